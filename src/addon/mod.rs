@@ -1,0 +1,52 @@
+//! What a lab `needs` beyond the control plane. Add-ons are ordinary API clients that run under the cluster's supervisor.
+
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+
+use crate::cluster::pins::Bundle;
+use crate::cluster::{Backend, Cluster, Services, TOOLS, User};
+use crate::error::{Doing, Result};
+use crate::lab::Need;
+
+/// Installs the add-ons of `cluster` and starts them. It runs at every start, so installing must be repeatable.
+pub async fn start(cluster: &Cluster, _services: &mut Services) -> Result<()> {
+    for need in &cluster.plan().needs {
+        match need {
+            Need::Pods => {}
+        }
+    }
+    Ok(())
+}
+
+/// The programs that an add-on runs, and those that it puts on the learner's PATH.
+fn bundles(need: Need) -> (&'static [&'static Bundle], &'static [&'static Bundle]) {
+    match need {
+        Need::Pods => (&[], &[]),
+    }
+}
+
+/// The programs on the PATH of a learner whose lab has these needs.
+pub fn tools(needs: &[Need]) -> impl Iterator<Item = &'static Bundle> {
+    TOOLS.into_iter().chain(needs.iter().flat_map(|need| bundles(*need).1).copied())
+}
+
+/// A value for PATH: those programs, then `rest`.
+pub fn search_path(needs: &[Need], rest: Option<OsString>) -> Result<String> {
+    let mut folders = tools(needs).map(Bundle::bin).collect::<Result<Vec<_>>>()?;
+    folders.extend(rest.iter().flat_map(std::env::split_paths));
+    Ok(std::env::join_paths(folders).doing("put kubectl on PATH")?.to_string_lossy().into_owned())
+}
+
+/// Fetches every program that a lab with these needs runs.
+pub async fn fetch(backend: Backend, needs: &[Need]) -> Result<()> {
+    let servers = backend.bundles().iter().chain(needs.iter().flat_map(|need| bundles(*need).0)).copied();
+    for bundle in servers.chain(tools(needs)) {
+        bundle.fetch().await?;
+    }
+    Ok(())
+}
+
+/// The variables that point kubectl and the add-ons' tools at `cluster` as `user`.
+pub fn env(cluster: &Cluster, user: User) -> Result<BTreeMap<String, String>> {
+    cluster.kubectl_env(user)
+}

@@ -1,0 +1,69 @@
+//! Checks and evidence in, verdicts out. Nothing here does I/O.
+
+mod names;
+mod test;
+mod verdict;
+
+pub use names::Names;
+pub use verdict::{CheckVerdict, Detail, Report, Status, StepVerdict, Submission};
+
+use crate::evidence::{Depth, Fact, Facts, Lack};
+use crate::lab::{Check, Source, Step};
+
+/// Judges a step. `replayed` says that the learner's files were made on another cluster.
+pub fn check_step(step: &Step, facts: &Facts, replayed: bool) -> StepVerdict {
+    let mut groups: Vec<Names> = step.groups.iter().map(|group| Names::bind(group, facts, replayed)).collect();
+    let mut reported: Vec<(Option<&str>, &Lack)> = Vec::new();
+    let verdicts = step.checks.iter().map(|check| {
+        let lacks = check.reads.iter().filter_map(|source| match facts.get(source) {
+            Some(Fact::Lacking(lack)) => Some((source.file(), lack)),
+            _ => None,
+        });
+        let skipped =
+            |why: &str| CheckVerdict { skipped: true, ..CheckVerdict::new(&check.title, Status::Failed, why) };
+        // One missing file is said once, however many checks read it.
+        match lacks.clone().find(|lack| !reported.contains(lack)) {
+            Some((file, lack)) => {
+                reported.push((file, lack));
+                lacking(check, file, lack)
+            }
+            None if lacks.count() > 0
+                || check.reads.iter().any(|source| !matches!(facts.get(source), Some(Fact::Known(_)))) =>
+            {
+                skipped("Not checked, because another check of this step has to pass first.")
+            }
+            None => test::run(check, &mut groups[check.group]),
+        }
+    });
+    StepVerdict::new(step, verdicts.collect())
+}
+
+fn lacking(check: &Check, file: Option<&str>, lack: &Lack) -> CheckVerdict {
+    CheckVerdict {
+        waiting: check.wait.is_some() && file.is_none(),
+        file: file.map(str::to_owned),
+        line: lack.line,
+        found: lack.found.clone(),
+        look: lack.look.clone().or_else(|| check.look.clone()),
+        ..CheckVerdict::new(&check.title, Status::Failed, &lack.message)
+    }
+}
+
+/// The first check that is waiting for a controller, unless the step has failed whatever that controller does.
+pub fn worth_waiting_for<'a>(step: &'a Step, verdict: &StepVerdict, facts: &Facts) -> Option<&'a Check> {
+    let mut faults = step.checks.iter().zip(&verdict.checks).filter(|(_, verdict)| verdict.is_fault());
+    let (first, _) = faults.next().filter(|(_, verdict)| verdict.waiting)?;
+    let is_lacking_file =
+        |source: &Source| source.file().is_some() && matches!(facts.get(source), Some(Fact::Lacking(_)));
+    let is_settled = |check: &Check| {
+        check.reads.iter().any(is_lacking_file) || check.reads.iter().all(|source| Depth::of(source) <= Depth::Applied)
+    };
+    (!faults.any(|(check, _)| is_settled(check))).then_some(first)
+}
+
+/// Whether the step runs scripts, and every check before the first that does has passed.
+pub fn ready_for_scripts(step: &Step, verdict: &StepVerdict) -> bool {
+    let first =
+        step.checks.iter().position(|check| check.reads.iter().any(|source| Depth::of(source) == Depth::Scripts));
+    first.is_some_and(|first| !verdict.checks[..=first].iter().any(CheckVerdict::is_fault))
+}

@@ -1,0 +1,35 @@
+use std::ffi::OsString;
+use std::os::unix::process::CommandExt;
+
+use super::Which;
+use crate::attempt::Attempt;
+use crate::error::{Error, Exit, Result};
+
+/// Run one command in the workspace, with kubectl ready
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    which: Which,
+    #[arg(required = true, trailing_var_arg = true, allow_hyphen_values = true, value_name = "CMD")]
+    command: Vec<OsString>,
+}
+
+impl Args {
+    pub fn run(self) -> Result<Exit> {
+        let attempt = self.which.find()?;
+        attempt.expect_running()?;
+        become_command(&attempt, &self.command)
+    }
+}
+
+/// Replaces labrun with the command, so that its signals and exit code are its own. Returns only if that fails.
+pub(super) fn become_command(attempt: &Attempt, command: &[OsString]) -> Result<Exit> {
+    let (program, workspace) = (&command[0], &attempt.record.workspace);
+    let error = std::process::Command::new(program)
+        .args(&command[1..])
+        .current_dir(workspace)
+        .env("PWD", workspace)
+        .envs(attempt.env()?)
+        .exec();
+    Err(Error::usage(format!("cannot run {} in {}: {error}", program.display(), workspace.display())))
+}

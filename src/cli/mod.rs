@@ -1,0 +1,139 @@
+//! The command line. One file for each command.
+
+mod check;
+mod env;
+mod exec;
+mod grade;
+mod list;
+mod output;
+mod progress;
+mod setup;
+mod shell;
+mod show;
+mod start;
+mod status;
+mod stop;
+
+use std::path::PathBuf;
+
+use clap::{Parser, Subcommand};
+use tokio::signal::unix::{SignalKind, signal};
+
+use crate::attempt::Attempt;
+use crate::error::{Doing, Error, Exit, Result};
+
+/// Hands-on Kubernetes labs, checked against a real cluster
+#[derive(Parser)]
+#[command(version, max_term_width = 100, after_help = "Begin with: labrun start op-scale")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    List(list::Args),
+    Start(start::Args),
+    Show(show::Args),
+    Check(check::Args),
+    Status(status::Args),
+    Shell(shell::Args),
+    Exec(exec::Args),
+    Env(env::Args),
+    Stop(stop::Args),
+
+    Grade(grade::Args),
+    Setup(setup::Args),
+
+    /// Runs one cluster's programs and add-ons
+    #[command(hide = true)]
+    Supervise {
+        dir: PathBuf,
+    },
+    /// Runs one script under limits
+    #[command(hide = true)]
+    Keep,
+}
+
+/// Which attempt a learner's command is about.
+#[derive(clap::Args)]
+struct Which {
+    /// The attempt's workspace [default: the current folder or one above it, or else the only attempt running]
+    #[arg(long, value_name = "DIR")]
+    dir: Option<PathBuf>,
+}
+
+impl Which {
+    fn find(&self) -> Result<Attempt> {
+        Attempt::find(self.dir.as_deref())
+    }
+}
+
+pub fn main() -> Exit {
+    let done = match Cli::parse().command {
+        // The keeper forks, so it must not have the runtime's threads.
+        Command::Keep => crate::process::keep().map(|()| Exit::Passed),
+        command => on_runtime(command),
+    };
+    done.unwrap_or_else(|error| {
+        complain(&error);
+        error.fault.exit()
+    })
+}
+
+fn on_runtime(command: Command) -> Result<Exit> {
+    // With a provider installed, rustls need not guess between those that its users compiled in.
+    #[expect(
+        deprecated,
+        reason = "ring has no post-quantum key exchange, but kube uses it and it builds with a C compiler alone"
+    )]
+    let _ = rustls::crypto::ring::default_provider().install_default();
+    let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build().doing("start")?;
+    let done = runtime.block_on(async {
+        match command {
+            Command::Supervise { dir } => {
+                crate::cluster::supervise(&dir, crate::addon::start).await.map(|()| Exit::Passed)
+            }
+            // It has results to save when it is interrupted.
+            Command::Grade(args) => args.run().await,
+            // Dropping a command's future ends the processes that it started.
+            command => {
+                tokio::select! { biased; () = interruption()? => Ok(Exit::Interrupted), done = run(command) => done }
+            }
+        }
+    });
+    runtime.shutdown_background();
+    done
+}
+
+async fn run(command: Command) -> Result<Exit> {
+    match command {
+        Command::List(args) => args.run(),
+        Command::Start(args) => args.run().await,
+        Command::Show(args) => args.run(),
+        Command::Check(args) => args.run().await,
+        Command::Status(args) => args.run(),
+        Command::Shell(args) => args.run(),
+        Command::Exec(args) => args.run(),
+        Command::Env(args) => args.run(),
+        Command::Stop(args) => args.run().await,
+        Command::Setup(args) => args.run().await,
+        Command::Grade(_) | Command::Supervise { .. } | Command::Keep => unreachable!("these are dispatched earlier"),
+    }
+}
+
+/// Ends when the user presses Ctrl-C, the terminal closes or labrun is asked to end.
+fn interruption() -> Result<impl Future<Output = ()>> {
+    let listen = |kind| signal(kind).doing("listen for signals");
+    let (mut interrupt, mut terminate, mut hangup) =
+        (listen(SignalKind::interrupt())?, listen(SignalKind::terminate())?, listen(SignalKind::hangup())?);
+    Ok(async move {
+        tokio::select! { _ = interrupt.recv() => {}, _ = terminate.recv() => {}, _ = hangup.recv() => {} }
+    })
+}
+
+/// Prints an error on standard error. Lines are not wrapped, so that a command in one can be copied.
+fn complain(error: &Error) {
+    let _ = miette::set_hook(Box::new(|_| Box::new(miette::MietteHandlerOpts::new().wrap_lines(false).build())));
+    eprint!("{:?}", miette::Report::new(error.clone()));
+}

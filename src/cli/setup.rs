@@ -1,0 +1,25 @@
+use crate::addon;
+use crate::cluster::Backend;
+use crate::error::{Exit, Result};
+use crate::lab::{DEFAULT_LANGUAGE, Folder, Lab};
+
+/// Fetch the programs ahead of time
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  labrun setup op-scale")]
+pub struct Args {
+    /// Also fetch what this lab's add-ons need
+    lab: Option<String>,
+    /// The kind of cluster
+    #[arg(long, value_name = "B")]
+    backend: Option<Backend>,
+}
+
+impl Args {
+    pub async fn run(self) -> Result<Exit> {
+        let lab = self.lab.map(|name| Lab::load(&Folder::find(&name)?, "", DEFAULT_LANGUAGE)).transpose()?;
+        let needs = lab.map(|lab| lab.needs).unwrap_or_default();
+        addon::fetch(Backend::choose(self.backend, &needs)?, &needs).await?;
+        eprintln!("The programs are ready.");
+        Ok(Exit::Passed)
+    }
+}

@@ -1,0 +1,58 @@
+//! Runs the controller manager, and restarts it when an HPA targets a kind that it has not heard of.
+//!
+//! Left alone, the HPA controller looks for new kinds only every 30 s.
+
+use std::collections::HashSet;
+
+use futures::{StreamExt, stream};
+use k8s_openapi::api::autoscaling::v2::HorizontalPodAutoscaler;
+use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
+use kube::runtime::{WatchStreamExt, watcher};
+
+use super::Api;
+use super::supervisor::Program;
+use crate::error::Result;
+
+/// An API group and a kind in it.
+type Kind = (String, String);
+
+enum Seen {
+    Served(Kind),
+    Targeted(Kind),
+}
+
+pub(super) async fn run(api: Api, launch: impl Fn() -> Result<Program>) -> Result<()> {
+    let mut manager = launch()?;
+    let crds = watcher(kube::Api::all(api.client()), watcher::Config::default()).default_backoff().applied_objects();
+    let hpas = watcher(kube::Api::all(api.client()), watcher::Config::default()).default_backoff().applied_objects();
+    let crds = crds.filter_map(|crd| async { served(crd.ok()?) });
+    let hpas = hpas.filter_map(|hpa| async { targeted(hpa.ok()?) });
+    let mut events = std::pin::pin!(stream::select(crds, hpas));
+
+    let (mut served, mut targeted, mut known) = (HashSet::new(), HashSet::new(), HashSet::new());
+    loop {
+        tokio::select! {
+            failure = manager.failure() => return Err(failure),
+            Some(seen) = events.next() => match seen {
+                Seen::Served(kind) => served.insert(kind),
+                Seen::Targeted(kind) => targeted.insert(kind),
+            },
+        };
+        if served.intersection(&targeted).any(|kind| !known.contains(kind)) {
+            known.clone_from(&served);
+            drop(manager);
+            manager = launch()?;
+        }
+    }
+}
+
+fn served(crd: CustomResourceDefinition) -> Option<Seen> {
+    let established =
+        crd.status?.conditions?.iter().any(|found| found.type_ == "Established" && found.status == "True");
+    established.then_some(Seen::Served((crd.spec.group, crd.spec.names.kind)))
+}
+
+fn targeted(hpa: HorizontalPodAutoscaler) -> Option<Seen> {
+    let target = hpa.spec?.scale_target_ref;
+    Some(Seen::Targeted((target.api_version?.split_once('/')?.0.to_owned(), target.kind)))
+}

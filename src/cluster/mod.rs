@@ -1,0 +1,168 @@
+//! A cluster that labrun made: its folder, its users, and starting and stopping it.
+
+mod api;
+mod hpa_nudge;
+mod identity;
+mod local;
+pub mod pins;
+mod programs;
+mod supervisor;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+pub use api::{Address, Api, escape, settle};
+pub use identity::{Endpoint, User};
+pub use supervisor::{Running, Services, supervise};
+
+use crate::error::{Doing, Error, Result};
+use crate::lab::{Lab, Need};
+use crate::store;
+use identity::Tokens;
+use pins::Bundle;
+
+const RECORD: &str = "cluster.json";
+const ENDPOINT: &str = "endpoint.json";
+const TOKENS: &str = "tokens.csv";
+const AUDIT_POLICY: &str = "audit-policy.yaml";
+const AUDIT_LOG: &str = "audit/audit.log";
+
+/// The programs on every learner's PATH.
+pub const TOOLS: [&Bundle; 2] = [&pins::KUBECTL, &pins::JQ];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Backend {
+    /// Real etcd, API server and controllers as your own processes
+    Local,
+}
+
+impl Backend {
+    /// The back end that was asked for, or else the one that suits a lab with these needs.
+    pub fn choose(asked: Option<Self>, needs: &[Need]) -> Result<Self> {
+        if needs.contains(&Need::Pods) {
+            return Err(Error::usage("this lab needs Pods that really run, which the local back end cannot give"));
+        }
+        Ok(asked.unwrap_or(Self::Local))
+    }
+
+    /// The programs that make a cluster of this kind.
+    pub fn bundles(self) -> &'static [&'static Bundle] {
+        match self {
+            Self::Local => &[&pins::SERVERS, &pins::ETCD],
+        }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Plan {
+    pub backend: Backend,
+    pub needs: Vec<Need>,
+    /// The namespace that kubectl uses when none is given.
+    pub namespace: String,
+    /// A lasting cluster outlives the command that started it and keeps its data through a crash.
+    pub lasting: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct Record {
+    #[serde(flatten)]
+    plan: Plan,
+    tokens: Tokens,
+}
+
+#[derive(Clone, Debug)]
+pub struct Cluster {
+    dir: PathBuf,
+    record: Record,
+}
+
+/// A running cluster for one grading or one test.
+pub struct Throwaway {
+    // Fields are dropped in order, and the processes must end before their folder goes.
+    _running: Running,
+    pub cluster: Cluster,
+    _dir: tempfile::TempDir,
+}
+
+impl Cluster {
+    /// Prepares a cluster in `dir`, without starting it.
+    pub fn create(dir: &Path, plan: Plan) -> Result<Self> {
+        store::private_dir(dir)?;
+        let tokens = Tokens::draw(&User::all(&plan.needs))?;
+        store::write(&dir.join(TOKENS), tokens.csv())?;
+        store::write(&dir.join(AUDIT_POLICY), include_str!("audit-policy.yaml"))?;
+        store::write(&dir.join(AUDIT_LOG), "")?;
+        let cluster = Self { dir: dir.to_owned(), record: Record { plan, tokens } };
+        store::save(&dir.join(RECORD), &cluster.record)?;
+        Ok(cluster)
+    }
+
+    /// Starts a cluster that lasts until the [`Throwaway`] is dropped.
+    pub async fn throwaway(backend: Backend, lab: &Lab) -> Result<Throwaway> {
+        let dir = store::scratch_dir()?;
+        let plan = Plan { backend, needs: lab.needs.clone(), namespace: lab.namespace.clone(), lasting: false };
+        let cluster = Self::create(dir.path(), plan)?;
+        Ok(Throwaway { _running: cluster.start().await?, cluster, _dir: dir })
+    }
+
+    pub fn open(dir: &Path) -> Result<Option<Self>> {
+        Ok(store::load(&dir.join(RECORD))?.map(|record| Self { dir: dir.to_owned(), record }))
+    }
+
+    pub fn dir(&self) -> &Path {
+        &self.dir
+    }
+
+    pub fn plan(&self) -> &Plan {
+        &self.record.plan
+    }
+
+    pub fn audit_log(&self) -> PathBuf {
+        self.dir.join(AUDIT_LOG)
+    }
+
+    pub fn endpoint(&self) -> Result<Endpoint> {
+        store::load(&self.dir.join(ENDPOINT))?.ok_or_else(|| Error::environment("the cluster has never started"))
+    }
+
+    pub fn kubeconfig(&self, user: User) -> PathBuf {
+        self.dir.join(format!("{}.kubeconfig", user.role()))
+    }
+
+    /// Records where the API server listens, and gives each user a kubeconfig for it.
+    fn publish(&self, endpoint: &Endpoint) -> Result<()> {
+        for user in User::all(&self.plan().needs) {
+            let config = endpoint.kubeconfig(self.record.tokens.of(user)?, &self.plan().namespace);
+            store::write(&self.kubeconfig(user), format!("{config:#}\n"))?;
+        }
+        store::save(&self.dir.join(ENDPOINT), endpoint)
+    }
+
+    pub async fn api(&self, user: User) -> Result<Api> {
+        Api::connect(self.endpoint()?.kubeconfig(self.record.tokens.of(user)?, &self.plan().namespace)).await
+    }
+
+    /// The variables that point kubectl at this cluster as `user`, and keep it out of `~/.kube`.
+    pub fn kubectl_env(&self, user: User) -> Result<BTreeMap<String, String>> {
+        Ok(BTreeMap::from([
+            ("KUBECONFIG".to_owned(), path_string(&self.kubeconfig(user))?),
+            ("KUBECACHEDIR".to_owned(), path_string(&self.dir.join("kubectl-cache"))?),
+        ]))
+    }
+
+    /// Stops the cluster and removes all that it stored.
+    pub async fn delete(&self) -> Result<()> {
+        self.stop().await?;
+        store::remove_dir(&self.dir)
+    }
+}
+
+/// A path as the value of a variable or a flag.
+pub fn path_string(path: &Path) -> Result<String> {
+    std::str::from_utf8(path.as_os_str().as_encoded_bytes())
+        .map(str::to_owned)
+        .doing(format!("use the path {}", path.display()))
+}

@@ -1,0 +1,70 @@
+//! The exact builds of the programs that labrun fetches.
+
+/// One conda package, and which of its files labrun keeps.
+pub struct Package {
+    /// The channel's name for a platform, such as `linux-64`.
+    pub platform: &'static str,
+    pub file: &'static str,
+    pub sha256: &'static str,
+    /// Paths inside the package. One that ends in `*` stands for every path that starts so.
+    pub keep: &'static [&'static str],
+}
+
+/// Programs that are fetched together into one folder, with the libraries that they load.
+pub struct Bundle {
+    pub name: &'static str,
+    pub programs: &'static [&'static str],
+    pub packages: &'static [Package],
+}
+
+pub const ETCD: Bundle = Bundle {
+    name: "etcd-3.4.16",
+    programs: &["etcd"],
+    packages: &[Package {
+        platform: "linux-64",
+        file: "etcd-3.4.16-ha8f183a_0.tar.bz2",
+        sha256: "0ecaf7feef2caa0eb0d9f7fb5054c40a54d269167020ec870f8697617361e8a4",
+        keep: &["bin/etcd"],
+    }],
+};
+
+pub const SERVERS: Bundle = Bundle {
+    name: "kubernetes-server-1.34.3",
+    programs: &["kube-apiserver", "kube-controller-manager", "kube-scheduler"],
+    packages: &[Package {
+        platform: "linux-64",
+        file: "kubernetes-server-1.34.3-h6950dcc_0.conda",
+        sha256: "631a0431adb3dde7c9599b4dc0f8b8b2c53d2c7bb3b1dc558f66adef0024c907",
+        keep: &["bin/kube-apiserver", "bin/kube-controller-manager", "bin/kube-scheduler"],
+    }],
+};
+
+pub const KUBECTL: Bundle = Bundle {
+    name: "kubectl-1.34.3",
+    programs: &["kubectl"],
+    packages: &[Package {
+        platform: "linux-64",
+        file: "kubernetes-client-1.34.3-h6950dcc_0.conda",
+        sha256: "1d64241b9bc5bd6513094543b98e19ce80918b9df392cee6e001aebaafadcc8e",
+        keep: &["bin/kubectl"],
+    }],
+};
+
+pub const JQ: Bundle = Bundle {
+    name: "jq-1.8.2",
+    programs: &["jq"],
+    packages: &[
+        Package {
+            platform: "linux-64",
+            file: "jq-1.8.2-h280c20c_1.conda",
+            sha256: "f14c52155ba14ccb41fdd6f71d74b21153c35e131185434da7334cf25b3eef46",
+            keep: &["bin/jq", "lib/libjq.so*"],
+        },
+        Package {
+            platform: "linux-64",
+            file: "oniguruma-6.9.10-hebe6cf0_1.conda",
+            sha256: "098de630b10d3276d52b075360fa8492574ac3f60ff098a8f32cc1738274f1dd",
+            keep: &["lib/libonig.so*"],
+        },
+    ],
+};

@@ -1,0 +1,102 @@
+//! Finding, in the history, the moment when the learner applied a manifest.
+
+use serde_json::Value;
+
+use super::history::History;
+use super::{Known, Lack, Site};
+use crate::cluster::User;
+use crate::expr::{alike, mismatch};
+use crate::lab::Step;
+use crate::lab::format::FileSource;
+
+const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
+
+/// Gives `written` the value that the server stored for it, defaults and all. Its lines stay those of the file.
+pub(super) fn gather(
+    site: &Site,
+    step: &Step,
+    source: &FileSource,
+    mut written: Known,
+    history: &History,
+) -> Result<Known, Lack> {
+    let object = &written.document.value;
+    let (kind, name) = (object["kind"].as_str().unwrap_or_default(), &object["metadata"]["name"]);
+    let namespace =
+        step.manifest(&source.path).and_then(|manifest| manifest.namespace.as_deref()).unwrap_or(&site.lab.namespace);
+    let text = written.text.as_deref().unwrap_or_default();
+    let look = Some(format!("kubectl -n {namespace} apply -f {}", source.path));
+
+    let writes: Vec<Value> = history
+        .entries(&format!("\"kind\":\"{kind}\""))
+        .filter(|entry| {
+            entry["by"] == User::Learner.role()
+                && entry["ok"] == true
+                && entry["dryRun"] == false
+                && entry["subresource"] == ""
+        })
+        .filter(|entry| super::history::is_write(entry) && entry["response"]["kind"] == kind && entry["name"] == *name)
+        .collect();
+    let wanted = comparable(object);
+    let matching: Vec<&Value> = writes.iter().filter(|entry| applies(entry, &wanted)).collect();
+    let in_place = |entry: &&&Value| {
+        let own = object["metadata"]["namespace"].as_str().filter(|own| !own.is_empty());
+        entry["namespace"] == "" || (entry["namespace"] == namespace && own.is_none_or(|own| own == namespace))
+    };
+
+    if let Some(entry) = matching.iter().rfind(in_place) {
+        written.document.value = entry["response"].clone();
+        return Ok(written);
+    }
+    let lack = if !matching.is_empty() {
+        let line = written.document.line(&["metadata".into(), "namespace".into()]);
+        Lack::at(text, line, format!("This {kind} belongs in the namespace {namespace}."))
+    } else if let Some(why) = site.refusal(source) {
+        Lack::new(format!("The {kind} in this file cannot be applied: {why}"))
+    } else if writes.is_empty() {
+        Lack::new(format!(
+            "The {kind} in this file is written but not applied. Apply it, and read what kubectl answers."
+        ))
+    } else {
+        Lack::new(format!("The {kind} in this file is not the one that you applied. Apply the file as it is now."))
+    };
+    Err(Lack { look, ..lack })
+}
+
+/// Whether this write put the object `wanted` into the cluster.
+fn applies(entry: &Value, wanted: &Value) -> bool {
+    let request = &entry["request"];
+    let noted =
+        request["metadata"]["annotations"][LAST_APPLIED].as_str().and_then(|json| serde_json::from_str(json).ok());
+    let is = |object: &Value| alike(&comparable(object), wanted);
+    // The log has the body of a create or an update only after the server has added its defaults.
+    let whole = entry["verb"] == "update" || (entry["verb"] == "create" && noted.is_none());
+    noted.as_ref().is_some_and(is)
+        || is(request)
+        || is(&entry["response"])
+        || (whole && mismatch(request, wanted).is_none())
+}
+
+/// An object without what the server adds to it, as a file saved with `kubectl get` has.
+pub fn as_written(object: &Value) -> Value {
+    let mut object = object.clone();
+    object.as_object_mut().map(|fields| fields.remove("status"));
+    if let Some(metadata) = object.get_mut("metadata").and_then(Value::as_object_mut) {
+        metadata.retain(|key, _| {
+            !["uid", "resourceVersion", "generation", "creationTimestamp", "managedFields", "selfLink"]
+                .contains(&key.as_str())
+        });
+        metadata
+            .get_mut("annotations")
+            .and_then(Value::as_object_mut)
+            .map(|annotations| annotations.remove(LAST_APPLIED));
+        metadata.retain(|_, value| !value.is_null() && !value.as_object().is_some_and(serde_json::Map::is_empty));
+    }
+    object
+}
+
+/// The namespace may come from a flag, so it is judged apart.
+fn comparable(object: &Value) -> Value {
+    let mut object = as_written(object);
+    object.get_mut("metadata").and_then(Value::as_object_mut).map(|metadata| metadata.remove("namespace"));
+    object
+}

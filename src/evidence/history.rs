@@ -1,0 +1,134 @@
+//! The API server's audit log, as a list of requests and their answers.
+
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+use crate::cluster::User;
+use crate::error::{Doing, Result};
+use crate::lab::format::HistorySource;
+
+#[derive(Default)]
+pub struct History {
+    log: Vec<u8>,
+}
+
+impl History {
+    pub fn read(log: &Path) -> Result<Self> {
+        Ok(Self { log: std::fs::read(log).doing("read the cluster's history")? })
+    }
+
+    /// The entries whose line in the log holds `needle`. Only those are parsed, which keeps a long history quick.
+    pub fn entries(&self, needle: &str) -> impl Iterator<Item = Value> + use<'_> {
+        let finder = memchr::memmem::Finder::new(needle).into_owned();
+        let lines = memchr::memchr_iter(b'\n', &self.log)
+            .scan(0, |start, end| Some(&self.log[std::mem::replace(start, end + 1)..end]));
+        lines.enumerate().filter(move |(_, line)| finder.find(line).is_some()).filter_map(|(n, line)| entry(n, line))
+    }
+
+    /// The entries that `filter` asks for. `namespace` is the lab's.
+    pub fn select(&self, filter: &HistorySource, namespace: &str) -> Vec<Value> {
+        let (resource, group) = filter
+            .resource
+            .split_once('.')
+            .map_or((filter.resource.as_str(), None), |(plural, group)| (plural, Some(group)));
+        let fits = |value: &Value, wanted: &str| wanted == "*" || value == wanted;
+        let mut entries: Vec<Value> = self.entries(&format!("\"resource\":\"{resource}\"")).collect();
+        entries.retain(|entry| {
+            entry["resource"] == resource
+                && fits(&entry["group"], group.unwrap_or("*"))
+                && fits(&entry["name"], filter.name.as_deref().unwrap_or("*"))
+                && (entry["namespace"] == "" || resource == "namespaces" || fits(&entry["namespace"], filter.namespace.as_deref().unwrap_or(namespace)))
+                && fits(&entry["subresource"], filter.subresource.as_deref().unwrap_or_default())
+                && fits(&entry["by"], filter.by.as_deref().unwrap_or(User::Learner.role()))
+                && (filter.verbs.is_empty() || filter.verbs.iter().any(|verb| entry["verb"] == **verb || (verb == "write" && is_write(entry))))
+                // A dry run changes nothing, so it is no write.
+                && !(entry["dryRun"] == true && filter.verbs.iter().any(|verb| verb == "write"))
+        });
+        entries
+    }
+}
+
+pub fn is_write(entry: &Value) -> bool {
+    matches!(entry["verb"].as_str(), Some("create" | "update" | "patch"))
+}
+
+/// Every field is always there, so that an expression need not ask. A line cut short by a crash gives nothing.
+fn entry(n: usize, line: &[u8]) -> Option<Value> {
+    let mut event: Value = serde_json::from_slice(line).ok()?;
+    let mut body =
+        |key: &str| event.get_mut(key).map(Value::take).filter(|body| !body.is_null()).unwrap_or_else(|| json!({}));
+    let (request, response) = (body("requestObject"), body("responseObject"));
+    let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
+    let (target, status) = (&event["objectRef"], &event["responseStatus"]);
+    let code = status["code"].as_u64()?;
+    let ok = (200..300).contains(&code);
+    let uri = text(&event["requestURI"]);
+    let query = uri.split_once('?').map_or("", |(_, query)| query);
+    let name = [&target["name"], &response["metadata"]["name"], &request["metadata"]["name"]]
+        .into_iter()
+        .find(|name| name.is_string());
+    let mut entry = json!({
+        "n": n,
+        "time": text(&event["stageTimestamp"]),
+        "by": User::role_of(event["user"]["username"].as_str()?),
+        "impersonated": text(&event["impersonatedUser"]["username"]),
+        "agent": text(&event["userAgent"]),
+        "verb": text(&event["verb"]),
+        "uri": uri,
+        "group": text(&target["apiGroup"]),
+        "resource": text(&target["resource"]),
+        "subresource": text(&target["subresource"]),
+        "namespace": text(&target["namespace"]),
+        "name": name.map(text).unwrap_or_default(),
+        "dryRun": query.split('&').any(|pair| pair.starts_with("dryRun=")) || request["dryRun"].is_array(),
+        "code": code,
+        "ok": ok,
+        "error": if ok { String::new() } else { text(&status["message"]) },
+    });
+    entry["request"] = request;
+    entry["response"] = response;
+    Some(entry)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn event(user: &str, verb: &str, subresource: &str, query: &str) -> String {
+        let target = json!({"resource": "deployments", "apiGroup": "apps", "namespace": "lab", "name": "web", "subresource": subresource});
+        json!({"user": {"username": user}, "verb": verb, "requestURI": format!("/x{query}"), "objectRef": target, "responseStatus": {"code": 200}}).to_string()
+    }
+
+    #[test]
+    fn by_default_only_the_learners_requests_for_the_object_itself_count() {
+        let lines = [
+            event("labrun:learner", "patch", "", ""),
+            event("labrun:lab", "patch", "", ""),
+            event("labrun:learner", "patch", "scale", ""),
+            event("labrun:learner", "get", "", "")[..90].to_owned(),
+            event("labrun:learner", "patch", "", "?dryRun=All"),
+            event("labrun:learner", "get", "", ""),
+        ];
+        let history = History { log: (lines.join("\n") + "\n").into_bytes() };
+        let found = |filter: HistorySource, namespace| {
+            let entries = history.select(&HistorySource { resource: "deployments.apps".into(), ..filter }, namespace);
+            entries.iter().map(|entry| entry["n"].as_u64().unwrap()).collect::<Vec<_>>()
+        };
+        assert_eq!(found(HistorySource::default(), "lab"), [0, 4, 5]);
+        assert_eq!(found(HistorySource::default(), "other"), [0_u64; 0]);
+        let any = Some("*".to_owned());
+        assert_eq!(
+            found(
+                HistorySource {
+                    by: any.clone(),
+                    subresource: any,
+                    verbs: vec!["write".into()],
+                    ..HistorySource::default()
+                },
+                "lab"
+            ),
+            [0, 1, 2]
+        );
+    }
+}

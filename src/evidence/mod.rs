@@ -1,0 +1,135 @@
+//! Gathering what a step's checks look at. One module for each kind of evidence, named as its YAML key.
+
+mod applied;
+mod file;
+mod fixtures;
+pub mod history;
+mod object;
+mod relocate;
+mod run;
+mod site;
+mod workspace;
+
+use std::collections::{HashMap, HashSet};
+
+use serde_json::Value;
+
+pub use applied::as_written;
+pub use file::find_object;
+pub use site::Site;
+pub use workspace::{Workspace, write_files};
+
+use crate::error::Result;
+use crate::lab::{Shape, Source, Step};
+use crate::text::Document;
+use history::History;
+
+/// What became of one piece of evidence.
+#[derive(Clone, Debug)]
+pub enum Fact {
+    Known(Known),
+    /// It cannot be had, because of something that the learner did or has yet to do.
+    Lacking(Lack),
+    /// It was not looked for at this [`Depth`].
+    Deferred,
+}
+
+#[derive(Clone, Debug)]
+pub struct Known {
+    pub document: Document,
+    /// The text that the document's line numbers refer to, for evidence from a file.
+    pub text: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Lack {
+    pub message: String,
+    pub line: Option<usize>,
+    /// What stands on that line.
+    pub found: Option<String>,
+    pub look: Option<String>,
+}
+
+impl Lack {
+    pub fn new(message: impl Into<String>) -> Self {
+        Self { message: message.into(), ..Self::default() }
+    }
+
+    /// A lack on one line of `text`.
+    pub fn at(text: &str, line: usize, message: impl Into<String>) -> Self {
+        Self { line: Some(line), found: line_of(text, line), ..Self::new(message) }
+    }
+}
+
+pub fn line_of(text: &str, line: usize) -> Option<String> {
+    text.lines().nth(line.checked_sub(1)?).map(|found| crate::text::shorten(found.trim(), 200))
+}
+
+impl From<Value> for Fact {
+    fn from(value: Value) -> Self {
+        Self::Known(Known { document: Document { value, ..Document::default() }, text: None })
+    }
+}
+
+impl From<Result<Known, Lack>> for Fact {
+    fn from(outcome: Result<Known, Lack>) -> Self {
+        outcome.map_or_else(Self::Lacking, Self::Known)
+    }
+}
+
+pub type Facts = HashMap<Source, Fact>;
+
+/// How far to go for evidence. Each depth costs more than the one before and includes it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Depth {
+    Files,
+    /// Whether and how manifests were applied.
+    Applied,
+    /// Objects and history.
+    Cluster,
+    /// Running scripts.
+    Scripts,
+}
+
+impl Depth {
+    pub fn of(source: &Source) -> Self {
+        match source {
+            Source::File(file) if file.shape == Shape::Applied => Self::Applied,
+            Source::File(_) => Self::Files,
+            Source::Object(_) | Source::History(_) => Self::Cluster,
+            Source::Run(_) | Source::Script(_) => Self::Scripts,
+        }
+    }
+}
+
+/// Gathers all of a step's evidence down to `depth`.
+pub async fn gather(site: &Site<'_>, workspace: &Workspace, step: &Step, depth: Depth) -> Result<Facts> {
+    let declared = step.groups.iter().flat_map(|group| group.evidence.values());
+    let mut seen = HashSet::new();
+    let sources =
+        declared.chain(step.checks.iter().flat_map(|check| &check.reads)).filter(|source| seen.insert(*source));
+    let history = if depth >= Depth::Applied { History::read(&site.cluster.audit_log())? } else { History::default() };
+
+    let mut facts = Facts::new();
+    for source in sources {
+        let deferred = Depth::of(source) > depth;
+        let fact = match source {
+            Source::File(file) => match workspace.read(&file.path)?.and_then(|text| file::parse(file, text)) {
+                Ok(_) if deferred => Fact::Deferred,
+                Ok(known) if file.shape == Shape::Applied => applied::gather(site, step, file, known, &history).into(),
+                read => read.into(),
+            },
+            Source::Run(run) => match workspace.read(&run.script)? {
+                Err(lack) => Fact::Lacking(lack),
+                Ok(_) if deferred => Fact::Deferred,
+                Ok(script) => run::gather(site, workspace, step, run, &script).await?,
+            },
+            _ if deferred => Fact::Deferred,
+            Source::Object(object) => object::gather(site, object).await?,
+            Source::History(filter) => Value::from(history.select(filter, &site.lab.namespace)).into(),
+            Source::Script(path) => site.probe(path, workspace).await?,
+        };
+        facts.insert(source.clone(), fact);
+    }
+    Ok(facts)
+}

@@ -1,0 +1,44 @@
+//! What the cluster has now.
+
+use http::Method;
+use serde_json::{Value, json};
+
+use super::{Fact, Lack, Site};
+use crate::cluster::{Address, escape};
+use crate::error::{Error, Result};
+use crate::lab::format::ObjectSource;
+
+pub(super) async fn gather(site: &Site<'_>, source: &ObjectSource) -> Result<Fact> {
+    let namespace =
+        Some(source.namespace.as_deref().unwrap_or(&site.lab.namespace)).filter(|namespace| *namespace != "*");
+    let address =
+        Address { api_version: &source.api_version, kind: &source.kind, namespace, name: source.name.as_deref() };
+
+    if let Some(spec) = &source.ask {
+        let review = json!({ "apiVersion": source.api_version, "kind": source.kind, "spec": spec });
+        // A dry run, so that a lab cannot make `check` create anything.
+        let reply = site
+            .api
+            .send(Method::POST, address, "?dryRun=All&fieldValidation=Strict", Some(("application/json", &review)))
+            .await?;
+        return reply
+            .map(Fact::from)
+            .map_err(|refusal| Error::lab(format!("the lab's {} was refused: {refusal}", source.kind)));
+    }
+
+    let subresource = source.subresource.as_ref().map(|name| format!("/{}", escape(name))).unwrap_or_default();
+    let selector =
+        source.selector.as_ref().map(|labels| format!("?labelSelector={}", escape(labels))).unwrap_or_default();
+    Ok(match site.api.send(Method::GET, address, &format!("{subresource}{selector}"), None).await? {
+        Ok(object) if source.name.is_some() => object.into(),
+        Ok(mut list) => {
+            list.get_mut("items").map(Value::take).filter(Value::is_array).unwrap_or_else(|| json!([])).into()
+        }
+        Err(refusal) if source.errors => refusal.status.into(),
+        Err(refusal) => {
+            let what = [source.kind.as_str(), source.name.as_deref().unwrap_or("objects")].join(" ");
+            let part = source.subresource.as_ref().map(|name| format!("the {name} of ")).unwrap_or_default();
+            Fact::Lacking(Lack::new(format!("The cluster cannot give {part}{what}: {refusal}.")))
+        }
+    })
+}

@@ -1,0 +1,226 @@
+//! Running a learner's script on a copy of the workspace, with inputs that the lab chooses.
+
+use std::cell::Cell;
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::time::{Duration, SystemTime};
+
+use futures::{StreamExt, TryStreamExt, stream};
+use http::Method;
+use serde_json::{Value, json};
+
+use super::fixtures::Fixtures;
+use super::relocate::Layout;
+use super::site::QUICK_KUBECTL;
+use super::{Fact, Lack, Site, Workspace, write_files};
+use crate::cluster::{Address, User, path_string, settle};
+use crate::error::{Doing, Result};
+use crate::lab::Step;
+use crate::lab::format::{Case, RunSource};
+use crate::process::{Confinement, Job, own_program};
+use crate::{addon, store, text};
+
+const SYSTEM_PATH: &str = "/usr/local/bin:/usr/bin:/bin";
+const CASES_AT_ONCE: usize = 2;
+/// Of the core group. Secrets could hold a stronger token, and its proxies and `exec` are reached with a mere GET.
+const READABLE: &str = "configmaps endpoints events limitranges namespaces nodes persistentvolumeclaims persistentvolumes pods pods/log \
+    podtemplates replicationcontrollers resourcequotas serviceaccounts services */scale */status";
+
+pub(super) async fn gather(
+    site: &Site<'_>,
+    workspace: &Workspace,
+    step: &Step,
+    source: &RunSource,
+    script: &str,
+) -> Result<Fact> {
+    let namespace = Address { api_version: "v1", kind: "Namespace", namespace: None, name: Some(&site.lab.namespace) };
+    if source.objects.is_some()
+        && !site.api.get(namespace).await?.is_ok_and(|found| found["status"]["phase"] == "Active")
+    {
+        return Ok(Fact::Lacking(Lack::new(format!(
+            "The script cannot be tried until the namespace {} exists.",
+            site.lab.namespace
+        ))));
+    }
+    let fixtures = Fixtures::make(site, source.objects.as_deref()).await?;
+    let_reader_read(site).await?;
+
+    let shared = store::scratch_dir()?;
+    let own_files: Vec<&str> = site.lab.steps.iter().flat_map(Step::paths).collect();
+    let trial = Trial {
+        site,
+        workspace,
+        source,
+        script,
+        own_files: &own_files,
+        texts: workspace.texts(own_files.iter().copied()),
+        shared: shared.path(),
+    };
+    // Once a case has hit a limit the verdict is settled, and each further one would take as long.
+    let stopped = Cell::new(false);
+    let attempt = async |case| {
+        if stopped.get() {
+            return Ok(None);
+        }
+        let outcome = trial.run(case).await?;
+        stopped.set(stopped.get() || outcome["limit"] != "");
+        Ok(Some(outcome))
+    };
+    let outcomes: Result<Vec<Option<Value>>> =
+        stream::iter(&source.cases).map(attempt).buffered(CASES_AT_ONCE).try_collect().await;
+
+    site.expect_working().await?;
+    if site.replayed && step.number == site.lab.steps.len() {
+        fixtures.abandon();
+    }
+    fixtures.remove().await?;
+    Ok(outcomes?.into_iter().flatten().collect::<Value>().into())
+}
+
+/// RBAC cannot say "every group but the core one", so the role lists the groups that there are now.
+async fn let_reader_read(site: &Site<'_>) -> Result<()> {
+    let what = "give the script its read-only access";
+    let listed = site.api.get_path("/apis").await?.doing(what)?;
+    let groups: Vec<&Value> = listed["groups"].as_array().into_iter().flatten().map(|group| &group["name"]).collect();
+    let (name, rbac, verbs) = (User::Reader.name(), "rbac.authorization.k8s.io", ["get", "list", "watch"]);
+    let proof = format!("/labrun-{}", store::random_hex(4)?);
+    let rules = json!([
+        { "apiGroups": [""], "resources": READABLE.split_whitespace().collect::<Vec<_>>(), "verbs": verbs },
+        { "apiGroups": groups, "resources": ["*"], "verbs": verbs },
+        { "nonResourceURLs": [proof], "verbs": ["get"] },
+    ]);
+    let role = json!({ "apiVersion": format!("{rbac}/v1"), "kind": "ClusterRole", "metadata": { "name": name }, "rules": rules });
+    let binding = json!({
+        "apiVersion": format!("{rbac}/v1"), "kind": "ClusterRoleBinding", "metadata": { "name": name },
+        "roleRef": { "apiGroup": rbac, "kind": "ClusterRole", "name": name },
+        "subjects": [{ "apiGroup": rbac, "kind": "User", "name": name }],
+    });
+    for object in [role, binding] {
+        site.api.apply(&object, "").await?.doing(what)?;
+    }
+    // The authorizer learns of a role a moment after it is stored. A path that only this version allows shows when.
+    let review = json!({ "spec": { "user": name, "nonResourceAttributes": { "path": proof, "verb": "get" } } });
+    settle(what, || async {
+        let answer = site.api.request(
+            Method::POST,
+            "/apis/authorization.k8s.io/v1/subjectaccessreviews",
+            Some(("application/json", &review)),
+        );
+        Ok(answer.await?.doing(what)?["status"]["allowed"] == true)
+    })
+    .await
+}
+
+struct Trial<'a> {
+    site: &'a Site<'a>,
+    workspace: &'a Workspace,
+    source: &'a RunSource,
+    script: &'a str,
+    own_files: &'a [&'a str],
+    texts: BTreeMap<String, String>,
+    /// Holds kubectl's cache, which spares each later case a round of discovery.
+    shared: &'a Path,
+}
+
+impl Trial<'_> {
+    async fn run(&self, case: &Case) -> Result<Value> {
+        let (lab, root) = (self.site.lab, store::scratch_dir()?);
+        let (home, tmp, kubeconfig) =
+            (root.path().join("home"), root.path().join("tmp"), root.path().join("kubeconfig"));
+        let copy = home.join(&lab.id);
+        store::private_dir(&tmp)?;
+        std::fs::copy(self.site.cluster.kubeconfig(User::Reader), &kubeconfig)
+            .doing("give the script its kubeconfig")?;
+
+        let (copy_path, tmp_path) = (path_string(&copy)?, path_string(&tmp)?);
+        let folder_name = self.workspace.root().file_name().and_then(|name| name.to_str()).unwrap_or(&lab.id);
+        let layout = Layout {
+            workspace: &copy_path,
+            tmp: &tmp_path,
+            files: self.own_files,
+            folder_names: &[&lab.id, folder_name],
+        };
+        let is_script =
+            |path: &str, text: &str| path == self.source.script || path.ends_with(".sh") || text.starts_with("#!");
+        write_files(
+            &copy,
+            self.texts
+                .iter()
+                .map(|(path, text)| (path, if is_script(path, text) { layout.relocate(text) } else { text.clone() })),
+        )?;
+        write_files(&copy, self.source.input.iter().map(|path| (path, &case.input)))?;
+        let before = snapshot(&copy);
+
+        let fixed = [
+            ("HOME", path_string(&home)?),
+            ("TMPDIR", tmp_path),
+            ("KUBECONFIG", path_string(&kubeconfig)?),
+            ("KUBECACHEDIR", path_string(self.shared)?),
+            ("PATH", addon::search_path(&lab.needs, Some(SYSTEM_PATH.into()))?),
+            ("LANG", "C.UTF-8".to_owned()),
+            ("USER", "learner".to_owned()),
+            ("TERM", "dumb".to_owned()),
+        ];
+        let env = fixed.into_iter().chain(QUICK_KUBECTL.map(|(name, value)| (name, value.to_owned())));
+        let confinement = Confinement {
+            read: addon::tools(&lab.needs).map(|bundle| bundle.readable()).collect::<Result<Vec<_>>>()?.concat(),
+            write: vec![root.path().to_owned(), self.shared.to_owned()],
+            // labrun's own program holds the built-in labs' solutions.
+            hide: self.site.secrets.iter().cloned().chain([own_program()?, store::home_dir()?]).collect(),
+            port: self.site.cluster.endpoint()?.port,
+        };
+        let command = interpreter(self.script)
+            .into_iter()
+            .chain([format!("./{}", self.source.script)])
+            .chain(case.args.iter().cloned());
+        let job = Job {
+            command: command.collect(),
+            dir: copy.clone(),
+            env: env.map(|(name, value)| (name.to_owned(), value)).collect(),
+            timeout: Duration::from_secs(self.source.timeout),
+            confinement: Some(confinement),
+        };
+        let outcome = job.run().await?;
+
+        let after = snapshot(&copy);
+        let mut changed: Vec<&String> =
+            before.keys().chain(after.keys()).filter(|path| before.get(*path) != after.get(*path)).collect();
+        changed.sort();
+        changed.dedup();
+        let clean = |output: &str| text::strip_escapes(output).replace("\r\n", "\n").replace(&copy_path, ".");
+        Ok(json!({
+            "input": case.input,
+            "args": case.args,
+            "expect": case.expect,
+            "code": outcome.code,
+            "stdout": clean(&outcome.stdout),
+            "stderr": clean(&outcome.stderr),
+            "changed": changed,
+            "limit": outcome.limit.map(|limit| limit.to_string()).unwrap_or_default(),
+        }))
+    }
+}
+
+/// The command that the script's `#!` line asks for, looked up by name since its path may be another machine's.
+/// Through `env`, a missing interpreter is the script's exit code 127 and not labrun's failure.
+fn interpreter(script: &str) -> Vec<String> {
+    let line = script.lines().next().and_then(|line| line.strip_prefix("#!")).unwrap_or_default();
+    let name = |word: &str| word.rsplit('/').next().unwrap_or(word).to_owned();
+    let mut words = line.split_whitespace().skip_while(|word| name(word) == "env" || *word == "-S");
+    // Where /bin/sh is bash, as on macOS and Fedora, a script for it can use bash's features and be right.
+    let program = words.next().map(name).filter(|program| program != "sh").unwrap_or_else(|| "bash".to_owned());
+    ["env".to_owned(), "--".to_owned(), program].into_iter().chain(words.map(str::to_owned)).collect()
+}
+
+/// Every entry below `folder`, with the size and time of each file.
+fn snapshot(folder: &Path) -> BTreeMap<String, Option<(u64, SystemTime)>> {
+    let describe = |entry: walkdir::DirEntry| {
+        let state = entry
+            .metadata()
+            .ok()
+            .filter(|found| !found.is_dir())
+            .and_then(|found| Some((found.len(), found.modified().ok()?)));
+        (entry.path().strip_prefix(folder).unwrap_or(entry.path()).to_string_lossy().into_owned(), state)
+    };
+    walkdir::WalkDir::new(folder).min_depth(1).into_iter().flatten().map(describe).collect()
+}

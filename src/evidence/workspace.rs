@@ -1,0 +1,171 @@
+//! Reading a folder of a learner's files, which may hold anything.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::io::{ErrorKind, Read};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use super::Lack;
+use crate::error::{Doing, Result};
+use crate::{store, text};
+
+const MAX_FILE: u64 = 1 << 20;
+/// How much of a workspace a script gets a copy of.
+const MAX_COPY_FILES: usize = 500;
+const MAX_COPY_BYTES: usize = 8 << 20;
+
+#[derive(Clone, Debug)]
+pub struct Workspace {
+    root: PathBuf,
+}
+
+impl Workspace {
+    pub fn open(root: &Path) -> Result<Self> {
+        Ok(Self { root: root.canonicalize().doing(format!("open {}", root.display()))? })
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    /// The text of one file, decoded. A failure of the disk is an error; anything about the file itself is a lack.
+    pub fn read(&self, path: &str) -> Result<Result<String, Lack>> {
+        let what = format!("read {}", self.root.join(path).display());
+        let lack = |message: String| Ok(Err(Lack::new(message)));
+        let real = match self.root.join(path).canonicalize() {
+            Err(_) if self.root.join(path).is_symlink() => {
+                return lack(format!("{path} is a link that leads nowhere."));
+            }
+            Err(error) if error.kind() != ErrorKind::PermissionDenied => return lack(self.missing(path)),
+            real => real.doing(&what)?,
+        };
+        if !real.starts_with(&self.root) {
+            return lack(format!(
+                "{path} is a link out of the workspace, and those are not followed. Put the file itself here."
+            ));
+        }
+        if !real.is_file() {
+            return lack(format!("{path} is not an ordinary file."));
+        }
+        let mut bytes = Vec::new();
+        fs::File::open(real).and_then(|file| file.take(MAX_FILE + 1).read_to_end(&mut bytes)).doing(what)?;
+        if bytes.len() as u64 > MAX_FILE {
+            return lack(format!("{path} is larger than the limit of {} MiB.", MAX_FILE >> 20));
+        }
+        match text::decode(&bytes) {
+            Ok(text) if text.trim().is_empty() => lack(format!(
+                "{path} is empty. If a command wrote it, that command may have failed, or printed only to stderr."
+            )),
+            Ok(text) => Ok(Ok(text)),
+            Err(why) => lack(format!("{path} cannot be read: {why}.")),
+        }
+    }
+
+    fn missing(&self, path: &str) -> String {
+        let (wanted, mut paths) = (Path::new(path), self.paths().collect::<Vec<_>>());
+        paths.sort();
+        // The same name in another case or folder, with another extension or one more, or with one slip in it.
+        let near = paths.iter().find(|other| {
+            let other_path = Path::new(other);
+            let stem = |path: &Path| path.file_stem().map(|stem| stem.to_ascii_lowercase());
+            let known_types =
+                |path: &Path| path.extension().is_some_and(|extension| extension == "sh" || extension == "tsv");
+            other_path.file_name() == wanted.file_name()
+                || other_path.file_stem() == wanted.file_name()
+                || (stem(other_path) == stem(wanted) && !known_types(other_path) && !known_types(wanted))
+                || strsim::damerau_levenshtein(&other.to_lowercase().replace(['_', ' '], "-"), &path.to_lowercase())
+                    <= 1
+        });
+        match near {
+            Some(other) => format!("{path} is missing, but there is {other}. If that is the one, rename it."),
+            None => format!("{path} is missing."),
+        }
+    }
+
+    /// The ordinary files, shallowest first, without Git's own.
+    pub fn paths(&self) -> impl Iterator<Item = String> + use<'_> {
+        let at_depth = |depth: usize| {
+            let walk = walkdir::WalkDir::new(&self.root).min_depth(depth).max_depth(depth).into_iter();
+            walk.filter_entry(|entry| entry.file_name() != ".git").flatten().take(MAX_COPY_FILES * 4)
+        };
+        let files = (1..=4).flat_map(at_depth).filter(|entry| entry.file_type().is_file());
+        let paths = files.filter_map(|entry| Some(entry.path().strip_prefix(&self.root).ok()?.to_str()?.to_owned()));
+        paths.filter(|path| !path.starts_with(".git/")).take(MAX_COPY_FILES)
+    }
+
+    /// The text files, decoded, as far as the limits on a copy allow. Those in `first` are sure to be in it.
+    pub fn texts<'a>(&self, first: impl IntoIterator<Item = &'a str>) -> BTreeMap<String, String> {
+        let (mut texts, mut size) = (BTreeMap::new(), 0);
+        for path in first.into_iter().map(str::to_owned).chain(self.paths()) {
+            if size < MAX_COPY_BYTES
+                && !texts.contains_key(&path)
+                && let Ok(Ok(text)) = self.read(&path)
+            {
+                size += text.len();
+                texts.insert(path, text);
+            }
+        }
+        texts
+    }
+}
+
+/// Writes files below `folder`. Scripts get the run bit.
+pub fn write_files(folder: &Path, files: impl IntoIterator<Item = (impl AsRef<str>, impl AsRef<str>)>) -> Result<()> {
+    fs::create_dir_all(folder).doing(format!("make {}", folder.display()))?;
+    for (name, text) in files {
+        let (path, text) = (folder.join(name.as_ref()), text.as_ref());
+        store::write(&path, text)?;
+        if text.starts_with("#!") || name.as_ref().ends_with(".sh") {
+            fs::set_permissions(&path, fs::Permissions::from_mode(0o755))
+                .doing(format!("make {} runnable", path.display()))?;
+        }
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn lack(workspace: &Workspace, path: &str) -> String {
+        workspace.read(path).unwrap().unwrap_err().message
+    }
+
+    #[test]
+    fn odd_files_are_lacks_with_their_cause() {
+        let dir = store::scratch_dir().unwrap();
+        let root = dir.path().join("work");
+        write_files(
+            &root,
+            [
+                ("answer.txt.txt", "a"),
+                ("web.yml", "a"),
+                ("My_Notes.txt", "a"),
+                ("blank", " \n"),
+                ("big", &"x".repeat(2 << 20)),
+            ],
+        )
+        .unwrap();
+        fs::write(dir.path().join("secret"), "a").unwrap();
+        std::os::unix::fs::symlink("../secret", root.join("out")).unwrap();
+        std::os::unix::fs::symlink("web.yml", root.join("within")).unwrap();
+        nix::unistd::mkfifo(&root.join("pipe"), nix::sys::stat::Mode::S_IRWXU).unwrap();
+        let workspace = Workspace::open(&root).unwrap();
+
+        for (path, cause) in [
+            ("answer.txt", "there is answer.txt.txt"),
+            ("web.yaml", "there is web.yml"),
+            ("my-notes.txt", "there is My_Notes.txt"),
+            ("other.txt", "other.txt is missing."),
+            ("blank", "is empty"),
+            ("big", "limit of 1 MiB"),
+            ("out", "link out of the workspace"),
+            ("pipe", "not an ordinary file"),
+        ] {
+            assert!(lack(&workspace, path).contains(cause), "{path}: {}", lack(&workspace, path));
+        }
+        assert_eq!(workspace.read("within").unwrap(), Ok("a".to_owned()));
+        assert_eq!(Vec::from_iter(workspace.texts([]).into_keys()), ["My_Notes.txt", "answer.txt.txt", "web.yml"]);
+    }
+}

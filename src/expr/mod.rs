@@ -1,0 +1,154 @@
+//! CEL expressions over JSON values.
+
+mod compare;
+mod functions;
+mod scope;
+
+use std::collections::BTreeSet;
+
+use cel::IdedExpr;
+use cel::common::ast::{EntryExpr, Expr as Node, LiteralValue, operators};
+use cel::parser::PrattParser;
+
+pub use compare::{Mismatch, alike, mismatch};
+pub use scope::{Failure, Scope};
+
+use crate::text::{Path, Segment};
+
+#[derive(Clone, Debug)]
+pub struct Expr {
+    ast: IdedExpr,
+    /// The file and line where the lab wrote it.
+    pub origin: String,
+}
+
+impl Expr {
+    pub fn parse(source: &str, origin: &str) -> Result<Self, String> {
+        let parsed = PrattParser::new().enable_optional_syntax(true).parse(source);
+        let ast = parsed.map_err(|failed| match failed.errors.first() {
+            Some(error) => format!("{} (at character {})", error.msg, error.pos.1),
+            None => "it does not parse".to_owned(),
+        })?;
+        Ok(Self { ast, origin: origin.to_owned() })
+    }
+
+    /// The names that the expression needs from its scope.
+    pub fn names(&self) -> BTreeSet<String> {
+        self.paths().into_iter().map(|(name, _)| name).collect()
+    }
+
+    /// Each name that the expression reads, with the fields that it goes on to select, in reading order.
+    pub fn paths(&self) -> Vec<(String, Path)> {
+        let mut paths = Vec::new();
+        collect_paths(&self.ast, &mut Vec::new(), &mut paths);
+        paths
+    }
+
+    /// The name and fields, if the expression is nothing but a selection such as `hpa.spec.metrics[0]`.
+    pub fn as_path(&self) -> Option<(String, Path)> {
+        as_path(&self.ast)
+    }
+
+    /// The list, if the expression is `list.all(...)`, which is true of an empty list.
+    pub fn all_of(&self) -> Option<Self> {
+        let Node::Comprehension(each) = &self.ast.expr else { return None };
+        let starts_true = matches!(&each.accu_init.expr, Node::Literal(LiteralValue::Boolean(start)) if **start);
+        starts_true.then(|| Self { ast: each.iter_range.clone(), origin: self.origin.clone() })
+    }
+}
+
+fn as_path(ast: &IdedExpr) -> Option<(String, Path)> {
+    let (operand, segment) = match &ast.expr {
+        Node::Ident(name) => return Some((name.clone(), Vec::new())),
+        Node::Select(select) if !select.test => (&*select.operand, Segment::Key(select.field.clone())),
+        Node::Call(call) if call.func_name == operators::INDEX => match &call.args.get(1)?.expr {
+            Node::Literal(LiteralValue::String(key)) => (&call.args[0], Segment::Key(key.inner().to_owned())),
+            Node::Literal(LiteralValue::Int(index)) => (&call.args[0], Segment::Index(usize::try_from(**index).ok()?)),
+            _ => return None,
+        },
+        _ => return None,
+    };
+    let (name, mut path) = as_path(operand)?;
+    path.push(segment);
+    Some((name, path))
+}
+
+/// CEL's own names: types, and the prefixes of functions such as `math.ceil`.
+pub const BUILT_IN_NAMES: [&str; 15] = [
+    "int",
+    "uint",
+    "double",
+    "bool",
+    "string",
+    "bytes",
+    "list",
+    "map",
+    "type",
+    "null_type",
+    "math",
+    "lists",
+    "strings",
+    "optional",
+    "base64",
+];
+
+fn collect_paths<'a>(ast: &'a IdedExpr, bound: &mut Vec<&'a str>, paths: &mut Vec<(String, Path)>) {
+    if let Some((name, path)) = as_path(ast) {
+        if !bound.contains(&name.as_str()) && !BUILT_IN_NAMES.contains(&name.as_str()) && !name.starts_with('@') {
+            paths.push((name, path));
+        }
+        return;
+    }
+    let outer = bound.len();
+    let children: Vec<&IdedExpr> = match &ast.expr {
+        Node::Call(call) => call.target.as_deref().into_iter().chain(&call.args).collect(),
+        Node::Select(select) => vec![&select.operand],
+        Node::List(list) => list.elements.iter().collect(),
+        Node::Map(map) => map
+            .entries
+            .iter()
+            .flat_map(|entry| match &entry.expr {
+                EntryExpr::MapEntry(entry) => vec![&entry.key, &entry.value],
+                EntryExpr::StructField(field) => vec![&field.value],
+            })
+            .collect(),
+        Node::Comprehension(each) => {
+            collect_paths(&each.iter_range, bound, paths);
+            collect_paths(&each.accu_init, bound, paths);
+            bound.extend([each.iter_var.as_str(), &each.accu_var].into_iter().chain(each.iter_var2.as_deref()));
+            vec![&each.loop_cond, &each.loop_step, &each.result]
+        }
+        _ => Vec::new(),
+    };
+    for child in children {
+        collect_paths(child, bound, paths);
+    }
+    bound.truncate(outer);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn parse(source: &str) -> Expr {
+        Expr::parse(source, "test").unwrap()
+    }
+
+    #[test]
+    fn loop_variables_are_not_names() {
+        let names = parse("writes.exists(e, e.code == wanted) && math.ceil(x.y) > 1 && has(z.a)").names();
+        assert_eq!(Vec::from_iter(names), ["wanted", "writes", "x", "z"]);
+    }
+
+    #[test]
+    fn a_selection_is_a_path() {
+        assert_eq!(parse("a.b['c.d'][0]").as_path(), Some(("a".into(), vec!["b".into(), "c.d".into(), 0.into()])));
+        assert_eq!(parse("a.b + 1").as_path(), None);
+    }
+
+    #[test]
+    fn only_all_has_a_list_to_be_empty() {
+        assert!(parse("a.all(x, x > 1)").all_of().is_some());
+        assert!(parse("a.exists(x, x > 1)").all_of().is_none());
+    }
+}

@@ -1,0 +1,118 @@
+//! Grading submissions from their files alone, each on a cluster of its own.
+
+mod manifests;
+mod replay;
+mod submissions;
+
+use std::path::PathBuf;
+use std::time::Instant;
+
+use futures::{Stream, StreamExt, stream};
+
+pub use submissions::{Entry, entries};
+
+use crate::attempt::{MARKER, Marker};
+use crate::check::{CheckVerdict, Status, StepVerdict, Submission};
+use crate::cluster::{Backend, Cluster};
+use crate::error::{Fault, Result};
+use crate::evidence::{Site, Workspace};
+use crate::lab::{DEFAULT_LANGUAGE, Folder, Lab};
+use crate::store;
+use replay::{Replay, Replayed};
+
+/// What one submission needs at its peak, with room for its script.
+const MEMORY_PER_JOB: u64 = 700 << 20;
+
+pub struct Grader<'a> {
+    pub folder: &'a Folder,
+    /// The lab under any seed.
+    pub outline: &'a Lab,
+    pub backend: Backend,
+    /// Folders that no learner's script may see.
+    pub secrets: Vec<PathBuf>,
+}
+
+/// As many jobs as the cores and memory allow. A job waits for part of its time, so one more than the cores keeps them busy.
+pub fn default_jobs() -> usize {
+    let Ok(mut system) = sysinfo::System::new() else { return 1 };
+    system.refresh_memory();
+    let contained = system.cgroup_limits().map(|limits| limits.total_memory.saturating_sub(limits.rss));
+    let memory = contained.unwrap_or(u64::MAX).min(system.available_memory());
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    (cores + cores / 2).min(usize::try_from(memory / MEMORY_PER_JOB).unwrap_or(usize::MAX)).max(1)
+}
+
+impl Grader<'_> {
+    /// The verdicts as they come, each with the index of its entry. Dropping the stream ends every process.
+    pub fn grade_all<'s>(&'s self, entries: &'s [Entry], jobs: usize) -> impl Stream<Item = (usize, Submission)> + 's {
+        stream::iter(entries.iter().enumerate())
+            .map(move |(index, entry)| async move { (index, self.grade(entry).await) })
+            .buffer_unordered(jobs)
+    }
+
+    /// A failure of the environment is tried once more, and then reported as such.
+    pub async fn grade(&self, entry: &Entry) -> Submission {
+        let started = Instant::now();
+        let graded = match self.attempt(entry).await {
+            Ok((submission, false)) => Ok(submission),
+            Err(error) if error.fault != Fault::Environment => Err(error),
+            _ => self.attempt(entry).await.map(|(submission, _)| submission),
+        };
+        let submission = graded.unwrap_or_else(|error| Submission::unjudged(&entry.name, &self.outline.steps, &error));
+        Submission { seconds: (started.elapsed().as_secs_f64() * 10.0).round() / 10.0, ..submission }
+    }
+
+    /// The verdict, and whether a passing fault of the environment could be behind it.
+    async fn attempt(&self, entry: &Entry) -> Result<(Submission, bool)> {
+        let workspace = match submissions::open(&entry.path, self.outline)? {
+            Ok(workspace) => workspace,
+            Err(why) => return Ok((self.refuse(entry, &why), false)),
+        };
+        let marker = match self.marker(&workspace)? {
+            Err(why) if self.outline.seeded => {
+                let advice =
+                    "It holds the seed of your numbers, so hand it in with the other files; `labrun start` wrote it.";
+                return Ok((self.refuse(entry, &format!("{why} {advice}")), false));
+            }
+            marker => marker.ok(),
+        };
+        let version = self.outline.version;
+        let stale = marker.iter().filter(|marker| marker.version != version);
+        let notes = stale
+            .map(|marker| {
+                format!("Made with version {} of the lab, and graded with version {version}.", marker.version)
+            })
+            .collect();
+        let seed = marker.map(|marker| marker.seed);
+        let lab = Lab::load(self.folder, seed.as_deref().unwrap_or_default(), DEFAULT_LANGUAGE)?;
+        let throwaway = Cluster::throwaway(self.backend, &lab).await?;
+        let mut site = Site::new(&lab, &throwaway.cluster).await?;
+        site.replayed = true;
+        site.secrets.clone_from(&self.secrets);
+        site.set_up().await?;
+        let Replayed { steps, doubtful } = Replay::new(&site, &workspace).await?.run().await?;
+        site.expect_working().await?;
+        Ok((Submission { seed, notes, ..Submission::new(&entry.name, steps) }, doubtful))
+    }
+
+    /// The submission's marker, or why it has none that is of use.
+    fn marker(&self, workspace: &Workspace) -> Result<Result<Marker, String>> {
+        let id = &self.outline.id;
+        Ok(workspace.read(MARKER)?.map_err(|lack| lack.message).and_then(|text| {
+            let marker: Marker =
+                store::parse(text.as_bytes()).map_err(|why| format!("{MARKER} cannot be read: {why}."))?;
+            if marker.lab == *id {
+                Ok(marker)
+            } else {
+                Err(format!("{MARKER} is from the lab {}, not {id}.", marker.lab))
+            }
+        }))
+    }
+
+    /// Fails every step for one reason.
+    fn refuse(&self, entry: &Entry, why: &str) -> Submission {
+        let failed =
+            |step| StepVerdict::new(step, vec![CheckVerdict::new("The submission can be graded", Status::Failed, why)]);
+        Submission::new(&entry.name, self.outline.steps.iter().map(failed).collect())
+    }
+}

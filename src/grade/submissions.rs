@@ -1,0 +1,107 @@
+//! From folders on the command line to named workspaces.
+
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use crate::attempt::MARKER;
+use crate::error::{Doing, Error, Result};
+use crate::evidence::Workspace;
+use crate::lab::{Lab, Step};
+
+const MAX_ENTRIES: usize = 2000;
+
+#[derive(Clone, Debug)]
+pub struct Entry {
+    pub name: String,
+    pub path: PathBuf,
+}
+
+/// Names each folder by its own name, with as many of its parents as it takes to tell it from the others.
+pub fn entries(folders: &[PathBuf]) -> Result<Vec<Entry>> {
+    let (mut seen, mut paths) = (HashSet::new(), Vec::new());
+    for folder in folders {
+        if !folder.is_dir() {
+            let what = if folder.exists() { "is not a folder" } else { "does not exist" };
+            return Err(Error::usage(format!("{} {what}", folder.display())).with_help(
+                "a submission is a folder; unpack an archive first, and write DIR/*/ for every folder in DIR",
+            ));
+        }
+        // A folder is named as it was given, even through a link, unless that was `.` or `..`.
+        let dotted =
+            folder.components().any(|part| part == std::path::Component::ParentDir) || folder.file_name().is_none();
+        let path = if dotted { folder.canonicalize() } else { std::path::absolute(folder) };
+        let path: PathBuf = path.doing(format!("find {}", folder.display()))?.components().collect();
+        if seen.insert(path.clone()) {
+            paths.push(path);
+        }
+    }
+    let ending =
+        |path: &Path, parts: usize| path.iter().skip(path.iter().count().saturating_sub(parts)).collect::<PathBuf>();
+    let mut names: Vec<Option<PathBuf>> = vec![None; paths.len()];
+    for parts in 1..=paths.iter().map(|path| path.iter().count()).max().unwrap_or(0) {
+        let mut counts: HashMap<PathBuf, usize> = HashMap::new();
+        paths.iter().for_each(|path| *counts.entry(ending(path, parts)).or_default() += 1);
+        for (name, path) in names.iter_mut().zip(&paths).filter(|(name, _)| name.is_none()) {
+            *name = Some(ending(path, parts)).filter(|ending| counts[ending] == 1);
+        }
+    }
+    Ok(paths
+        .into_iter()
+        .zip(names)
+        .map(|(path, name)| Entry { name: name.unwrap_or_else(|| path.clone()).to_string_lossy().into_owned(), path })
+        .collect())
+}
+
+/// The folder that holds the lab's files: `path`, or one just below it, as archives unpack. Or why it is refused.
+pub(super) fn open(path: &Path, lab: &Lab) -> Result<Result<Workspace, String>> {
+    let walk = walkdir::WalkDir::new(path).min_depth(1).into_iter().filter_entry(|entry| entry.file_name() != ".git");
+    let entries: Vec<walkdir::DirEntry> = walk.flatten().take(MAX_ENTRIES + 1).collect();
+    if entries.len() > MAX_ENTRIES {
+        return Ok(Err(format!(
+            "The submission holds more than the limit of {MAX_ENTRIES} files and folders, not counting .git. Hand in only the lab's workspace."
+        )));
+    }
+    std::fs::read_dir(path).doing(format!("read {}", path.display()))?;
+
+    let held = |folder: &Path| {
+        lab.steps
+            .iter()
+            .flat_map(Step::paths)
+            .chain([MARKER])
+            .filter(|file| folder.join(file).symlink_metadata().is_ok())
+            .count()
+    };
+    let below = entries.iter().filter(|entry| entry.depth() == 1 && entry.file_type().is_dir());
+    let mut below: Vec<(usize, &Path)> =
+        below.map(|entry| (held(entry.path()), entry.path())).filter(|(count, _)| *count > 0).collect();
+    below.sort_by_key(|(count, folder)| (std::cmp::Reverse(*count), *folder));
+    let root = match below.as_slice() {
+        _ if held(path) > 0 => path,
+        [] => path,
+        [(most, first), (next, second), ..] if most == next => {
+            let name = |folder: &Path| folder.file_name().unwrap_or_default().to_string_lossy().into_owned();
+            return Ok(Err(format!(
+                "Both {} and {} hold the lab's files, so it is not clear which to grade. Hand in one, or grade each as a submission.",
+                name(first),
+                name(second)
+            )));
+        }
+        [(_, fullest), ..] => fullest,
+    };
+    Workspace::open(root).map(Ok)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn folders_of_one_name_are_told_apart() {
+        let root = crate::store::scratch_dir().unwrap();
+        let folders =
+            ["a/x/work", "b/x/work", "c/work", "solo", "solo/", "solo/../solo"].map(|folder| root.path().join(folder));
+        folders.iter().for_each(|folder| std::fs::create_dir_all(folder).unwrap());
+        let names: Vec<String> = entries(&folders).unwrap().into_iter().map(|entry| entry.name).collect();
+        assert_eq!(names, ["a/x/work", "b/x/work", "c/work", "solo"]);
+    }
+}

@@ -1,0 +1,102 @@
+//! A lab's files, built in or on disk.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use include_dir::{Dir, DirEntry, include_dir};
+
+use crate::error::{Doing, Error, Result};
+use crate::text;
+
+static LABS: Dir = include_dir!("$CARGO_MANIFEST_DIR/labs");
+static CHECKS: Dir = include_dir!("$CARGO_MANIFEST_DIR/checks");
+
+pub(super) const LAB_FILE: &str = "lab.yaml";
+const MAX_FILE: u64 = 1 << 20;
+const MAX_FILES: usize = 2000;
+
+#[derive(Clone, Debug)]
+pub struct Folder {
+    /// A built-in lab's name or an absolute path, which [`Folder::find`] takes from anywhere.
+    pub location: String,
+    pub files: BTreeMap<String, String>,
+}
+
+impl Folder {
+    pub fn built_in_names() -> Vec<&'static str> {
+        LABS.dirs().filter_map(|dir| dir.path().to_str()).collect()
+    }
+
+    /// The built-in lab of this name, or the lab at this path.
+    pub fn find(name: &str) -> Result<Self> {
+        if let Some(dir) = LABS.dirs().find(|dir| dir.path().as_os_str() == name) {
+            let mut files = BTreeMap::new();
+            collect_built_in(dir, dir.path(), &mut files);
+            return Ok(Self { location: name.to_owned(), files });
+        }
+        let path = Path::new(name);
+        let path = if path.ends_with(LAB_FILE) { path.with_file_name(".") } else { path.to_owned() };
+        if path.join(LAB_FILE).is_file() {
+            return Self::read(&path.canonicalize().doing(format!("find {name}"))?);
+        }
+        let advice = text::suggest(name, Self::built_in_names());
+        Err(Error::usage(format!("`{name}` is neither a built-in lab nor a folder with a {LAB_FILE}"))
+            .with_help(advice))
+    }
+
+    fn read(root: &Path) -> Result<Self> {
+        let mut files = BTreeMap::new();
+        let visible =
+            |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.');
+        for entry in walkdir::WalkDir::new(root).follow_links(true).into_iter().filter_entry(visible) {
+            let entry = entry.doing(format!("read {}", root.display()))?;
+            let (path, what) = (entry.path(), format!("read {}", entry.path().display()));
+            if !entry.file_type().is_file() {
+                continue;
+            }
+            if entry.metadata().doing(&what)?.len() > MAX_FILE || files.len() >= MAX_FILES {
+                let limits = format!("a lab holds at most {MAX_FILES} files of {} MiB each", MAX_FILE >> 20);
+                return Err(Error::lab(format!("cannot {what}: {limits}")));
+            }
+            // Pictures and the like are for people; labrun has no use for them.
+            if let Ok(content) = text::decode(&std::fs::read(path).doing(what)?) {
+                files.insert(path.strip_prefix(root).unwrap_or(path).to_string_lossy().into_owned(), content);
+            }
+        }
+        Ok(Self { location: root.to_string_lossy().into_owned(), files })
+    }
+
+    /// A file's name as messages give it.
+    pub(super) fn display(&self, path: &str) -> String {
+        let whole = Path::new(&self.location).join(path);
+        let relative = std::env::current_dir().ok().and_then(|here| whole.strip_prefix(here).ok().map(Path::to_owned));
+        relative.unwrap_or(whole).to_string_lossy().into_owned()
+    }
+
+    /// The name and text of a reusable check's file. The lab's own come before the built-in ones.
+    pub(super) fn check(&self, name: &str) -> Option<(String, &str)> {
+        let path = format!("checks/{name}.yaml");
+        match self.files.get(&path) {
+            Some(text) => Some((self.display(&path), text)),
+            None => Some((path, CHECKS.get_file(format!("{name}.yaml"))?.contents_utf8()?)),
+        }
+    }
+
+    pub(super) fn check_names(&self) -> impl Iterator<Item = &str> {
+        let own = self.files.keys().filter_map(|path| path.strip_prefix("checks/"));
+        own.chain(CHECKS.files().filter_map(|file| file.path().to_str())).filter_map(|name| name.strip_suffix(".yaml"))
+    }
+}
+
+fn collect_built_in(dir: &Dir, root: &Path, files: &mut BTreeMap<String, String>) {
+    for entry in dir.entries() {
+        match entry {
+            DirEntry::Dir(inner) => collect_built_in(inner, root, files),
+            DirEntry::File(file) => {
+                let path = file.path().strip_prefix(root).unwrap_or(file.path());
+                files
+                    .extend(text::decode(file.contents()).ok().map(|text| (path.to_string_lossy().into_owned(), text)));
+            }
+        }
+    }
+}

@@ -1,0 +1,162 @@
+//! A lab: found, read, filled in for one learner, and validated.
+
+mod checks;
+mod folder;
+pub mod format;
+mod load;
+mod reader;
+mod template;
+mod variables;
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use indexmap::IndexMap;
+use serde_json::Value;
+
+pub use folder::Folder;
+pub use format::{Apply, Manifest, Need, Shape, Source};
+
+use crate::error::{Error, Result};
+use crate::expr::Expr;
+use crate::text;
+
+/// The language that every lab has.
+pub const DEFAULT_LANGUAGE: &str = "en";
+
+/// Variables or parameters by name.
+pub type Values = serde_json::Map<String, Value>;
+
+#[derive(Debug)]
+pub struct Lab {
+    pub id: String,
+    pub version: u32,
+    pub namespace: String,
+    pub needs: Vec<Need>,
+    pub title: String,
+    /// In Markdown.
+    pub introduction: String,
+    pub variables: Values,
+    /// Whether any variable depends on the seed.
+    pub seeded: bool,
+    pub steps: Vec<Step>,
+    /// Scripts as they are and other files filled in, by their path in the lab's folder.
+    pub files: BTreeMap<String, String>,
+}
+
+#[derive(Debug)]
+pub struct Step {
+    /// Counted from 1.
+    pub number: usize,
+    pub id: String,
+    pub points: u32,
+    pub title: String,
+    /// In Markdown.
+    pub text: String,
+    #[expect(dead_code, reason = "no command shows hints yet")]
+    pub hints: Vec<String>,
+    pub manifests: Vec<Manifest>,
+    pub files: Vec<String>,
+    /// The step's own names come first, then those of each reusable check that it uses.
+    pub groups: Vec<Group>,
+    pub checks: Vec<Check>,
+}
+
+/// The names that a set of checks can use.
+#[derive(Debug, Default)]
+pub struct Group {
+    pub values: Values,
+    pub evidence: IndexMap<String, Source>,
+    pub lets: IndexMap<String, Expr>,
+}
+
+#[derive(Debug)]
+pub struct Check {
+    pub title: String,
+    /// An index into [`Step::groups`].
+    pub group: usize,
+    /// The evidence that the test reads, itself or through `let`.
+    pub reads: Vec<Source>,
+    pub each: Option<Expr>,
+    pub test: Test,
+    pub wait: Option<Duration>,
+    pub message: Option<String>,
+    pub mistakes: Vec<(Expr, String)>,
+    pub show: Vec<(String, Expr)>,
+    pub look: Option<String>,
+}
+
+#[derive(Debug)]
+pub enum Test {
+    /// The evidence can be had at all.
+    Present,
+    That(Expr),
+    Is(Expr, Value),
+    Has(Expr, Value),
+    Equals(Expr, Expr),
+    OneOf(Expr, Expr),
+    Script(String),
+}
+
+impl Test {
+    /// Its expressions, the learner's side first.
+    pub fn exprs(&self) -> Vec<&Expr> {
+        match self {
+            Self::Present | Self::Script(_) => Vec::new(),
+            Self::That(expr) | Self::Is(expr, _) | Self::Has(expr, _) => vec![expr],
+            Self::Equals(actual, observed) | Self::OneOf(actual, observed) => vec![actual, observed],
+        }
+    }
+}
+
+impl Source {
+    /// The learner's file that this evidence comes from.
+    pub fn file(&self) -> Option<&str> {
+        match self {
+            Self::File(file) => Some(&file.path),
+            Self::Run(run) => Some(&run.script),
+            Self::Object(_) | Self::History(_) | Self::Script(_) => None,
+        }
+    }
+}
+
+impl Step {
+    /// Every file that the learner hands in for this step.
+    pub fn paths(&self) -> impl Iterator<Item = &str> {
+        self.manifests.iter().map(|manifest| &manifest.path).chain(&self.files).map(String::as_str)
+    }
+
+    pub fn manifest(&self, path: &str) -> Option<&Manifest> {
+        self.manifests.iter().find(|manifest| manifest.path == path)
+    }
+
+    /// The path of something in the step's folder.
+    pub fn own(&self, name: &str) -> String {
+        format!("steps/{}/{name}", self.id)
+    }
+}
+
+impl Lab {
+    /// The step with this number or id.
+    pub fn step(&self, name: &str) -> Result<&Step> {
+        self.steps.iter().find(|step| step.id == name || name.parse() == Ok(step.number)).ok_or_else(|| {
+            let advice = text::suggest(name, self.steps.iter().map(|step| step.id.as_str()));
+            Error::usage(format!("{} has no step `{name}`; it has steps 1 to {}", self.id, self.steps.len()))
+                .with_help(advice)
+        })
+    }
+
+    /// The files below one of the lab's folders, by their path inside it.
+    pub fn files_in(&self, folder: &str) -> impl Iterator<Item = (&str, &str)> + use<'_> {
+        let prefix = format!("{folder}/");
+        self.files.iter().filter_map(move |(path, text)| Some((path.strip_prefix(&prefix)?, text.as_str())))
+    }
+
+    pub fn runs_learner_scripts(&self) -> bool {
+        self.steps
+            .iter()
+            .flat_map(|step| &step.checks)
+            .flat_map(|check| &check.reads)
+            .any(|source| matches!(source, Source::Run(_)))
+    }
+}

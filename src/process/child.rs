@@ -1,0 +1,111 @@
+//! A process in a group of its own, which ends when its handle is dropped.
+
+use std::io;
+use std::os::unix::process::CommandExt;
+use std::process::Output;
+use std::sync::{Arc, LazyLock, mpsc};
+use std::time::Duration;
+
+use nix::sys::signal::{Signal, killpg};
+use nix::unistd::Pid;
+
+/// How long a process that was asked to end may take before it is killed.
+const GRACE: Duration = Duration::from_secs(10);
+
+/// How a child ends when its handle is dropped or labrun itself dies.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Lifetime {
+    /// It is killed.
+    Killed,
+    /// It is asked to end, because it has things of its own to clean up.
+    Asked,
+    /// It is asked to end on drop, but survives labrun. See [`Child::release`].
+    Detached,
+}
+
+pub struct Child {
+    handle: Arc<duct::Handle>,
+    lifetime: Lifetime,
+    released: bool,
+}
+
+impl Child {
+    /// Starts a single command. A status other than 0 is not an error.
+    pub fn spawn(command: &duct::Expression, lifetime: Lifetime) -> io::Result<Self> {
+        let command = command.unchecked().before_spawn(move |command| {
+            // SAFETY: `prepare` only makes system calls that are safe between fork and exec.
+            unsafe { command.pre_exec(move || prepare(lifetime)) };
+            Ok(())
+        });
+        Ok(Self { handle: Arc::new(start_on_lasting_thread(command)?), lifetime, released: false })
+    }
+
+    pub fn has_ended(&self) -> bool {
+        !matches!(self.handle.try_wait(), Ok(None))
+    }
+
+    /// Waits for the process, and gives whatever the command was told to capture.
+    pub async fn wait(&self) -> io::Result<Output> {
+        let handle = Arc::clone(&self.handle);
+        tokio::task::spawn_blocking(move || handle.wait().cloned()).await?
+    }
+
+    /// Lets the process go on without this handle.
+    pub fn release(mut self) {
+        self.released = true;
+    }
+
+    fn signal(&self, signal: Signal) {
+        for pid in self.handle.pids() {
+            let _ = killpg(Pid::from_raw(pid.cast_signed()), signal);
+        }
+    }
+}
+
+impl Drop for Child {
+    fn drop(&mut self) {
+        if self.released || self.has_ended() {
+            return;
+        }
+        if self.lifetime != Lifetime::Killed {
+            self.signal(Signal::SIGTERM);
+            if matches!(self.handle.wait_timeout(GRACE), Ok(Some(_))) {
+                return;
+            }
+        }
+        self.signal(Signal::SIGKILL);
+        let _ = self.handle.wait_timeout(GRACE);
+    }
+}
+
+/// A new session is also a new process group, and out of reach of the terminal's Ctrl-C.
+fn prepare(lifetime: Lifetime) -> io::Result<()> {
+    nix::unistd::setsid()?;
+    let on_parent_death = match lifetime {
+        Lifetime::Killed => Some(Signal::SIGKILL),
+        Lifetime::Asked => Some(Signal::SIGTERM),
+        Lifetime::Detached => None,
+    };
+    #[cfg(target_os = "linux")]
+    nix::sys::prctl::set_pdeathsig(on_parent_death)?;
+    #[cfg(not(target_os = "linux"))]
+    let _ = on_parent_death;
+    Ok(())
+}
+
+/// Linux sends the parent-death signal when the *thread* that forked ends, so one that never does forks them all.
+fn start_on_lasting_thread(command: duct::Expression) -> io::Result<duct::Handle> {
+    type Request = (duct::Expression, mpsc::Sender<io::Result<duct::Handle>>);
+    static SPAWNER: LazyLock<mpsc::Sender<Request>> = LazyLock::new(|| {
+        let (sender, requests) = mpsc::channel::<Request>();
+        std::thread::spawn(move || {
+            for (command, reply) in requests {
+                let _ = reply.send(command.start());
+            }
+        });
+        sender
+    });
+    let (reply, answer) = mpsc::channel();
+    SPAWNER.send((command, reply)).map_err(|_| io::Error::other("the thread that starts programs has ended"))?;
+    answer.recv().map_err(io::Error::other)?
+}

@@ -1,0 +1,149 @@
+//! Verdicts for people to read.
+
+use std::fmt::Write;
+
+use anstyle::{AnsiColor, Style};
+use unicode_width::UnicodeWidthStr;
+
+use super::harmless;
+use crate::check::{CheckVerdict, Report, Status, StepVerdict, Submission};
+
+const WIDTH: usize = 80;
+/// The column where a step's score ends.
+const SCORE_END: usize = 62;
+const DIM: Style = Style::new().dimmed();
+const BOLD: Style = Style::new().bold();
+
+fn mark(status: Status) -> String {
+    let (sign, colour) = match status {
+        Status::Passed => ('✓', AnsiColor::Green),
+        Status::Failed => ('✗', AnsiColor::Red),
+        Status::Error => ('!', AnsiColor::Yellow),
+    };
+    let style = colour.on_default().bold();
+    format!("{style}{sign}{style:#}")
+}
+
+fn score(score: Option<u32>, most: u32) -> String {
+    score.map_or_else(|| "no score".to_owned(), |score| format!("{score}/{most}"))
+}
+
+/// `left` and `right` on one line, with `right` ending in the column of scores.
+fn headline(sign: &str, left: &str, right: &str) -> String {
+    let gap = SCORE_END.saturating_sub(2 + left.width() + right.width()).max(2);
+    format!("{sign} {left}{:gap$}{right}\n", "")
+}
+
+/// One learner's steps. A single step shows each of its faults; several show the first of each.
+pub fn submission(submission: &Submission) -> String {
+    let most = if submission.steps.len() == 1 { usize::MAX } else { 1 };
+    let mut text: String = submission.steps.iter().map(|verdict| step(verdict, most)).collect();
+    if submission.steps.len() > 1 {
+        let passed = submission.steps.iter().filter(|step| step.status == Status::Passed).count();
+        let total = score(submission.score, submission.max_score);
+        let _ = writeln!(text, "\n{BOLD}{passed} of {} steps passed, {total}{BOLD:#}", submission.steps.len());
+    }
+    text
+}
+
+/// A graded class: every step of a lone submission, or else each submission with its failed steps.
+pub fn class(report: &Report) -> String {
+    let mut text = String::new();
+    for one in &report.submissions {
+        text += &headline(&mark(one.status), &harmless(&one.name).replace('\n', " "), &score(one.score, one.max_score));
+        let body = match &one.error {
+            Some(error) => paragraph(&format!("Not graded: {}", error.message), ""),
+            None => one
+                .steps
+                .iter()
+                .filter(|found| report.submissions.len() == 1 || found.status != Status::Passed)
+                .map(|found| step(found, usize::MAX))
+                .collect(),
+        };
+        text += &textwrap::indent(&body, "  ");
+        text.extend(one.notes.iter().map(|note| paragraph(&format!("note: {note}"), "  ")));
+    }
+    let count = |status| report.submissions.iter().filter(|one| one.status == status).count();
+    let _ = writeln!(
+        text,
+        "\n{BOLD}{} passed, {} failed, {} not graded{BOLD:#}",
+        count(Status::Passed),
+        count(Status::Failed),
+        count(Status::Error)
+    );
+    text
+}
+
+/// A step and at most `most` of its faults.
+pub fn step(verdict: &StepVerdict, most: usize) -> String {
+    let mut text = headline(
+        &mark(verdict.status),
+        &format!("{}  {}", verdict.number, verdict.title),
+        &score(verdict.score, verdict.max_score),
+    );
+    let mut faults: Vec<&CheckVerdict> = verdict.faults().collect();
+    faults.sort_by_key(|check| check.status != Status::Error);
+    let shown: Vec<String> = faults.iter().take(most).map(|check| textwrap::indent(&fault(check), "  ")).collect();
+    text += &shown.join("\n");
+    text
+}
+
+/// Where, what was found, why that is not it, and how to look.
+pub fn fault(check: &CheckVerdict) -> String {
+    let mut text = String::new();
+    match (&check.file, check.line) {
+        (Some(file), Some(line)) => {
+            let _ =
+                writeln!(text, "{BOLD}{file}:{line}{BOLD:#}  {}", harmless(check.found.as_deref().unwrap_or_default()));
+        }
+        (Some(file), None) if !check.message.starts_with(file.as_str()) => {
+            let _ = writeln!(text, "{BOLD}{file}{BOLD:#}");
+        }
+        _ => {}
+    }
+    let waiting = if check.waiting { "Waiting for the cluster. " } else { "" };
+    text += &paragraph(&format!("{waiting}{}", check.message), "");
+    let labelled = check.details.iter().map(|detail| (detail.label.as_str(), &detail.text));
+    let labelled = labelled
+        .chain(check.expected.iter().map(|said| ("the cluster said", said)))
+        .chain(check.look.iter().map(|command| ("look", command)));
+    for (label, content) in labelled {
+        let content = harmless(content);
+        let content = if content.contains('\n') {
+            format!("\n{}", textwrap::indent(&content, "  "))
+        } else {
+            format!(" {content}")
+        };
+        let _ = writeln!(text, "{DIM}{label}:{DIM:#}{content}");
+    }
+    text
+}
+
+/// Wrapped so that it still fits when indented twice. Long words, such as names and paths, stay whole.
+fn paragraph(text: &str, indent: &str) -> String {
+    let options = textwrap::Options::new(WIDTH - 2).initial_indent(indent).subsequent_indent(indent).break_words(false);
+    let options = options
+        .word_separator(textwrap::WordSeparator::AsciiSpace)
+        .word_splitter(textwrap::WordSplitter::NoHyphenation);
+    textwrap::fill(&harmless(text), options) + "\n"
+}
+
+/// Each step as it stood when last checked, with a pointer at the current one.
+pub fn progress<'a>(steps: impl IntoIterator<Item = (&'a crate::lab::Step, bool)>) -> String {
+    let mut pointed = false;
+    let line = |(step, passed): (&crate::lab::Step, bool)| {
+        let sign = if passed {
+            mark(Status::Passed)
+        } else if std::mem::replace(&mut pointed, true) {
+            " ".to_owned()
+        } else {
+            "→".to_owned()
+        };
+        headline(
+            &sign,
+            &format!("{}  {}", step.number, step.title),
+            &score(Some(if passed { step.points } else { 0 }), step.points),
+        )
+    };
+    steps.into_iter().map(line).collect()
+}
