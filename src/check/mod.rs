@@ -1,11 +1,13 @@
 //! Checks and evidence in, verdicts out. Nothing here does I/O.
 
+mod likeness;
 mod names;
 mod test;
 mod verdict;
 
+pub use likeness::uids;
 pub use names::Names;
-pub use verdict::{CheckVerdict, Detail, Report, Status, StepVerdict, Submission};
+pub use verdict::{CheckVerdict, Detail, REPORT_VERSION, Report, Status, StepVerdict, Submission};
 
 use crate::evidence::{Depth, Fact, Facts, Lack};
 use crate::lab::{Check, Source, Step};

@@ -17,6 +17,12 @@ pub enum Status {
     Error,
 }
 
+impl std::fmt::Display for Status {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.serialize(f)
+    }
+}
+
 impl Status {
     fn worst(statuses: impl IntoIterator<Item = Self>) -> Self {
         statuses.into_iter().max().unwrap_or(Self::Passed)
@@ -43,6 +49,12 @@ pub struct Submission {
     pub error: Option<Trouble>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub seed: Option<String>,
+    /// The uids of the objects saved in its files. See [`Report::note_likeness`].
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub uids: Vec<String>,
+    /// Where its files are, from the folder that labrun ran in, if they are below that.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub folder: Option<String>,
     /// How long judging took.
     #[serde(default)]
     pub seconds: f64,
@@ -169,6 +181,8 @@ impl Submission {
             max_score: steps.iter().map(|step| step.max_score).sum(),
             error: broken.map(|check| Trouble { fault: Fault::Lab, message: check.message.clone() }),
             seed: None,
+            uids: Vec::new(),
+            folder: None,
             seconds: 0.0,
             notes: Vec::new(),
             steps,
@@ -182,6 +196,12 @@ impl Submission {
         };
         let trouble = Trouble { fault: error.fault, message: error.message.clone() };
         Self { error: Some(trouble), ..Self::new(name, steps.into_iter().map(unjudged).collect()) }
+    }
+
+    /// The file that `check` is about, as a CI system knows it.
+    pub fn path_of(&self, check: &CheckVerdict) -> Option<String> {
+        let file = check.file.as_ref()?;
+        Some(self.folder.as_ref().map_or_else(|| file.clone(), |folder| format!("{folder}/{file}")))
     }
 
     pub fn exit(&self) -> Exit {

@@ -39,6 +39,7 @@ impl Args {
         let folder = Folder::find(&self.lab)?;
         let outline = Lab::load(&folder, "", DEFAULT_LANGUAGE)?;
         let entries = grade::entries(&self.dirs)?;
+        let plan = self.output.plan(entries.len())?;
         let backend = Backend::choose(self.backend, &outline.needs)?;
         let secrets = entries.iter().map(|entry| entry.path.clone()).chain([PathBuf::from(&folder.location)]).collect();
         let grader = Grader { folder: &folder, outline: &outline, backend, secrets };
@@ -55,7 +56,7 @@ impl Args {
         }
         let rest = |entry: &Entry| Some(Submission::unjudged(&entry.name, &outline.steps, stopped.as_ref()?));
         let submissions = graded.into_iter().zip(&entries).filter_map(|(done, entry)| done.or_else(|| rest(entry)));
-        let exit = self.output.write(Report::new(&outline, submissions.collect()))?;
+        let exit = plan.write(Report::new(&outline, submissions.collect()));
         Ok(if interrupted { Exit::Interrupted } else { exit })
     }
 

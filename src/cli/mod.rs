@@ -7,6 +7,7 @@ mod grade;
 mod list;
 mod output;
 mod progress;
+mod report;
 mod setup;
 mod shell;
 mod show;
@@ -43,6 +44,7 @@ enum Command {
     Stop(stop::Args),
 
     Grade(grade::Args),
+    Report(report::Args),
     Setup(setup::Args),
 
     /// Runs one cluster's programs and add-ons
@@ -117,6 +119,7 @@ async fn run(command: Command) -> Result<Exit> {
         Command::Exec(args) => args.run(),
         Command::Env(args) => args.run(),
         Command::Stop(args) => args.run().await,
+        Command::Report(args) => args.run(),
         Command::Setup(args) => args.run().await,
         Command::Grade(_) | Command::Supervise { .. } | Command::Keep => unreachable!("these are dispatched earlier"),
     }

@@ -92,7 +92,8 @@ impl Grader<'_> {
         site.set_up().await?;
         let Replayed { steps, doubtful } = Replay::new(&site, &workspace).await?.run().await?;
         site.expect_working().await?;
-        Ok((Submission { seed, notes, ..Submission::new(&entry.name, steps) }, doubtful))
+        let (uids, folder) = (submissions::uids(&workspace, &lab), submissions::folder(&workspace));
+        Ok((Submission { seed, uids, folder, notes, ..Submission::new(&entry.name, steps) }, doubtful))
     }
 
     /// The submission's marker, or why it has none that is of use.

@@ -91,6 +91,19 @@ pub(super) fn open(path: &Path, lab: &Lab) -> Result<Result<Workspace, String>> 
     Workspace::open(root).map(Ok)
 }
 
+/// The uids in the files that the lab asks for. Any other file may quote an example that a whole class has seen.
+pub(super) fn uids(workspace: &Workspace, lab: &Lab) -> Vec<String> {
+    let texts: Vec<String> =
+        lab.steps.iter().flat_map(Step::paths).filter_map(|path| workspace.read(path).ok()?.ok()).collect();
+    crate::check::uids(texts.iter().map(String::as_str))
+}
+
+/// The workspace's path from the current folder, if it is below that.
+pub(super) fn folder(workspace: &Workspace) -> Option<String> {
+    let below = workspace.root().strip_prefix(std::env::current_dir().ok()?).ok()?;
+    below.to_str().filter(|below| !below.is_empty()).map(str::to_owned)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

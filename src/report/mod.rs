@@ -1,10 +1,24 @@
 //! The only code that prints results. One file for each format.
 
+mod classroom50;
+mod csv;
+mod destination;
+mod format;
+pub mod github;
+mod gradescope;
+mod html;
 pub mod json;
+mod junit;
 pub mod markdown;
+pub mod saved;
 pub mod text;
+mod visible;
+mod wording;
 
 use std::io::Write;
+
+pub use destination::Destination;
+pub use format::Format;
 
 use crate::error::{Doing, Result};
 
@@ -20,9 +34,5 @@ pub fn print(text: &str) -> Result<()> {
 
 /// A learner's text without the characters that could drive a terminal or reorder a line.
 pub fn harmless(text: &str) -> String {
-    let is_unsafe = |letter: char| {
-        (letter.is_control() && letter != '\n' && letter != '\t')
-            || matches!(letter, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-    };
-    text.replace(is_unsafe, "\u{fffd}")
+    text.replace(|letter| visible::is_hidden(letter) && letter != '\n' && letter != '\t', "\u{fffd}")
 }

@@ -1,0 +1,96 @@
+//! The formats of a graded class, and what each one's readers may see.
+
+use std::fmt::{self, Display};
+use std::path::Path;
+
+use clap::ValueEnum;
+
+use super::{classroom50, csv, github, gradescope, html, json, junit, text, visible};
+use crate::check::Report;
+use crate::error::{Error, Result};
+
+#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
+pub enum Format {
+    /// For a terminal
+    Text,
+    /// Everything, for programs and `labrun report`
+    Json,
+    /// One page for the instructor, answers included
+    Html,
+    /// For a spreadsheet
+    Csv,
+    /// JUnit XML, for GitLab and Jenkins
+    Junit,
+    /// Annotations and a job summary for GitHub Actions
+    Github,
+    /// Gradescope's results.json, for one submission
+    Gradescope,
+    /// Classroom 50's result.json, for one submission
+    Classroom50,
+}
+
+impl Format {
+    /// The format that a file's ending suggests.
+    pub fn of(path: &Path) -> Self {
+        match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+            Some("json") => Self::Json,
+            Some("html" | "htm") => Self::Html,
+            Some("csv") => Self::Csv,
+            Some("xml") => Self::Junit,
+            _ => Self::Text,
+        }
+    }
+
+    /// Refuses now what [`Self::render`] could not do for this many submissions.
+    pub fn expect_usable(self, submissions: usize) -> Result<()> {
+        if matches!(self, Self::Gradescope | Self::Classroom50) && submissions != 1 {
+            return Err(Error::usage(format!("--format {self} holds one submission, and there are {submissions}"))
+                .with_help("grade one folder at a time, or use --format csv for a class"));
+        }
+        if self == Self::Classroom50 {
+            classroom50::Identity::from_environment()?;
+        }
+        Ok(())
+    }
+
+    /// The part of `report` that this format's readers may see.
+    pub fn view(self, report: &Report, reveal: bool) -> Report {
+        let mut view = report.clone();
+        if !reveal && self != Self::Html {
+            view.withhold();
+        }
+        let for_instructor = match self {
+            Self::Json | Self::Html | Self::Csv => true,
+            Self::Text => report.submissions.len() > 1,
+            Self::Junit | Self::Github | Self::Gradescope | Self::Classroom50 => false,
+        };
+        if !for_instructor {
+            view.submissions.iter_mut().for_each(|submission| submission.notes.clear());
+        }
+        if self != Self::Json {
+            visible::throughout(&mut view);
+        }
+        view
+    }
+
+    /// Nothing if the format cannot say that a submission has no score.
+    pub fn render(self, view: &Report) -> Result<Option<String>> {
+        self.expect_usable(view.submissions.len())?;
+        Ok(match self {
+            Self::Text => Some(text::class(view)),
+            Self::Json => Some(json::render(view)),
+            Self::Html => Some(html::render(view)?),
+            Self::Csv => Some(csv::render(view)?),
+            Self::Junit => Some(junit::render(view)?),
+            Self::Github => Some(github::annotations(view)),
+            Self::Gradescope => gradescope::render(&view.lab, &view.submissions[0]),
+            Self::Classroom50 => classroom50::render(&classroom50::Identity::from_environment()?, &view.submissions[0]),
+        })
+    }
+}
+
+impl Display for Format {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.to_possible_value().ok_or(fmt::Error)?.get_name())
+    }
+}

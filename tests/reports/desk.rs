@@ -1,0 +1,148 @@
+//! A folder to run labrun in, and saved reports to give it.
+
+use std::fs;
+use std::path::PathBuf;
+use std::process::Command;
+
+use serde_json::{Value, json};
+
+pub const CLASSROOM: [(&str, &str); 8] = [
+    ("CLASSROOM", "k8s-101"),
+    ("ASSIGNMENT", "scale"),
+    ("ASSIGNMENT_TYPE", "individual"),
+    ("OWNER", "ada"),
+    ("SUBMISSION_TAG", "submit/2026-06-01T14-32-05Z-a1b2c3d"),
+    ("COMMIT_URL", "https://git.example/commit"),
+    ("RELEASE_URL", "https://git.example/release"),
+    ("REVIEW_URL", "https://git.example/review"),
+];
+pub const CLASS_FORMATS: [&str; 6] = ["text", "json", "junit", "github", "csv", "html"];
+pub const SINGLE_FORMATS: [&str; 2] = ["gradescope", "classroom50"];
+pub const ANSWER: &str = "False/InvalidSelector";
+
+pub struct Desk(tempfile::TempDir);
+
+pub struct Ran {
+    pub code: i32,
+    pub out: String,
+    /// On one line, however the message was wrapped.
+    pub err: String,
+}
+
+impl Desk {
+    pub fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    /// A desk with `submissions` in `in.json`.
+    pub fn with(submissions: &[Value]) -> Self {
+        let desk = Self::new();
+        desk.save("in.json", &report(submissions));
+        desk
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn save(&self, name: &str, report: &Value) {
+        fs::write(self.path(name), format!("{report:#}")).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    pub fn json(&self, name: &str) -> Value {
+        serde_json::from_str(&self.read(name)).unwrap()
+    }
+
+    pub fn run(&self, line: &str) -> Ran {
+        self.run_with(line, &[])
+    }
+
+    pub fn run_with(&self, line: &str, variables: &[(&str, &str)]) -> Ran {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_labrun"));
+        command.current_dir(self.path("")).args(line.split_whitespace()).env_remove("GITHUB_ACTIONS");
+        command.env("XDG_STATE_HOME", self.path("state")).env("GITHUB_STEP_SUMMARY", self.path("summary"));
+        let output = command.envs(CLASSROOM).envs(variables.iter().copied()).output().unwrap();
+        let err = String::from_utf8(output.stderr).unwrap().replace('│', " ");
+        Ran {
+            code: output.status.code().unwrap(),
+            out: String::from_utf8(output.stdout).unwrap(),
+            err: err.split_whitespace().collect::<Vec<_>>().join(" "),
+        }
+    }
+
+    /// Converts `in.json` into a file named after each format.
+    pub fn convert(&self, formats: &[&str], flags: &str) -> Ran {
+        let pairs: Vec<String> = formats.iter().map(|format| format!("--format {format} --output {format}")).collect();
+        self.run(&format!("report in.json {flags} {}", pairs.join(" ")))
+    }
+}
+
+impl Ran {
+    #[track_caller]
+    pub fn refused(&self, words: &[&str]) {
+        assert_eq!((self.code, self.out.as_str()), (2, ""), "{}", self.err);
+        for word in words {
+            assert!(self.err.contains(word), "no {word:?} in: {}", self.err);
+        }
+    }
+}
+
+pub fn report(submissions: &[Value]) -> Value {
+    json!({ "version": 1, "lab": "op-scale", "lab_version": 1, "submissions": submissions })
+}
+
+/// A step for each letter of `outcomes`: passed, failed or error. Step N is worth 5 N points.
+pub fn submission(name: &str, outcomes: &str) -> Value {
+    let steps: Vec<Value> = outcomes.chars().zip(1..).map(|(outcome, number)| step(number, outcome)).collect();
+    let total = |key: &str| steps.iter().map(|step| step[key].as_u64()).sum::<Option<u64>>();
+    let status =
+        [('e', "error"), ('f', "failed"), ('p', "passed")].into_iter().find(|(letter, _)| outcomes.contains(*letter));
+    let mut submission = json!({
+        "name": name, "status": status.unwrap().1, "score": total("score"), "max_score": total("max_score"),
+        "seconds": 6.25, "folder": format!("class/{name}"), "steps": steps,
+    });
+    if outcomes.contains('e') {
+        submission["error"] = json!({ "fault": "environment", "message": "etcd stopped" });
+    }
+    submission
+}
+
+fn step(number: u64, outcome: char) -> Value {
+    let passed = json!({ "title": "The file is there", "status": "passed", "message": "" });
+    let (status, score, checks) = match outcome {
+        'p' => ("passed", Some(5 * number), json!([passed])),
+        'e' => (
+            "error",
+            None,
+            json!([{ "title": "The step can be judged", "status": "error", "message": "etcd stopped" }]),
+        ),
+        _ => {
+            let failed = json!({
+                "title": "ScalingActive is the HPA's own", "status": "failed",
+                "message": "That is not what block-b-hpa reports.",
+                "file": "noselector.txt", "line": 1, "found": "ScalingActive=False/FailedGetResourceMetric", "expected": ANSWER,
+                "details": [{ "label": "table", "text": "shards\tok\nblocks\tnosel\n" }],
+                "look": "kubectl -n op-scale describe hpa block-b-hpa",
+            });
+            let skipped =
+                json!({ "title": "MESSAGE is its own", "status": "failed", "message": "Not judged.", "skipped": true });
+            ("failed", Some(0), json!([passed, failed, skipped]))
+        }
+    };
+    json!({
+        "number": number, "id": format!("part-{number}"), "title": format!("Do part {number}"),
+        "status": status, "score": score, "max_score": 5 * number, "checks": checks,
+    })
+}
+
+pub fn csv_rows(text: &str) -> Vec<csv::StringRecord> {
+    csv::Reader::from_reader(text.as_bytes()).records().map(Result::unwrap).collect()
+}
+
+pub fn captures(pattern: &str, text: &str) -> Vec<String> {
+    regex::Regex::new(pattern).unwrap().captures_iter(text).map(|found| found[1].to_owned()).collect()
+}

@@ -1,0 +1,98 @@
+//! What each format says, and what it keeps back.
+
+use insta::assert_snapshot;
+use serde_json::json;
+
+use crate::desk::{ANSWER, CLASS_FORMATS, Desk, SINGLE_FORMATS, captures, submission};
+
+#[test]
+fn a_class() {
+    let mut class = [submission("ada", "ppp"), submission("bo", "pfp"), submission("cy", "pfe")];
+    class[0]["seed"] = json!("7f3a");
+    class[1]["seed"] = json!("7f3a");
+    let desk = Desk::with(&class);
+    assert_eq!(desk.convert(&CLASS_FORMATS, "").code, 3);
+    for format in ["junit", "github", "summary", "csv"] {
+        assert_snapshot!(format!("class-{format}"), desk.read(format));
+    }
+    assert_snapshot!("class-html", captures(r"(?s)(<header>.*</main>)", &desk.read("html"))[0]);
+}
+
+#[test]
+fn one_submission() {
+    let desk = Desk::with(&[submission("ada", "pf")]);
+    assert_eq!(desk.convert(&["github", "gradescope", "classroom50"], "").code, 1);
+    for format in ["github", "summary", "gradescope", "classroom50"] {
+        assert_snapshot!(format!("one-{format}"), desk.read(format));
+    }
+}
+
+#[test]
+fn answers_and_notes_reach_only_the_instructor() {
+    let mut ada = submission("ada", "pf");
+    ada["notes"] = json!(["For the instructor."]);
+    let formats = [&CLASS_FORMATS[..], &SINGLE_FORMATS].concat();
+    let holding = |flags: &str, words: &str| {
+        let desk = Desk::with(std::slice::from_ref(&ada));
+        desk.convert(&formats, flags);
+        formats
+            .iter()
+            .chain(&["summary"])
+            .filter(|file| desk.read(file).contains(words))
+            .copied()
+            .collect::<Vec<_>>()
+            .join(" ")
+    };
+    assert_eq!(holding("", ANSWER), "html");
+    assert_eq!(holding("--reveal", ANSWER), "text json junit github html gradescope classroom50 summary");
+    assert_eq!(holding("", "For the instructor."), "json csv html");
+    assert_eq!(holding("--reveal", "For the instructor."), "json csv html");
+}
+
+#[test]
+fn a_gradebook_gets_no_file_for_work_that_was_not_graded() {
+    let desk = Desk::with(&[submission("ada", "fe")]);
+    for format in SINGLE_FORMATS {
+        desk.save(format, &json!({ "score": 100 }));
+    }
+    let ran = desk.convert(&SINGLE_FORMATS, "--exit-zero");
+    assert_eq!(ran.code, 3);
+    assert!(ran.err.contains("etcd stopped"), "{}", ran.err);
+    assert!(SINGLE_FORMATS.iter().all(|format| !desk.path(format).exists()));
+    assert_eq!(desk.run("report in.json --format gradescope").out, "");
+}
+
+#[test]
+fn github_gets_ten_annotations_and_a_summary_that_fits() {
+    let mut class: Vec<_> = (0..600).map(|n| submission(&format!("learner-{n}"), "ffffffff")).collect();
+    class.push(submission("unlucky", "eeeeeeee"));
+    let desk = Desk::with(&class);
+    let earlier = "x".repeat(300_000);
+    std::fs::write(desk.path("summary"), &earlier).unwrap();
+    let log = desk.run("report in.json --format github").out;
+    assert_eq!(log.lines().filter(|line| line.starts_with("::error ")).count(), 10);
+    assert!(log.starts_with("::error title=unlucky was not graded::") && log.contains("10 of 4801 problems"), "{log}");
+    let summary = desk.read("summary");
+    assert!((1_000_000..=1 << 20).contains(&summary.len()) && summary.starts_with(&earlier), "{}", summary.len());
+    assert!(summary.contains("| ` learner-599 ` | 0/180 |") && summary.contains("The rest does not fit"));
+}
+
+#[test]
+fn classroom50_needs_to_be_told_whose_work_it_is() {
+    let desk = Desk::with(&[submission("ada", "p")]);
+    let run = |variables: &[(&str, &str)]| desk.run_with("report in.json --format classroom50", variables);
+    run(&[("OWNER", ""), ("CLASSROOM", "")]).refused(&["CLASSROOM, OWNER"]);
+    run(&[("ASSIGNMENT_TYPE", "pair")]).refused(&["ASSIGNMENT_TYPE", "pair"]);
+    run(&[("SUBMISSION_TAG", "v1")]).refused(&["SUBMISSION_TAG", "submit/"]);
+    let bare = run(&[("REVIEW_URL", ""), ("SUBMISSION_TAG", "submit/final")]).out;
+    assert_eq!(captures(r#""review": "(.*)""#, &bare), ["https://git.example/commit"]);
+    assert_eq!(captures(r#""datetime": "(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ)""#, &bare).len(), 1);
+}
+
+#[test]
+fn an_empty_class_is_a_report_too() {
+    let desk = Desk::with(&[]);
+    let ran = desk.convert(&CLASS_FORMATS, "");
+    assert_eq!(ran.code, 0, "{}", ran.err);
+    assert!(desk.read("html").contains("0 submissions"));
+}
