@@ -86,8 +86,7 @@ impl Attempt {
         if let Some(attempt) = Self::open(dir.clone())? {
             return Ok(attempt);
         }
-        let plan = Plan { backend, needs: lab.needs.clone(), namespace: lab.namespace.clone(), lasting: true };
-        let cluster = Cluster::create(&dir.join("cluster"), plan)?;
+        let cluster = Cluster::create(&dir.join("cluster"), Plan::new(backend, lab, true))?;
         let record = Record {
             workspace: workspace.to_owned(),
             lab: folder.location.clone(),

@@ -1,5 +1,5 @@
 use crate::addon;
-use crate::cluster::Backend;
+use crate::cluster::{Backend, kind};
 use crate::error::{Exit, Result};
 use crate::lab::{DEFAULT_LANGUAGE, Folder, Lab};
 
@@ -17,8 +17,12 @@ pub struct Args {
 impl Args {
     pub async fn run(self) -> Result<Exit> {
         let lab = self.lab.map(|name| Lab::load(&Folder::find(&name)?, "", DEFAULT_LANGUAGE)).transpose()?;
-        let needs = lab.map(|lab| lab.needs).unwrap_or_default();
-        addon::fetch(Backend::choose(self.backend, &needs)?, &needs).await?;
+        let (needs, images) = lab.map(|lab| (lab.needs, lab.images)).unwrap_or_default();
+        let backend = Backend::choose(self.backend, &needs)?;
+        addon::fetch(backend, &needs).await?;
+        if backend == Backend::Kind {
+            kind::pull(&images).await?;
+        }
         eprintln!("The programs are ready.");
         Ok(Exit::Passed)
     }

@@ -1,13 +1,11 @@
 //! The `local` back end: etcd, kube-apiserver and kube-controller-manager as the user's own processes.
 
-use std::fs::File;
-use std::io::Write;
 use std::net::{Ipv4Addr, TcpListener};
 
 use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair};
 
 use super::supervisor::{Program, Services};
-use super::{AUDIT_LOG, AUDIT_POLICY, Cluster, Endpoint, TOKENS, User, hpa_nudge, path_string, pins, settle};
+use super::{AUDIT_LOG, AUDIT_POLICY, Cluster, Endpoint, TOKENS, User, flags, hpa_nudge, path_string, pins, settle};
 use crate::error::{Doing, Result};
 use crate::store;
 
@@ -21,9 +19,6 @@ const PORT_TRIES: usize = 4;
 pub(super) async fn boot(cluster: &Cluster, services: &mut Services) -> Result<()> {
     services.program("etcd", &etcd(cluster)?)?;
     let authority = write_keys(cluster)?;
-    // A server that was killed may have left half a line.
-    let log = File::options().append(true).create(true).open(cluster.audit_log());
-    log.and_then(|mut log| log.write_all(b"\n")).doing("open the history")?;
     // An API server that finds no etcd backs off for a second.
     services.alongside(settle("start etcd", || async { Ok(cluster.dir.join(ETCD_CLIENTS).exists()) })).await?;
 
@@ -131,13 +126,12 @@ fn api_server(cluster: &Cluster) -> Result<duct::Expression> {
         "--service-account-key-file=accounts.pub",
         "--service-account-signing-key-file=accounts.key",
         "--service-cluster-ip-range=10.96.0.0/16",
-        // The history is one file, so it must never be rotated.
-        "--audit-log-maxsize=1000000",
         "--watch-cache=false",
         "--enable-priority-and-fairness=false",
         "--profiling=false",
     ];
-    let flags = flags.into_iter().chain(fixed.map(str::to_owned));
+    let shared = flags::api_server(&cluster.plan().needs).into_iter().map(|flag| flag.to_string());
+    let flags = flags.into_iter().chain(fixed.map(str::to_owned)).chain(shared);
     Ok(duct::cmd(pins::SERVERS.bin()?.join("kube-apiserver"), flags).env("GOGC", "200"))
 }
 
@@ -146,13 +140,11 @@ fn controller_manager(cluster: &Cluster) -> Result<duct::Expression> {
     let flags = [
         &kubeconfig,
         "--secure-port=0",
-        "--leader-elect=false",
         "--service-account-private-key-file=accounts.key",
         "--root-ca-file=authority.crt",
         "--flex-volume-plugin-dir=volume-plugins",
-        "--horizontal-pod-autoscaler-sync-period=1s",
-        "--kube-api-qps=200",
-        "--kube-api-burst=400",
     ];
+    let shared = flags::controller_manager().into_iter().map(|flag| flag.to_string());
+    let flags = flags.map(str::to_owned).into_iter().chain(shared);
     Ok(duct::cmd(pins::SERVERS.bin()?.join("kube-controller-manager"), flags))
 }

@@ -1,8 +1,10 @@
 //! A cluster that labrun made: its folder, its users, and starting and stopping it.
 
 mod api;
+mod flags;
 mod hpa_nudge;
 mod identity;
+pub mod kind;
 mod local;
 pub mod pins;
 mod programs;
@@ -37,21 +39,33 @@ pub const TOOLS: [&Bundle; 2] = [&pins::KUBECTL, &pins::JQ];
 pub enum Backend {
     /// Real etcd, API server and controllers as your own processes
     Local,
+    /// A kind cluster in Docker, whose Pods really run
+    Kind,
 }
 
 impl Backend {
-    /// The back end that was asked for, or else the one that suits a lab with these needs.
+    /// The back end that was asked for, or else the one that suits this machine and a lab with these needs.
     pub fn choose(asked: Option<Self>, needs: &[Need]) -> Result<Self> {
-        if needs.contains(&Need::Pods) {
-            return Err(Error::usage("this lab needs Pods that really run, which the local back end cannot give"));
+        Self::choose_given(asked, needs, Self::Local.bundles().iter().all(|bundle| bundle.can_be_had()))
+    }
+
+    fn choose_given(asked: Option<Self>, needs: &[Need], has_local_programs: bool) -> Result<Self> {
+        match (asked, needs.contains(&Need::Pods)) {
+            (Some(Self::Local), true) => {
+                Err(Error::usage("this lab needs Pods that really run, which the local back end cannot give")
+                    .with_help("leave out --backend, and the lab runs on kind"))
+            }
+            (Some(asked), _) => Ok(asked),
+            (None, false) if has_local_programs => Ok(Self::Local),
+            (None, _) => Ok(Self::Kind),
         }
-        Ok(asked.unwrap_or(Self::Local))
     }
 
     /// The programs that make a cluster of this kind.
     pub fn bundles(self) -> &'static [&'static Bundle] {
         match self {
             Self::Local => &[&pins::SERVERS, &pins::ETCD],
+            Self::Kind => &[&pins::KIND],
         }
     }
 }
@@ -60,10 +74,25 @@ impl Backend {
 pub struct Plan {
     pub backend: Backend,
     pub needs: Vec<Need>,
+    /// The images to copy into a kind node.
+    #[serde(default)]
+    pub images: Vec<String>,
     /// The namespace that kubectl uses when none is given.
     pub namespace: String,
     /// A lasting cluster outlives the command that started it and keeps its data through a crash.
     pub lasting: bool,
+}
+
+impl Plan {
+    pub fn new(backend: Backend, lab: &Lab, lasting: bool) -> Self {
+        Self {
+            backend,
+            needs: lab.needs.clone(),
+            images: lab.images.clone(),
+            namespace: lab.namespace.clone(),
+            lasting,
+        }
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -103,8 +132,7 @@ impl Cluster {
     /// Starts a cluster that lasts until the [`Throwaway`] is dropped.
     pub async fn throwaway(backend: Backend, lab: &Lab) -> Result<Throwaway> {
         let dir = store::scratch_dir()?;
-        let plan = Plan { backend, needs: lab.needs.clone(), namespace: lab.namespace.clone(), lasting: false };
-        let cluster = Self::create(dir.path(), plan)?;
+        let cluster = Self::create(dir.path(), Plan::new(backend, lab, false))?;
         Ok(Throwaway { _running: cluster.start().await?, cluster, _dir: dir })
     }
 
@@ -156,6 +184,7 @@ impl Cluster {
     /// Stops the cluster and removes all that it stored.
     pub async fn delete(&self) -> Result<()> {
         self.stop().await?;
+        kind::remove(self).await?;
         store::remove_dir(&self.dir)
     }
 }
@@ -165,4 +194,20 @@ pub fn path_string(path: &Path) -> Result<String> {
     std::str::from_utf8(path.as_os_str().as_encoded_bytes())
         .map(str::to_owned)
         .doing(format!("use the path {}", path.display()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Backend::{Kind, Local};
+    use super::*;
+
+    #[test]
+    fn kind_is_chosen_for_pods_and_where_the_local_programs_do_not_exist() {
+        let choice = |asked, needs, has_local_programs| Backend::choose_given(asked, needs, has_local_programs).ok();
+        assert_eq!(choice(None, &[], true), Some(Local));
+        assert_eq!(choice(None, &[], false), Some(Kind));
+        assert_eq!(choice(None, &[Need::Pods], true), Some(Kind));
+        assert_eq!(choice(Some(Kind), &[], true), Some(Kind));
+        assert_eq!(choice(Some(Local), &[Need::Pods], true), None);
+    }
 }

@@ -68,3 +68,18 @@ pub const JQ: Bundle = Bundle {
         },
     ],
 };
+
+pub const KIND: Bundle = Bundle {
+    name: "kind-0.31.0",
+    programs: &["kind"],
+    packages: &[Package {
+        platform: "linux-64",
+        file: "kubernetes-kind-0.31.0-ha770c72_0.conda",
+        sha256: "141b8dc353e84caa5e2d5bcf7ab82f72b984c0f2cd71cb7ba153376843b9a914",
+        keep: &["bin/kind"],
+    }],
+};
+
+/// The official node image for that kind, with the same Kubernetes as [`SERVERS`].
+pub const KIND_NODE_IMAGE: &str =
+    "kindest/node:v1.34.3@sha256:08497ee19eace7b4b5348db5c6a1591d7752b164530a36f855cb0f2bdcbadd48";

@@ -31,13 +31,25 @@ fn platform() -> &'static str {
     }
 }
 
-fn setting(name: &str) -> Option<String> {
+pub(super) fn setting(name: &str) -> Option<String> {
     std::env::var(name).ok().filter(|value| !value.is_empty())
+}
+
+/// The first folder on PATH that holds `program`.
+pub(super) fn on_path(program: &str) -> Option<PathBuf> {
+    let can_run = |path: PathBuf| path.is_file() && nix::unistd::access(&path, nix::unistd::AccessFlags::X_OK).is_ok();
+    std::env::split_paths(&std::env::var_os("PATH")?)
+        .find(|folder| folder.is_absolute() && can_run(folder.join(program)))
 }
 
 impl Bundle {
     fn packages_here(&self) -> impl Iterator<Item = &Package> {
         self.packages.iter().filter(|package| package.platform == platform())
+    }
+
+    /// Whether this platform has a pinned build, or the user has supplied the programs.
+    pub(super) fn can_be_had(&self) -> bool {
+        self.packages_here().next().is_some() || (setting(FOLDER_SETTING).is_some() && self.is_fetched())
     }
 
     /// The folder that holds the programs and their libraries.
@@ -48,8 +60,12 @@ impl Bundle {
         }
     }
 
-    /// The folder that holds the programs themselves.
+    /// The folder that holds the programs themselves. With no pinned build for this platform, those on PATH are used.
     pub fn bin(&self) -> Result<PathBuf> {
+        let unpinned = self.packages_here().next().is_none() && setting(FOLDER_SETTING).is_none();
+        if let Some(folder) = self.programs.first().filter(|_| unpinned).and_then(|program| on_path(program)) {
+            return Ok(folder);
+        }
         let root = self.root()?;
         let flat = setting(FOLDER_SETTING).is_some() && !root.join("bin").is_dir();
         Ok(if flat { root } else { root.join("bin") })
@@ -78,8 +94,8 @@ impl Bundle {
                 .with_help(format!("add them, or unset {FOLDER_SETTING} to have them fetched")));
         }
         if self.packages_here().next().is_none() {
-            return Err(Error::environment(format!("{CHANNEL} has no {} for {}", self.name, platform()))
-                .with_help(format!("put {} in a folder and name it in {FOLDER_SETTING}", self.programs.join(", "))));
+            return Err(Error::environment(format!("labrun has no pinned {} for {}", self.name, platform()))
+                .with_help(format!("install {} on PATH", self.programs.join(", "))));
         }
         let beside = |suffix: &str| root.with_file_name(format!("{}.{suffix}", self.name));
         let unwritable = |error: Error| error.with_help("make the cache writable, or name another in XDG_CACHE_HOME");

@@ -4,6 +4,7 @@
 //! All of them hold the lock on one file, which is therefore free exactly when none is left.
 
 use std::fs::{self, File};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -13,7 +14,7 @@ use nix::unistd::Pid;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::task::JoinSet;
 
-use super::{Backend, Cluster, local, settle};
+use super::{Backend, Cluster, kind, local, settle};
 use crate::error::{Doing, Error, Result};
 use crate::process::{Child, Lifetime, own_program};
 use crate::{store, text};
@@ -61,6 +62,18 @@ impl Cluster {
     /// Starts the cluster, after ending whatever is left of an earlier run, and waits until it is ready.
     pub async fn start(&self) -> Result<Running> {
         self.stop().await?;
+        if self.plan().backend == Backend::Local {
+            return self.start_supervisor(START_TIMEOUT).await;
+        }
+        kind::prepare(self).await?;
+        let started = self.start_supervisor(kind::START_TIMEOUT).await;
+        if started.is_err() {
+            let _ = self.stop().await;
+        }
+        started.map_err(|error| error.with_help(kind::remedy()))
+    }
+
+    async fn start_supervisor(&self, timeout: Duration) -> Result<Running> {
         let _ = fs::remove_file(self.dir.join(FAILURE));
         let logs = self.dir.join("logs");
         store::private_dir(&logs)?;
@@ -73,8 +86,8 @@ impl Cluster {
         while !self.dir.join(READY).exists() {
             let why = if supervisor.has_ended() {
                 self.failure().unwrap_or_else(|| log_tail(&logs.join("supervisor.log")))
-            } else if started.elapsed() > START_TIMEOUT {
-                format!("it was not ready after {} s", START_TIMEOUT.as_secs())
+            } else if started.elapsed() > timeout {
+                format!("it was not ready after {} s", timeout.as_secs())
             } else {
                 tokio::time::sleep(Duration::from_millis(10)).await;
                 continue;
@@ -100,7 +113,7 @@ impl Cluster {
         for stale in [READY, PID] {
             let _ = fs::remove_file(self.dir.join(stale));
         }
-        Ok(())
+        kind::halt(self).await
     }
 }
 
@@ -197,7 +210,11 @@ pub async fn supervise(dir: &Path, add_ons: impl AsyncFnOnce(&Cluster, &mut Serv
         Services { launcher: Launcher { dir: dir.to_owned(), lock: Arc::new(lock) }, tasks: JoinSet::new() };
 
     let run = async {
+        // A server that was killed may have left half a line.
+        let log = File::options().append(true).create(true).open(cluster.audit_log());
+        log.and_then(|mut log| log.write_all(b"\n")).doing("open the history")?;
         match cluster.plan().backend {
+            Backend::Kind => kind::boot(&cluster, &mut services).await?,
             Backend::Local => local::boot(&cluster, &mut services).await?,
         }
         add_ons(&cluster, &mut services).await?;
@@ -207,6 +224,7 @@ pub async fn supervise(dir: &Path, add_ons: impl AsyncFnOnce(&Cluster, &mut Serv
     let ended: Result<()> = tokio::select! { ended = run => ended, _ = asked_to_end.recv() => Ok(()) };
     let _ = fs::remove_file(dir.join(READY));
     services.tasks.shutdown().await;
+    let ended = ended.and(kind::halt(&cluster).await);
     match &ended {
         Err(error) => drop(fs::write(dir.join(FAILURE), &error.message)),
         // The command that made a throwaway cluster may have been killed, and then nobody else would remove it.

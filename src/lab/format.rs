@@ -24,6 +24,9 @@ pub struct LabFile {
     /// What the lab needs beyond the control plane.
     #[serde(default)]
     pub needs: Vec<Need>,
+    /// Images for the lab's Pods, by name and tag. On kind they are copied into the node from the machine's own engine.
+    #[serde(default)]
+    pub images: Vec<String>,
     /// Values that templates, expressions and scripts can use.
     #[serde(default)]
     pub variables: IndexMap<String, Variable>,

@@ -81,12 +81,13 @@ impl Loader<'_> {
             .variables
             .values()
             .any(|variable| matches!(variable, Variable::Range(_) | Variable::Choice(_) | Variable::Name(_)));
-        let LabFile { id, version, namespace, needs, .. } = file;
+        let LabFile { id, version, namespace, needs, images, .. } = file;
         Some(Lab {
             id,
             version,
             namespace,
             needs,
+            images,
             title: text.title,
             introduction: text.body,
             variables: values,

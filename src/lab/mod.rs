@@ -33,6 +33,7 @@ pub struct Lab {
     pub version: u32,
     pub namespace: String,
     pub needs: Vec<Need>,
+    pub images: Vec<String>,
     pub title: String,
     /// In Markdown.
     pub introduction: String,
