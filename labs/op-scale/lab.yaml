@@ -1,6 +1,7 @@
 format: 1
 id: op-scale
 namespace: op-scale
+workloads: false
 
 variables:
   # The kinds and objects that the audit script is tried on.
@@ -241,14 +242,14 @@ steps:
           table: scale-audit.tsv
           objects: steps/audit/unseen.yaml
           cases:
-            - input: "{{ sound }}s.scale.labhub.io\tok\n{{ bare }}s.scale.labhub.io\tnosel\n{{ faulty }}s.scale.labhub.io\tbroken\n"
-              expect: [OK, OK, OK]
-            - input: "{{ faulty }}s.scale.labhub.io\tbroken\n{{ bare }}s.scale.labhub.io\tok\n{{ sound }}s.scale.labhub.io\tok\n"
+            - input: "{{ faulty }}s.scale.labhub.io\tbroken\n{{ sound }}s.scale.labhub.io\tnosel\n{{ bare }}s.scale.labhub.io\tnosel\n"
               expect: [OK, MISMATCH, OK]
-            - input: "{{ faulty }}s.scale.labhub.io\tok\n{{ bare }}s.scale.labhub.io\tnosel\n"
+            - input: "{{ faulty }}s.scale.labhub.io\tok\n{{ sound }}s.scale.labhub.io\tok\n"
               expect: [MISMATCH, OK]
-            - input: "{{ faulty }}s.scale.labhub.io\tbroken\n{{ sound }}s.scale.labhub.io\tnosel\n"
-              expect: [OK, MISMATCH]
+            - input: "{{ sound }}s.scale.labhub.io\tok\n{{ faulty }}s.scale.labhub.io\tbroken\n"
+              expect: [OK, OK]
+            - input: "{{ bare }}s.scale.labhub.io\tok\n"
+              expect: [MISMATCH]
       - title: The run before the fix found the typo
         that: alike(said_before, ['OK ' + crds[0], 'OK ' + crds[1], 'MISMATCH ' + crds[2]])
         message: With the typo in place, the audit says OK for shards and blocks, and MISMATCH for relays. This file does not.

@@ -1,9 +1,9 @@
 use crate::addon;
-use crate::cluster::{Backend, kind};
+use crate::cluster::{Backend, Cluster, Plan, kind};
 use crate::error::{Exit, Result};
 use crate::lab::{DEFAULT_LANGUAGE, Folder, Lab};
 
-/// Fetch the programs ahead of time
+/// Fetch the programs ahead of time, and try them
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  labrun setup op-scale")]
 pub struct Args {
@@ -22,6 +22,13 @@ impl Args {
         addon::fetch(backend, &needs).await?;
         if backend == Backend::Kind {
             kind::pull(&images).await?;
+        } else {
+            // A first boot proves that the programs run here, and leaves in the cache what makes later ones quick.
+            for (lean, needs) in [(false, needs), (true, Vec::new())] {
+                let namespace = "default".to_owned();
+                Cluster::throwaway_as(Plan { backend, needs, images: Vec::new(), namespace, lasting: false, lean })
+                    .await?;
+            }
         }
         eprintln!("The programs are ready.");
         Ok(Exit::Passed)

@@ -4,7 +4,8 @@ use std::net::{Ipv4Addr, TcpListener};
 
 use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair};
 
-use super::supervisor::{Program, Services};
+use super::blank_store::BlankStore;
+use super::supervisor::Services;
 use super::{AUDIT_LOG, AUDIT_POLICY, Cluster, Endpoint, TOKENS, User, flags, hpa_nudge, path_string, pins, settle};
 use crate::error::{Doing, Result};
 use crate::store;
@@ -15,37 +16,73 @@ const ETCD_CLIENTS: &str = "etcd-clients:0";
 const ETCD_PEERS: &str = "etcd-peers:0";
 /// Another program can take a free port before the API server binds it.
 const PORT_TRIES: usize = 4;
+const ETCD_DATA: &str = "etcd";
+/// Is there once etcd holds all that an API server writes on its first boot.
+const BOOTSTRAPPED: &str = "bootstrapped";
+
+/// What a lean cluster leaves out: the APIs for running workloads, and the admission plugins that watch them.
+const WORKLOAD_APIS: &str = "apps/v1=false,batch/v1=false,policy/v1=false,node.k8s.io/v1=false,resource.k8s.io/v1=false,\
+    storage.k8s.io/v1=false,scheduling.k8s.io/v1=false,flowcontrol.apiserver.k8s.io/v1=false";
+const WORKLOAD_ADMISSION: &str = "Priority,DefaultStorageClass,PersistentVolumeClaimResize,RuntimeClass";
+const LEAN_CONTROLLERS: &str = "namespace-controller,garbage-collector-controller,serviceaccount-controller,\
+    serviceaccount-token-controller,clusterrole-aggregation-controller,horizontal-pod-autoscaler-controller";
 
 pub(super) async fn boot(cluster: &Cluster, services: &mut Services) -> Result<()> {
-    services.program("etcd", &etcd(cluster)?)?;
-    let authority = write_keys(cluster)?;
-    // An API server that finds no etcd backs off for a second.
-    services.alongside(settle("start etcd", || async { Ok(cluster.dir.join(ETCD_CLIENTS).exists()) })).await?;
+    let (data, bootstrapped) = (cluster.dir.join(ETCD_DATA), cluster.dir.join(BOOTSTRAPPED));
+    let blank = BlankStore::for_server(&pins::SERVERS.bin()?.join("kube-apiserver"), &api_server_flags(cluster))?;
+    let is_new = !bootstrapped.exists();
+    let restored = is_new && blank.restore(&data)?;
 
-    let mut port = cluster.endpoint().map_or(0, |endpoint| endpoint.port);
-    for tries_left in (0..PORT_TRIES).rev() {
-        cluster.publish(&Endpoint { port: free_port(port)?, authority: authority.clone() })?;
-        let server = services.launcher.launch("kube-apiserver", &api_server(cluster)?)?;
-        match services.alongside(await_ready(cluster, &server)).await {
-            Ok(()) => {
-                services.adopt(server);
-                break;
-            }
-            Err(error) if tries_left > 0 && error.message.contains("address already in use") => port = 0,
-            Err(error) => return Err(error),
+    let etcd = services.launcher.launch("etcd", &etcd(cluster)?)?;
+    let served = tokio::select! {
+        failure = etcd.failure() => Err(failure),
+        served = serve(cluster, services, restored || !is_new) => served,
+    };
+    served.inspect_err(|_| {
+        if restored {
+            blank.discard()
         }
+    })?;
+    if is_new && !restored {
+        etcd.while_paused(|| blank.keep(&data));
     }
+    if is_new {
+        store::replace(&bootstrapped, "")?;
+    }
+    services.adopt(etcd);
 
     let (launcher, command) = (services.launcher.clone(), controller_manager(cluster)?);
-    let launch = move || launcher.launch("kube-controller-manager", &command);
-    services.task("kube-controller-manager", hpa_nudge::run(cluster.api(User::Checker).await?, launch));
+    let api = cluster.api(User::Checker).await?;
+    services.task("kube-controller-manager", async move {
+        // A controller manager that finds the API server unhealthy sleeps for a second.
+        settle("become healthy", || async { Ok(api.get_path("/healthz").await?.is_ok()) }).await?;
+        hpa_nudge::run(api, move || launcher.launch("kube-controller-manager", &command)).await
+    });
     Ok(())
 }
 
-async fn await_ready(cluster: &Cluster, server: &Program) -> Result<()> {
-    let api = cluster.api(User::Checker).await?;
-    let ready = settle("answer", || async { Ok(matches!(api.get_path("/readyz").await, Ok(Ok(_)))) });
-    tokio::select! { failure = server.failure() => Err(failure), ready = ready => ready }
+/// Starts the API server on an etcd that is starting, and waits until it is ready.
+async fn serve(cluster: &Cluster, services: &mut Services, bootstrapped: bool) -> Result<()> {
+    let authority = write_keys(cluster)?;
+    // An API server that finds no etcd backs off for a second.
+    settle("start etcd", || async { Ok(cluster.dir.join(ETCD_CLIENTS).exists()) }).await?;
+
+    // These hooks sleep for a second before they look, only to find that their objects are there.
+    let done_before = "?exclude=poststarthook/rbac/bootstrap-roles&exclude=poststarthook/scheduling/bootstrap-system-priority-classes";
+    let readiness = format!("/readyz{}", if bootstrapped { done_before } else { "" });
+    let (mut port, mut tries) = (cluster.endpoint().map_or(0, |endpoint| endpoint.port), 1);
+    loop {
+        cluster.publish(&Endpoint { port: free_port(port)?, authority: authority.clone() })?;
+        let server = services.launcher.launch("kube-apiserver", &api_server(cluster)?)?;
+        let api = cluster.api(User::Checker).await?;
+        let ready = settle("answer", || async { Ok(matches!(api.get_path(&readiness).await, Ok(Ok(_)))) });
+        match tokio::select! { failure = server.failure() => Err(failure), ready = ready => ready } {
+            Err(error) if tries < PORT_TRIES && error.message.contains("address already in use") => {
+                (port, tries) = (0, tries + 1)
+            }
+            ready => return ready.map(|()| services.adopt(server)),
+        }
+    }
 }
 
 /// `wanted` if it is free, or else any port that is.
@@ -89,27 +126,32 @@ fn etcd(cluster: &Cluster) -> Result<duct::Expression> {
         let _ = std::fs::remove_file(cluster.dir.join(socket));
     }
     let flags = [
-        "--data-dir=etcd".to_owned(),
+        format!("--data-dir={ETCD_DATA}"),
         format!("--listen-client-urls=unix://{ETCD_CLIENTS}"),
         format!("--advertise-client-urls=unix://{ETCD_CLIENTS}"),
         format!("--listen-peer-urls=unix://{ETCD_PEERS}"),
         format!("--initial-advertise-peer-urls=unix://{ETCD_PEERS}"),
         format!("--initial-cluster=default=unix://{ETCD_PEERS}"),
         // A lone member only ever elects itself, and need not wait long to.
-        "--heartbeat-interval=20".to_owned(),
-        "--election-timeout=100".to_owned(),
+        "--heartbeat-interval=50".to_owned(),
+        "--election-timeout=250".to_owned(),
         "--enable-grpc-gateway=false".to_owned(),
         "--logger=zap".to_owned(),
         "--log-level=error".to_owned(),
         format!("--unsafe-no-fsync={}", !cluster.plan().lasting),
     ];
-    Ok(duct::cmd(pins::ETCD.bin()?.join("etcd"), flags))
+    Ok(duct::cmd(pins::ETCD.bin()?.join("etcd"), flags).env("GOMAXPROCS", "1"))
 }
 
 fn api_server(cluster: &Cluster) -> Result<duct::Expression> {
-    let flags = [
+    let flags = api_server_flags(cluster).into_iter().chain([format!("--secure-port={}", cluster.endpoint()?.port)]);
+    Ok(duct::cmd(pins::SERVERS.bin()?.join("kube-apiserver"), flags).env("GOGC", "200"))
+}
+
+/// All but the port, so that like clusters have the same ones.
+fn api_server_flags(cluster: &Cluster) -> Vec<String> {
+    let mut flags = vec![
         format!("--etcd-servers=unix://{ETCD_CLIENTS}"),
-        format!("--secure-port={}", cluster.endpoint()?.port),
         format!("--token-auth-file={TOKENS}"),
         format!("--audit-policy-file={AUDIT_POLICY}"),
         format!("--audit-log-path={AUDIT_LOG}"),
@@ -130,21 +172,31 @@ fn api_server(cluster: &Cluster) -> Result<duct::Expression> {
         "--enable-priority-and-fairness=false",
         "--profiling=false",
     ];
-    let shared = flags::api_server(&cluster.plan().needs).into_iter().map(|flag| flag.to_string());
-    let flags = flags.into_iter().chain(fixed.map(str::to_owned)).chain(shared);
-    Ok(duct::cmd(pins::SERVERS.bin()?.join("kube-apiserver"), flags).env("GOGC", "200"))
+    flags.extend(flags::api_server(&cluster.plan().needs).iter().map(ToString::to_string));
+    flags.extend(fixed.map(str::to_owned));
+    if cluster.plan().lean {
+        flags.extend([
+            format!("--runtime-config={WORKLOAD_APIS}"),
+            format!("--disable-admission-plugins={WORKLOAD_ADMISSION}"),
+        ]);
+    }
+    flags
 }
 
 fn controller_manager(cluster: &Cluster) -> Result<duct::Expression> {
     let kubeconfig = format!("--kubeconfig={}", path_string(&cluster.kubeconfig(User::Controller))?);
+    let controllers = format!("--controllers={}", if cluster.plan().lean { LEAN_CONTROLLERS } else { "*" });
     let flags = [
         &kubeconfig,
+        &controllers,
         "--secure-port=0",
         "--service-account-private-key-file=accounts.key",
         "--root-ca-file=authority.crt",
         "--flex-volume-plugin-dir=volume-plugins",
     ];
     let shared = flags::controller_manager().into_iter().map(|flag| flag.to_string());
-    let flags = flags.map(str::to_owned).into_iter().chain(shared);
-    Ok(duct::cmd(pins::SERVERS.bin()?.join("kube-controller-manager"), flags))
+    // A new HPA waits one period for its first look. Without workloads, nothing else depends on the pace.
+    let pace = cluster.plan().lean.then(|| "--horizontal-pod-autoscaler-sync-period=200ms".to_owned());
+    let flags = flags.map(str::to_owned).into_iter().chain(shared).chain(pace);
+    Ok(duct::cmd(pins::SERVERS.bin()?.join("kube-controller-manager"), flags).env("GOMAXPROCS", "1"))
 }

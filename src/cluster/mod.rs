@@ -1,6 +1,7 @@
 //! A cluster that labrun made: its folder, its users, and starting and stopping it.
 
 mod api;
+mod blank_store;
 mod flags;
 mod hpa_nudge;
 mod identity;
@@ -81,6 +82,9 @@ pub struct Plan {
     pub namespace: String,
     /// A lasting cluster outlives the command that started it and keeps its data through a crash.
     pub lasting: bool,
+    /// A lean cluster lacks the APIs and controllers for workloads, and so costs less to boot and to talk to.
+    #[serde(default)]
+    pub lean: bool,
 }
 
 impl Plan {
@@ -91,7 +95,13 @@ impl Plan {
             images: lab.images.clone(),
             namespace: lab.namespace.clone(),
             lasting,
+            lean: false,
         }
+    }
+
+    /// As much of a cluster as replaying `lab` takes.
+    pub fn for_replay(backend: Backend, lab: &Lab) -> Self {
+        Self { lean: !lab.workloads && lab.needs.is_empty(), ..Self::new(backend, lab, false) }
     }
 }
 
@@ -131,8 +141,12 @@ impl Cluster {
 
     /// Starts a cluster that lasts until the [`Throwaway`] is dropped.
     pub async fn throwaway(backend: Backend, lab: &Lab) -> Result<Throwaway> {
+        Self::throwaway_as(Plan::new(backend, lab, false)).await
+    }
+
+    pub async fn throwaway_as(plan: Plan) -> Result<Throwaway> {
         let dir = store::scratch_dir()?;
-        let cluster = Self::create(dir.path(), Plan::new(backend, lab, false))?;
+        let cluster = Self::create(dir.path(), plan)?;
         Ok(Throwaway { _running: cluster.start().await?, cluster, _dir: dir })
     }
 

@@ -146,6 +146,10 @@ impl Launcher {
 }
 
 impl Program {
+    pub(super) fn while_paused(&self, work: impl FnOnce()) {
+        self.child.while_paused(work);
+    }
+
     /// Waits for the program to end, which it never should.
     pub async fn failure(&self) -> Error {
         let trim_log = async {
@@ -174,6 +178,7 @@ pub struct Services {
 
 impl Services {
     /// Runs a program for as long as the cluster runs. See [`Launcher::launch`].
+    #[allow(dead_code, reason = "it is there for add-ons")]
     pub fn program(&mut self, name: &str, command: &duct::Expression) -> Result<()> {
         let program = self.launcher.launch(name, command)?;
         self.adopt(program);

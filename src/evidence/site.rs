@@ -16,8 +16,8 @@ use crate::process::{Job, Outcome};
 use crate::{addon, store};
 
 const SCRIPT_TIMEOUT: Duration = Duration::from_secs(180);
-/// kubectl spends a third of its short life collecting garbage unless told not to.
-pub(super) const QUICK_KUBECTL: [(&str, &str); 2] = [("GOGC", "off"), ("GOMEMLIMIT", "128MiB")];
+/// kubectl spends a third of its short life collecting garbage and waking threads unless told not to.
+pub(super) const QUICK_KUBECTL: [(&str, &str); 3] = [("GOGC", "off"), ("GOMEMLIMIT", "128MiB"), ("GOMAXPROCS", "1")];
 
 pub struct Site<'a> {
     pub lab: &'a Lab,

@@ -13,7 +13,7 @@ pub use submissions::{Entry, entries};
 
 use crate::attempt::{MARKER, Marker};
 use crate::check::{CheckVerdict, Status, StepVerdict, Submission};
-use crate::cluster::{Backend, Cluster};
+use crate::cluster::{Backend, Cluster, Plan};
 use crate::error::{Fault, Result};
 use crate::evidence::{Site, Workspace};
 use crate::lab::{DEFAULT_LANGUAGE, Folder, Lab};
@@ -85,7 +85,7 @@ impl Grader<'_> {
             .collect();
         let seed = marker.map(|marker| marker.seed);
         let lab = Lab::load(self.folder, seed.as_deref().unwrap_or_default(), DEFAULT_LANGUAGE)?;
-        let throwaway = Cluster::throwaway(self.backend, &lab).await?;
+        let throwaway = Cluster::throwaway_as(Plan::for_replay(self.backend, &lab)).await?;
         let mut site = Site::new(&lab, &throwaway.cluster).await?;
         site.replayed = true;
         site.secrets.clone_from(&self.secrets);

@@ -27,11 +27,18 @@ pub struct LabFile {
     /// Images for the lab's Pods, by name and tag. On kind they are copied into the node from the machine's own engine.
     #[serde(default)]
     pub images: Vec<String>,
+    /// False if the lab has no use for Deployments, Jobs, volumes and their like. `grade` then leaves them out, and is quicker.
+    #[serde(default = "yes")]
+    pub workloads: bool,
     /// Values that templates, expressions and scripts can use.
     #[serde(default)]
     pub variables: IndexMap<String, Variable>,
     #[expect(dead_code, reason = "each step is read on its own, once its templates are filled in")]
     pub steps: Vec<StepEntry>,
+}
+
+fn yes() -> bool {
+    true
 }
 
 fn one() -> u32 {

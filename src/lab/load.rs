@@ -81,13 +81,14 @@ impl Loader<'_> {
             .variables
             .values()
             .any(|variable| matches!(variable, Variable::Range(_) | Variable::Choice(_) | Variable::Name(_)));
-        let LabFile { id, version, namespace, needs, images, .. } = file;
+        let LabFile { id, version, namespace, needs, images, workloads, .. } = file;
         Some(Lab {
             id,
             version,
             namespace,
             needs,
             images,
+            workloads,
             title: text.title,
             introduction: text.body,
             variables: values,

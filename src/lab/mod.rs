@@ -34,6 +34,7 @@ pub struct Lab {
     pub namespace: String,
     pub needs: Vec<Need>,
     pub images: Vec<String>,
+    pub workloads: bool,
     pub title: String,
     /// In Markdown.
     pub introduction: String,

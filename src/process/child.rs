@@ -50,6 +50,15 @@ impl Child {
         tokio::task::spawn_blocking(move || handle.wait().cloned()).await?
     }
 
+    /// Freezes the process during `work`, so that its files are as a crash would leave them.
+    pub fn while_paused(&self, work: impl FnOnce()) {
+        self.signal(Signal::SIGSTOP);
+        // The signal takes a moment to reach every thread.
+        std::thread::sleep(Duration::from_millis(20));
+        work();
+        self.signal(Signal::SIGCONT);
+    }
+
     /// Lets the process go on without this handle.
     pub fn release(mut self) {
         self.released = true;

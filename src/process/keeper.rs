@@ -22,7 +22,7 @@ use walkdir::os::unix::MetadataExt;
 use super::job::{Job, Limit, MAX_DISK, MAX_MEMORY, MAX_OUTPUT, MAX_PROCESSES, Outcome};
 use crate::error::{Doing, Result};
 
-const PATROL: Duration = Duration::from_millis(100);
+const PATROL: Duration = Duration::from_millis(200);
 /// Time for a helper such as `tee` to pass on the last output of a job that has ended.
 const DRAIN: Duration = Duration::from_millis(300);
 /// How long to go on killing processes that will not die, such as one stuck on a disk.
