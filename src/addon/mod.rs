@@ -1,5 +1,15 @@
 //! What a lab `needs` beyond the control plane. Add-ons are ordinary API clients that run under the cluster's supervisor.
 
+mod control;
+mod events;
+mod eviction;
+mod load;
+mod metrics;
+mod node_pools;
+mod nodes;
+mod object;
+mod vpa;
+
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 
@@ -9,10 +19,14 @@ use crate::error::{Doing, Result};
 use crate::lab::Need;
 
 /// Installs the add-ons of `cluster` and starts them. It runs at every start, so installing must be repeatable.
-pub async fn start(cluster: &Cluster, _services: &mut Services) -> Result<()> {
+pub async fn start(cluster: &Cluster, services: &mut Services) -> Result<()> {
     for need in &cluster.plan().needs {
         match need {
             Need::Pods => {}
+            Need::Nodes => nodes::start(cluster, services).await?,
+            Need::Metrics => metrics::start(cluster, services).await?,
+            Need::Vpa => vpa::start(cluster, services).await?,
+            Need::NodePools => node_pools::start(cluster, services).await?,
         }
     }
     Ok(())
@@ -21,7 +35,7 @@ pub async fn start(cluster: &Cluster, _services: &mut Services) -> Result<()> {
 /// The programs that an add-on runs, and those that it puts on the learner's PATH.
 fn bundles(need: Need) -> (&'static [&'static Bundle], &'static [&'static Bundle]) {
     match need {
-        Need::Pods => (&[], &[]),
+        Need::Pods | Need::Nodes | Need::Metrics | Need::Vpa | Need::NodePools => (&[], &[]),
     }
 }
 

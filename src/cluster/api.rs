@@ -100,7 +100,9 @@ impl Api {
         }
         let message = value["message"].as_str().or(value.as_str()).unwrap_or_default().to_owned();
         // A 500 can be the server's honest answer about an object, unless it is about its own storage.
-        if matches!(code.as_u16(), 401 | 429 | 502..=504)
+        // So can a 429, to an eviction.
+        if matches!(code.as_u16(), 401 | 502..=504)
+            || (code.as_u16() == 429 && !path.ends_with("/eviction"))
             || (code.as_u16() == 500 && ["etcdserver:", "rpc error:"].iter().any(|sign| message.contains(sign)))
         {
             return Err(Error::environment(format!("the API server is not working ({code}): {message}")));

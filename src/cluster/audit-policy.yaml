@@ -25,6 +25,11 @@ rules:
     userGroups: [system:serviceaccounts]
     verbs: [get, list]
 
+  # The API server drops an event after an hour. The stand-in autoscalers say each thing once, so theirs can be kept.
+  - level: RequestResponse
+    users: [labrun:vpa, labrun:node-pools]
+    verbs: [create]
+
   # Heartbeats and samples would make the history grow while nothing changes.
   - level: None
     resources:

@@ -21,19 +21,15 @@ impl fmt::Display for Flag {
     }
 }
 
-/// The API server's feature gates that a need depends on, each as `Name=true`.
-fn feature_gates(need: Need) -> &'static [&'static str] {
-    match need {
-        Need::Pods => &[],
-    }
-}
+/// The add-ons that rewrite objects with a MutatingAdmissionPolicy, which is off by default in 1.34.
+const MUTATING: &[Need] = &[Need::Vpa];
 
 pub(super) fn api_server(needs: &[Need]) -> Vec<Flag> {
     // The history is one file, so it must never be rotated.
     let mut flags = vec![Flag::new("audit-log-maxsize", "1000000")];
-    let gates: Vec<&str> = needs.iter().flat_map(|need| feature_gates(*need)).copied().collect();
-    if !gates.is_empty() {
-        flags.push(Flag::new("feature-gates", gates.join(",")));
+    if needs.iter().any(|need| MUTATING.contains(need)) {
+        flags.push(Flag::new("feature-gates", "MutatingAdmissionPolicy=true"));
+        flags.push(Flag::new("runtime-config", "admissionregistration.k8s.io/v1beta1=true"));
     }
     flags
 }

@@ -5,7 +5,7 @@ use serde_json::Value;
 use crate::text::{Path, Segment};
 
 /// The number that a Kubernetes quantity such as `250m` or `1Gi` stands for.
-pub(super) fn quantity(value: &Value) -> Option<f64> {
+pub fn quantity(value: &Value) -> Option<f64> {
     let Value::String(text) = value else { return value.as_f64() };
     let digits = text.trim_end_matches(char::is_alphabetic);
     let number: f64 = digits.trim_end().parse().ok()?;

@@ -10,7 +10,7 @@ use cel::IdedExpr;
 use cel::common::ast::{EntryExpr, Expr as Node, LiteralValue, operators};
 use cel::parser::PrattParser;
 
-pub use compare::{Mismatch, alike, mismatch};
+pub use compare::{Mismatch, alike, mismatch, quantity};
 pub use scope::{Failure, Scope};
 
 use crate::text::{Path, Segment};

@@ -50,13 +50,45 @@ fn one() -> u32 {
 pub enum Need {
     /// Pods that really run, which takes the kind back end.
     Pods,
+    /// The real scheduler, and simulated nodes on which Pods become Ready.
+    Nodes,
+    /// Pod usage for the HPA and `kubectl top`, from a load set by annotation. It brings `nodes`.
+    Metrics,
+    /// A stand-in for the Vertical Pod Autoscaler. It brings `metrics`.
+    Vpa,
+    /// Pools of simulated nodes, and a stand-in for the Cluster Autoscaler. It brings `nodes`.
+    NodePools,
 }
 
 impl Need {
     pub fn name(self) -> &'static str {
         match self {
             Self::Pods => "pods",
+            Self::Nodes => "nodes",
+            Self::Metrics => "metrics",
+            Self::Vpa => "vpa",
+            Self::NodePools => "node-pools",
         }
+    }
+
+    /// The add-ons that this one cannot work without.
+    fn brings(self) -> &'static [Self] {
+        match self {
+            Self::Metrics | Self::NodePools => &[Self::Nodes],
+            Self::Vpa => &[Self::Metrics],
+            _ => &[],
+        }
+    }
+
+    /// `needs` and all that they bring, each once and after what it brings.
+    pub fn completed(needs: &[Self]) -> Vec<Self> {
+        let mut all = Vec::new();
+        for need in needs.iter().flat_map(|need| Self::completed(need.brings()).into_iter().chain([*need])) {
+            if !all.contains(&need) {
+                all.push(need);
+            }
+        }
+        all
     }
 }
 

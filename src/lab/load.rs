@@ -86,7 +86,7 @@ impl Loader<'_> {
             id,
             version,
             namespace,
-            needs,
+            needs: super::Need::completed(&needs),
             images,
             workloads,
             title: text.title,

@@ -38,10 +38,15 @@ impl User {
     }
 
     pub fn command(&self, args: &[&str]) -> Command {
-        let cache = std::env::var_os("XDG_CACHE_HOME").map_or_else(|| std::env::home_dir().unwrap().join(".cache"), PathBuf::from);
+        let cache = std::env::var_os("XDG_CACHE_HOME")
+            .map_or_else(|| std::env::home_dir().unwrap().join(".cache"), PathBuf::from);
         let mut command = Command::new(BINARY);
         command.args(args).current_dir(self.root.path()).env("HOME", self.path("home")).env("TMPDIR", self.path("tmp"));
-        command.env("XDG_CACHE_HOME", cache).env("XDG_STATE_HOME", self.path("state")).env("NO_COLOR", "1").env("LC_ALL", "C.UTF-8");
+        command
+            .env("XDG_CACHE_HOME", cache)
+            .env("XDG_STATE_HOME", self.path("state"))
+            .env("NO_COLOR", "1")
+            .env("LC_ALL", "C.UTF-8");
         command
     }
 
@@ -76,7 +81,10 @@ impl User {
 impl Drop for User {
     fn drop(&mut self) {
         for entry in fs::read_dir(self.path("state/labrun/attempts")).into_iter().flatten().flatten() {
-            let record: Value = fs::read(entry.path().join("attempt.json")).ok().and_then(|json| serde_json::from_slice(&json).ok()).unwrap_or_default();
+            let record: Value = fs::read(entry.path().join("attempt.json"))
+                .ok()
+                .and_then(|json| serde_json::from_slice(&json).ok())
+                .unwrap_or_default();
             if let Some(workspace) = record["workspace"].as_str() {
                 let _ = self.command(&["stop", "--delete", "--dir", workspace]).output();
             }
@@ -108,7 +116,11 @@ impl Ran {
     /// Asserts that stdout or stderr holds `words`, however the lines are wrapped.
     #[track_caller]
     pub fn says(self, words: &str) -> Self {
-        let said = format!("{} {}", self.stdout, self.stderr).replace('│', " ").split_whitespace().collect::<Vec<_>>().join(" ");
+        let said = format!("{} {}", self.stdout, self.stderr)
+            .replace('│', " ")
+            .split_whitespace()
+            .collect::<Vec<_>>()
+            .join(" ");
         assert!(said.contains(words), "no {words:?} in\nstdout:\n{}\nstderr:\n{}", self.stdout, self.stderr);
         self
     }
