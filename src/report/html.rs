@@ -4,7 +4,6 @@ use std::cmp::Reverse;
 
 use base64::Engine;
 use indexmap::IndexMap;
-use serde::Serialize;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
@@ -59,39 +58,42 @@ fn column(index: usize, step: &StepVerdict, graded: &[&Submission]) -> Value {
     json!({ "number": step.number, "title": step.title, "passed": passed, "percent": percent })
 }
 
-#[derive(Serialize)]
-struct CommonFault<'a> {
+/// One of the lab's checks, and who failed it.
+struct Tally<'a> {
     step: usize,
+    /// Counted from the step's end, since grading may put a check of its own first.
+    position: usize,
     title: &'a str,
-    /// The rows that failed it.
     rows: Vec<usize>,
-    /// The reason given most often.
-    message: &'a str,
-    #[serde(skip)]
     messages: IndexMap<&'a str, usize>,
 }
 
-fn most_failed(class: &[Submission]) -> Vec<CommonFault<'_>> {
-    let mut faults = IndexMap::new();
+fn most_failed(class: &[Submission]) -> Vec<Value> {
+    let mut tallies: Vec<Tally> = Vec::new();
     for (row, submission) in class.iter().enumerate().filter(|(_, submission)| submission.score.is_some()) {
-        for (step, check) in submission.steps.iter().flat_map(|step| step.faults().map(|check| (step.number, check))) {
-            let new =
-                || CommonFault { step, title: &check.title, rows: Vec::new(), message: "", messages: IndexMap::new() };
-            let fault = faults.entry((step, &check.title)).or_insert_with(new);
-            if fault.rows.last() != Some(&row) {
-                fault.rows.push(row);
-                *fault.messages.entry(&check.message).or_default() += 1;
+        for StepVerdict { number: step, checks, .. } in &submission.steps {
+            for (position, check) in checks.iter().rev().enumerate().filter(|(_, check)| check.is_fault()) {
+                let (step, title) = (*step, check.title.as_str());
+                // A title may hold names and numbers that were drawn for one learner.
+                let alike = |other: &str| other == title || strsim::normalized_levenshtein(other, title) >= 0.5;
+                let known = tallies
+                    .iter()
+                    .position(|tally| (tally.step, tally.position) == (step, position) && alike(tally.title));
+                let index = known.unwrap_or_else(|| {
+                    tallies.push(Tally { step, position, title, rows: Vec::new(), messages: IndexMap::new() });
+                    tallies.len() - 1
+                });
+                tallies[index].rows.push(row);
+                *tallies[index].messages.entry(&check.message).or_default() += 1;
             }
         }
     }
-    let mut faults: Vec<CommonFault> = faults.into_values().collect();
-    faults.sort_by_key(|fault| (Reverse(fault.rows.len()), fault.step));
-    faults.truncate(MOST_FAILED);
-    for fault in &mut faults {
-        fault.message =
-            fault.messages.iter().min_by_key(|(_, times)| Reverse(**times)).map_or("", |(message, _)| message);
-    }
-    faults
+    tallies.sort_by_key(|tally| (Reverse(tally.rows.len()), tally.step, Reverse(tally.position)));
+    let shown = |tally: &Tally| {
+        let commonest = tally.messages.iter().min_by_key(|(_, times)| Reverse(**times)).map(|(message, _)| message);
+        json!({ "step": tally.step, "title": tally.title, "rows": tally.rows, "message": commonest })
+    };
+    tallies.iter().take(MOST_FAILED).map(shown).collect()
 }
 
 fn row(submission: &Submission) -> Value {

@@ -2,9 +2,10 @@
 
 use std::fs;
 use std::path::PathBuf;
-use std::process::Command;
 
 use serde_json::{Value, json};
+
+use crate::common::{Ran, User};
 
 pub const CLASSROOM: [(&str, &str); 8] = [
     ("CLASSROOM", "k8s-101"),
@@ -20,18 +21,11 @@ pub const CLASS_FORMATS: [&str; 6] = ["text", "json", "junit", "github", "csv", 
 pub const SINGLE_FORMATS: [&str; 2] = ["gradescope", "classroom50"];
 pub const ANSWER: &str = "False/InvalidSelector";
 
-pub struct Desk(tempfile::TempDir);
-
-pub struct Ran {
-    pub code: i32,
-    pub out: String,
-    /// On one line, however the message was wrapped.
-    pub err: String,
-}
+pub struct Desk(User);
 
 impl Desk {
     pub fn new() -> Self {
-        Self(tempfile::tempdir().unwrap())
+        Self(User::new())
     }
 
     /// A desk with `submissions` in `in.json`.
@@ -42,7 +36,7 @@ impl Desk {
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
+        self.0.path(name)
     }
 
     pub fn save(&self, name: &str, report: &Value) {
@@ -62,16 +56,9 @@ impl Desk {
     }
 
     pub fn run_with(&self, line: &str, variables: &[(&str, &str)]) -> Ran {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_labrun"));
-        command.current_dir(self.path("")).args(line.split_whitespace()).env_remove("GITHUB_ACTIONS");
-        command.env("XDG_STATE_HOME", self.path("state")).env("GITHUB_STEP_SUMMARY", self.path("summary"));
-        let output = command.envs(CLASSROOM).envs(variables.iter().copied()).output().unwrap();
-        let err = String::from_utf8(output.stderr).unwrap().replace('│', " ");
-        Ran {
-            code: output.status.code().unwrap(),
-            out: String::from_utf8(output.stdout).unwrap(),
-            err: err.split_whitespace().collect::<Vec<_>>().join(" "),
-        }
+        let mut command = self.0.command(&line.split_whitespace().collect::<Vec<_>>());
+        command.env_remove("GITHUB_ACTIONS").env("GITHUB_STEP_SUMMARY", self.path("summary"));
+        command.envs(CLASSROOM).envs(variables.iter().copied()).output().unwrap().into()
     }
 
     /// Converts `in.json` into a file named after each format.
@@ -83,11 +70,8 @@ impl Desk {
 
 impl Ran {
     #[track_caller]
-    pub fn refused(&self, words: &[&str]) {
-        assert_eq!((self.code, self.out.as_str()), (2, ""), "{}", self.err);
-        for word in words {
-            assert!(self.err.contains(word), "no {word:?} in: {}", self.err);
-        }
+    pub fn refused(self, words: &[&str]) {
+        assert_eq!(words.iter().fold(self.expect(2), |ran, word| ran.says(word)).stdout, "");
     }
 }
 

@@ -11,7 +11,7 @@ fn a_class() {
     class[0]["seed"] = json!("7f3a");
     class[1]["seed"] = json!("7f3a");
     let desk = Desk::with(&class);
-    assert_eq!(desk.convert(&CLASS_FORMATS, "").code, 3);
+    assert_eq!(desk.convert(&CLASS_FORMATS, "").code, Some(3));
     for format in ["junit", "github", "summary", "csv"] {
         assert_snapshot!(format!("class-{format}"), desk.read(format));
     }
@@ -21,7 +21,7 @@ fn a_class() {
 #[test]
 fn one_submission() {
     let desk = Desk::with(&[submission("ada", "pf")]);
-    assert_eq!(desk.convert(&["github", "gradescope", "classroom50"], "").code, 1);
+    assert_eq!(desk.convert(&["github", "gradescope", "classroom50"], "").code, Some(1));
     for format in ["github", "summary", "gradescope", "classroom50"] {
         assert_snapshot!(format!("one-{format}"), desk.read(format));
     }
@@ -56,10 +56,10 @@ fn a_gradebook_gets_no_file_for_work_that_was_not_graded() {
         desk.save(format, &json!({ "score": 100 }));
     }
     let ran = desk.convert(&SINGLE_FORMATS, "--exit-zero");
-    assert_eq!(ran.code, 3);
-    assert!(ran.err.contains("etcd stopped"), "{}", ran.err);
+    assert_eq!(ran.code, Some(3));
+    assert!(ran.stderr.contains("etcd stopped"), "{}", ran.stderr);
     assert!(SINGLE_FORMATS.iter().all(|format| !desk.path(format).exists()));
-    assert_eq!(desk.run("report in.json --format gradescope").out, "");
+    assert_eq!(desk.run("report in.json --format gradescope").stdout, "");
 }
 
 #[test]
@@ -69,7 +69,7 @@ fn github_gets_ten_annotations_and_a_summary_that_fits() {
     let desk = Desk::with(&class);
     let earlier = "x".repeat(300_000);
     std::fs::write(desk.path("summary"), &earlier).unwrap();
-    let log = desk.run("report in.json --format github").out;
+    let log = desk.run("report in.json --format github").stdout;
     assert_eq!(log.lines().filter(|line| line.starts_with("::error ")).count(), 10);
     assert!(log.starts_with("::error title=unlucky was not graded::") && log.contains("10 of 4801 problems"), "{log}");
     let summary = desk.read("summary");
@@ -84,7 +84,7 @@ fn classroom50_needs_to_be_told_whose_work_it_is() {
     run(&[("OWNER", ""), ("CLASSROOM", "")]).refused(&["CLASSROOM, OWNER"]);
     run(&[("ASSIGNMENT_TYPE", "pair")]).refused(&["ASSIGNMENT_TYPE", "pair"]);
     run(&[("SUBMISSION_TAG", "v1")]).refused(&["SUBMISSION_TAG", "submit/"]);
-    let bare = run(&[("REVIEW_URL", ""), ("SUBMISSION_TAG", "submit/final")]).out;
+    let bare = run(&[("REVIEW_URL", ""), ("SUBMISSION_TAG", "submit/final")]).stdout;
     assert_eq!(captures(r#""review": "(.*)""#, &bare), ["https://git.example/commit"]);
     assert_eq!(captures(r#""datetime": "(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ)""#, &bare).len(), 1);
 }
@@ -93,6 +93,26 @@ fn classroom50_needs_to_be_told_whose_work_it_is() {
 fn an_empty_class_is_a_report_too() {
     let desk = Desk::with(&[]);
     let ran = desk.convert(&CLASS_FORMATS, "");
-    assert_eq!(ran.code, 0, "{}", ran.err);
+    assert_eq!(ran.code, Some(0), "{}", ran.stderr);
     assert!(desk.read("html").contains("0 submissions"));
+}
+
+#[test]
+fn the_page_counts_one_check_under_every_learners_numbers() {
+    let titled = |name: &str, outcomes: &str, title: &str| {
+        let mut submission = submission(name, outcomes);
+        submission["steps"][1]["checks"][1]["title"] = json!(title);
+        submission
+    };
+    let mut bo = titled("bo", "ff", "web-k2 scales from 3 to 12 replicas");
+    let unusable = json!({ "title": "The manifests can be used", "status": "failed", "message": "No." });
+    bo["steps"][1]["checks"].as_array_mut().unwrap().insert(0, unusable);
+    let ada = titled("ada", "pf", "web-x9 scales from 2 to 7 replicas");
+    let desk = Desk::with(&[ada, bo, submission("cy", "fe"), titled("di", "pf", "Something else")]);
+    desk.convert(&["html"], "");
+    assert_eq!(
+        captures(r"<b>(\d+</b><span>Step [^<]*)", &desk.read("html")).join("\n").replace("</b><span>", " "),
+        "2 Step 2: web-x9 scales from 2 to 7 replicas\n1 Step 1: ScalingActive is the HPA&#39;s own\n\
+         1 Step 2: The manifests can be used\n1 Step 2: Something else"
+    );
 }

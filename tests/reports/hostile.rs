@@ -44,7 +44,7 @@ fn saying(text: &str, outcomes: &str) -> Value {
 fn class() -> Desk {
     let desk = Desk::with(&TEXTS.iter().flat_map(|text| [saying(text, "fp"), saying(text, "fe")]).collect::<Vec<_>>());
     let ran = desk.convert(&CLASS_FORMATS, "--reveal");
-    assert_eq!(ran.code, 3, "{}", ran.err);
+    assert_eq!(ran.code, Some(3), "{}", ran.stderr);
     desk
 }
 
@@ -118,12 +118,12 @@ fn the_summary_gains_no_markup() {
 fn nothing_in_a_job_log_is_the_learners_command() {
     for text in TEXTS {
         let desk = Desk::with(&[saying(text, "fp")]);
-        let log = desk.run("report in.json --format github").out;
+        let log = desk.run("report in.json --format github").stdout;
         let heads = captures(r"(?m)^::(error file=[^:,]*,line=1,title=[^:,]*|notice title=op-scale)::", &log);
         assert_eq!((heads.len(), log.lines().count()), (2, 2), "{log}");
         assert!(!log.contains("100%0A"), "{log}");
 
-        let log = desk.run_with("report in.json", &[("GITHUB_ACTIONS", "true")]).out;
+        let log = desk.run_with("report in.json", &[("GITHUB_ACTIONS", "true")]).stdout;
         assert!(!log.contains("##[") && !log.lines().any(|line| line.trim_start().starts_with("::")), "{log}");
 
         desk.convert(&SINGLE_FORMATS, "");

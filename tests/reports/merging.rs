@@ -8,7 +8,7 @@ use crate::desk::{Desk, report, submission};
 
 fn merged(desk: &Desk, arguments: &str) -> Vec<Value> {
     let ran = desk.run(&format!("report {arguments} --format json"));
-    serde_json::from_str::<Value>(&ran.out).expect(&ran.err)["submissions"].as_array().unwrap().clone()
+    serde_json::from_str::<Value>(&ran.stdout).expect(&ran.stderr)["submissions"].as_array().unwrap().clone()
 }
 
 #[test]
@@ -39,7 +39,7 @@ fn a_shared_uid_or_seed_is_noted_across_reports_and_changes_no_score() {
         ])
     );
     assert!(class.iter().all(|each| each["score"] == 5 && each["status"] == "failed"));
-    assert!(desk.run("report in.json more.json").out.contains("Has the same seed as di"));
+    assert!(desk.run("report in.json more.json").stdout.contains("Has the same seed as di"));
 
     let crowd = Desk::with(&(0..9).map(|n| with(&n.to_string(), "s", &[])).collect::<Vec<_>>());
     assert_eq!(merged(&crowd, "in.json")[0]["notes"], json!(["Has the same seed as 1, 2, 3, 4, 5 and others (s)."]));

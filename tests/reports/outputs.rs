@@ -15,7 +15,7 @@ fn formats_and_outputs_pair_in_order() {
     ] {
         let desk = Desk::with(&[submission("ada", "p")]);
         let ran = desk.run(&format!("report in.json {flags}"));
-        assert!(ran.out.starts_with("<?xml") && desk.read("a").starts_with("name,"), "{flags}: {}", ran.err);
+        assert!(ran.stdout.starts_with("<?xml") && desk.read("a").starts_with("name,"), "{flags}: {}", ran.stderr);
     }
 }
 
@@ -26,7 +26,7 @@ fn without_a_format_the_files_ending_decides() {
     for (file, start) in [("a.HTML", "<!doctype"), ("a.csv", "name,"), ("a.xml", "<?xml"), ("a.json", "{")] {
         assert!(desk.read(file).starts_with(start), "{file}");
     }
-    assert_eq!(desk.read("a.log"), desk.run("report in.json").out);
+    assert_eq!(desk.read("a.log"), desk.run("report in.json").stdout);
 }
 
 #[test]
@@ -83,6 +83,6 @@ fn a_link_is_replaced_and_a_report_has_the_usual_permissions() {
 fn a_full_disk_under_one_output_spares_the_others() {
     let desk = Desk::with(&[submission("ada", "p")]);
     let ran = desk.run("report in.json --exit-zero --format html --output /dev/full --format csv --output a");
-    assert!(ran.code == 3 && ran.err.contains("/dev/full"), "{}", ran.err);
+    assert!(ran.code == Some(3) && ran.stderr.contains("/dev/full"), "{}", ran.stderr);
     assert!(desk.read("a").contains("ada,passed,5"));
 }

@@ -28,7 +28,7 @@ fn a_class_adds_up_alike_in_every_format() {
         let scores: Vec<Option<u64>> = class.iter().map(|outcomes| score(outcomes)).collect();
         let desk =
             Desk::with(&class.iter().zip(0..).map(|(each, n)| submission(&format!("s{n}"), each)).collect::<Vec<_>>());
-        assert_eq!(desk.convert(&CLASS_FORMATS, "").code, exit_code(&class.concat()), "seed {seed}");
+        assert_eq!(desk.convert(&CLASS_FORMATS, "").code, Some(exit_code(&class.concat())), "seed {seed}");
         let agree = |format: &str, found: Vec<Option<u64>>| assert_eq!(found, scores, "{format}, seed {seed}");
         let shown =
             |pattern: &str, file: &str| captures(pattern, &desk.read(file)).iter().map(|n| n.parse().ok()).collect();
@@ -78,7 +78,7 @@ fn one_submission_adds_up_alike_in_every_gradebook() {
         let outcomes = outcomes(&mut random, steps);
         let desk = Desk::with(&[submission("ada", &outcomes)]);
         let ran = desk.convert(&["gradescope", "classroom50", "github"], "--exit-zero");
-        assert_eq!(ran.code, if outcomes.contains('e') { 3 } else { 0 }, "seed {seed}");
+        assert_eq!(ran.code, Some(if outcomes.contains('e') { 3 } else { 0 }), "seed {seed}");
         let notice = captures(r"::notice title=op-scale::(\d+|not graded)", &desk.read("github"));
         assert_eq!(notice[0].parse().ok(), score(&outcomes), "seed {seed}");
         for format in SINGLE_FORMATS {
