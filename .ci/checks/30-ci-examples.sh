@@ -13,7 +13,7 @@ ln -s "$labrun" "$scratch/bin/labrun"
 PATH=$scratch/bin:$PATH
 
 actionlint "$examples"/github/*.yml
-shellcheck --external-sources "$examples"/gradescope/*
+shellcheck "$examples"/gradescope/*
 
 # hand_in DIR: the finished lab, with one wrong answer in step 3.
 hand_in() {
