@@ -51,13 +51,18 @@ pub fn search_path(needs: &[Need], rest: Option<OsString>) -> Result<String> {
     Ok(std::env::join_paths(folders).doing("put kubectl on PATH")?.to_string_lossy().into_owned())
 }
 
+/// Every program that a lab with these needs runs.
+pub fn programs(backend: Backend, needs: &[Need]) -> impl Iterator<Item = &'static Bundle> {
+    let servers = backend.bundles().iter().chain(needs.iter().flat_map(|need| bundles(*need).0)).copied();
+    servers.chain(tools(needs))
+}
+
 /// Fetches every program that a lab with these needs runs. For kind, there must first be a container engine.
 pub async fn fetch(backend: Backend, needs: &[Need]) -> Result<()> {
     if backend == Backend::Kind {
         crate::cluster::kind::engine().await?;
     }
-    let servers = backend.bundles().iter().chain(needs.iter().flat_map(|need| bundles(*need).0)).copied();
-    for bundle in servers.chain(tools(needs)) {
+    for bundle in programs(backend, needs) {
         bundle.fetch().await?;
     }
     Ok(())

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::{Attempt, MARKER, Marker, RECORD, Record, dir_for};
-use crate::cluster::{Backend, Cluster, Plan};
+use crate::cluster::{Backend, Cluster, Plan, Running};
 use crate::error::{Doing, Error, Result};
 use crate::evidence::{Site, write_files};
 use crate::lab::{DEFAULT_LANGUAGE, Folder, Lab};
@@ -99,11 +99,21 @@ impl Attempt {
         Ok(Self { dir, record, cluster })
     }
 
+    /// An attempt whose first cluster cannot be made is taken back, so that the next try may be on another back end.
+    async fn start_cluster(&self) -> Result<Running> {
+        let started = self.cluster.start().await;
+        let is_new = !self.record.set_up && self.cluster.endpoint().is_err();
+        if started.is_err() && is_new && self.cluster.delete().await.is_ok() {
+            store::remove_dir(&self.dir)?;
+        }
+        started
+    }
+
     /// Starts the cluster unless it is running and well. If this fails or is dropped, no process is left.
     pub async fn boot(&mut self, lab: &Lab) -> Result<()> {
         let _turn = store::lock(&self.dir.join("start.lock")).await?;
         let is_well = self.cluster.is_running() && Site::new(lab, &self.cluster).await?.expect_working().await.is_ok();
-        let started = if is_well { None } else { Some(self.cluster.start().await?) };
+        let started = if is_well { None } else { Some(self.start_cluster().await?) };
         if !store::load::<Record>(&self.dir.join(RECORD))?.is_some_and(|record| record.set_up) {
             Site::new(lab, &self.cluster).await?.set_up().await?;
             self.update(|record| record.set_up = true).await?;

@@ -7,7 +7,7 @@ mod verdict;
 
 pub use likeness::uids;
 pub use names::Names;
-pub use verdict::{CheckVerdict, Detail, REPORT_VERSION, Report, Status, StepVerdict, Submission};
+pub use verdict::{CheckVerdict, Detail, REPORT_VERSION, Report, ShardOf, Status, StepVerdict, Submission};
 
 use crate::evidence::{Depth, Fact, Facts, Lack};
 use crate::lab::{Check, Source, Step};

@@ -34,7 +34,25 @@ pub struct Report {
     pub version: u32,
     pub lab: String,
     pub lab_version: u32,
+    /// Set if this is one shard of a class.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shard: Option<ShardOf>,
     pub submissions: Vec<Submission>,
+}
+
+/// Which shard a report is, and of what. The shards of one run differ only in `index`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ShardOf {
+    /// Counted from 1.
+    pub index: usize,
+    pub count: usize,
+    pub class_size: usize,
+    /// Of the names of the whole class.
+    pub class_digest: String,
+    /// Of the lab's files.
+    pub lab_digest: String,
+    /// The release that graded it.
+    pub labrun: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -215,7 +233,7 @@ impl Submission {
 
 impl Report {
     pub fn new(lab: &crate::lab::Lab, submissions: Vec<Submission>) -> Self {
-        Self { version: REPORT_VERSION, lab: lab.id.clone(), lab_version: lab.version, submissions }
+        Self { version: REPORT_VERSION, lab: lab.id.clone(), lab_version: lab.version, shard: None, submissions }
     }
 
     /// Removes the observed answers, which a learner is meant to find.

@@ -6,9 +6,9 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use super::output::Output;
 use crate::check::{Report, Submission};
-use crate::cluster::Backend;
+use crate::cluster::{Backend, kind};
 use crate::error::{Doing, Error, Exit, Result};
-use crate::grade::{self, Entry, Grader};
+use crate::grade::{self, Entry, Grader, Shard};
 use crate::lab::{DEFAULT_LANGUAGE, Folder, Lab};
 use crate::{addon, process};
 
@@ -26,6 +26,9 @@ pub struct Args {
     /// How many to grade at once [default: what the cores and memory allow]
     #[arg(long, short, value_name = "N")]
     jobs: Option<NonZeroUsize>,
+    /// Grade only part I of N of the class, counting from 1; `labrun report` merges the parts
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
     /// The kind of cluster
     #[arg(long, value_name = "B")]
     backend: Option<Backend>,
@@ -38,10 +41,14 @@ impl Args {
     pub async fn run(self) -> Result<Exit> {
         let folder = Folder::find(&self.lab)?;
         let outline = Lab::load(&folder, "", DEFAULT_LANGUAGE)?;
-        let entries = grade::entries(&self.dirs)?;
+        let class = grade::entries(&self.dirs)?;
+        let secrets = class.iter().map(|entry| entry.path.clone()).chain([PathBuf::from(&folder.location)]).collect();
+        let (entries, shard) = match self.shard.map(|shard| shard.take(&class, &folder)) {
+            Some((entries, of)) => (entries, Some(of)),
+            None => (class, None),
+        };
         let plan = self.output.plan(entries.len())?;
         let backend = Backend::choose(self.backend, &outline.needs)?;
-        let secrets = entries.iter().map(|entry| entry.path.clone()).chain([PathBuf::from(&folder.location)]).collect();
         let grader = Grader { folder: &folder, outline: &outline, backend, secrets };
         self.expect_confinement(&outline)?;
 
@@ -56,7 +63,7 @@ impl Args {
         }
         let rest = |entry: &Entry| Some(Submission::unjudged(&entry.name, &outline.steps, stopped.as_ref()?));
         let submissions = graded.into_iter().zip(&entries).filter_map(|(done, entry)| done.or_else(|| rest(entry)));
-        let exit = plan.write(Report::new(&outline, submissions.collect()));
+        let exit = plan.write(Report { shard, ..Report::new(&outline, submissions.collect()) });
         Ok(if interrupted { Exit::Interrupted } else { exit })
     }
 
@@ -77,12 +84,18 @@ impl Args {
 
     async fn grade(&self, grader: &Grader<'_>, entries: &[Entry], graded: &mut [Option<Submission>]) -> Result<()> {
         addon::fetch(grader.backend, &grader.outline.needs).await?;
+        if grader.backend == Backend::Kind {
+            kind::pull(&grader.outline.images).await?;
+            eprintln!(
+                "On kind a submission's Pods really run, unconfined: grade only submissions that you trust, or on a disposable machine."
+            );
+        }
         let style =
             ProgressStyle::with_template("Grading {wide_bar} {pos}/{len}, {eta} left").doing("show progress")?;
         let bar =
             ProgressBar::new(entries.len() as u64).with_style(style).with_finish(indicatif::ProgressFinish::AndClear);
         bar.tick();
-        let jobs = self.jobs.map_or_else(grade::default_jobs, usize::from);
+        let jobs = self.jobs.map_or_else(|| grade::default_jobs(grader.backend), usize::from);
         let mut verdicts = std::pin::pin!(grader.grade_all(entries, jobs));
         while let Some((index, submission)) = verdicts.next().await {
             graded[index] = Some(submission);

@@ -1,3 +1,5 @@
+use std::path::PathBuf;
+
 use crate::addon;
 use crate::cluster::{Backend, Cluster, Plan, kind};
 use crate::error::{Exit, Result};
@@ -12,6 +14,12 @@ pub struct Args {
     /// The kind of cluster
     #[arg(long, value_name = "B")]
     backend: Option<Backend>,
+    /// For kind, do not pull images, which takes a running container engine
+    #[arg(long)]
+    no_images: bool,
+    /// Also copy the programs into this folder, for LABRUN_PROGRAMS to name where there is no network
+    #[arg(long, value_name = "DIR")]
+    copy_to: Option<PathBuf>,
 }
 
 impl Args {
@@ -19,8 +27,11 @@ impl Args {
         let lab = self.lab.map(|name| Lab::load(&Folder::find(&name)?, "", DEFAULT_LANGUAGE)).transpose()?;
         let (needs, images) = lab.map(|lab| (lab.needs, lab.images)).unwrap_or_default();
         let backend = Backend::choose(self.backend, &needs)?;
-        addon::fetch(backend, &needs).await?;
-        if backend == Backend::Kind {
+        for bundle in addon::programs(backend, &needs) {
+            bundle.fetch().await?;
+            self.copy_to.iter().try_for_each(|folder| bundle.copy_to(folder))?;
+        }
+        if backend == Backend::Kind && !self.no_images {
             kind::pull(&images).await?;
         } else {
             // A first boot proves that the programs run here, and leaves in the cache what makes later ones quick.

@@ -114,6 +114,30 @@ impl Bundle {
         moved
     }
 
+    /// Copies fetched programs and their libraries into `folder`, which can then serve as `LABRUN_PROGRAMS` for any user.
+    pub fn copy_to(&self, folder: &Path) -> Result<()> {
+        let what = format!("copy {} to {}", self.name, folder.display());
+        let (bin, libraries) = (self.bin()?, fs::read_dir(self.root()?.join("lib")).into_iter().flatten().flatten());
+        let programs = self.programs.iter().map(|program| ("bin", bin.join(program)));
+        for (part, from) in
+            programs.chain(libraries.map(|entry| ("lib", entry.path()))).filter(|(_, from)| from.is_file())
+        {
+            let copy = || -> io::Result<()> {
+                let into = folder.join(part);
+                fs::create_dir_all(&into)?;
+                // Through a file of another name, so that copying a folder onto itself loses nothing.
+                let copy = tempfile::NamedTempFile::new_in(&into)?;
+                fs::copy(&from, &copy)?;
+                for path in [&into, copy.path()] {
+                    fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(0o755))?;
+                }
+                Ok(copy.into_temp_path().persist(into.join(from.file_name().unwrap_or_default()))?)
+            };
+            copy().doing(&what)?;
+        }
+        Ok(())
+    }
+
     async fn fill(&self, staging: &Path) -> Result<()> {
         for package in self.packages_here() {
             let archive = download(package, staging).await?;

@@ -2,6 +2,7 @@
 
 mod manifests;
 mod replay;
+mod shard;
 mod submissions;
 
 use std::path::PathBuf;
@@ -9,6 +10,7 @@ use std::time::Instant;
 
 use futures::{Stream, StreamExt, stream};
 
+pub use shard::{Shard, expect_whole};
 pub use submissions::{Entry, entries};
 
 use crate::attempt::{MARKER, Marker};
@@ -33,13 +35,15 @@ pub struct Grader<'a> {
 }
 
 /// As many jobs as the cores and memory allow. A job waits for part of its time, so one more than the cores keeps them busy.
-pub fn default_jobs() -> usize {
+pub fn default_jobs(backend: Backend) -> usize {
     let Ok(mut system) = sysinfo::System::new() else { return 1 };
     system.refresh_memory();
     let contained = system.cgroup_limits().map(|limits| limits.total_memory.saturating_sub(limits.rss));
     let memory = contained.unwrap_or(u64::MAX).min(system.available_memory());
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
-    (cores + cores / 2).min(usize::try_from(memory / MEMORY_PER_JOB).unwrap_or(usize::MAX)).max(1)
+    // A kind node keeps two cores busy while it starts.
+    let jobs = if backend == Backend::Kind { cores / 2 } else { cores + cores / 2 };
+    jobs.min(usize::try_from(memory / MEMORY_PER_JOB).unwrap_or(usize::MAX)).max(1)
 }
 
 impl Grader<'_> {

@@ -95,6 +95,9 @@ pub fn merge(parts: Vec<Saved>, replace: bool) -> Result<Report> {
         return Err(refuse(format!("cannot merge reports of different labs: {}, and {}", of(first), of(other)))
             .with_help("grade everyone with one version of one lab"));
     }
+    crate::grade::expect_whole(parts.iter().map(|part| (part.path.as_path(), &part.report)))
+        .map_err(|error| Error { message: visible::line(&error.message), ..error })?;
+    let is_sharded = parts.iter().any(|part| part.report.shard.is_some());
     let mut class: IndexMap<String, (PathBuf, Submission)> = IndexMap::new();
     for Saved { path, report } in parts {
         for submission in report.submissions {
@@ -117,8 +120,11 @@ pub fn merge(parts: Vec<Saved>, replace: bool) -> Result<Report> {
             class.insert(name, (path.clone(), submission));
         }
     }
+    if is_sharded {
+        class.sort_keys();
+    }
     let submissions = class.into_values().map(|(_, submission)| submission).collect();
-    Ok(Report { version: REPORT_VERSION, lab, lab_version, submissions })
+    Ok(Report { version: REPORT_VERSION, lab, lab_version, shard: None, submissions })
 }
 
 fn same_steps(one: &Submission, other: &Submission) -> bool {
