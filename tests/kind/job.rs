@@ -82,7 +82,7 @@ fn make_class(user: &User) {
         if own.join("solution").exists() {
             copy_dir(&own.join("solution"), &work);
         }
-        user.sh(&fs::read_to_string(own.join("solve.sh")).unwrap());
+        user.sh(&format!("chmod -R +x .\n{}", fs::read_to_string(own.join("solve.sh")).unwrap()));
     }
     user.run(&["stop", "--delete"]).expect(0);
     let folder = |name: &str| user.path("class/submissions").join(name);

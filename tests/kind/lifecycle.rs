@@ -80,8 +80,13 @@ fn the_history_is_the_users_own_file(user: &User) {
 #[test]
 fn a_failed_creation_leaves_nothing() {
     let user = user();
-    let output = user.command(&START).env("LABRUN_KIND_IMAGE", BUSYBOX).output().unwrap();
-    Ran::from(output).expect(3).says("kind create cluster").says("busybox:local is a kind node image");
+    let name = format!("no-node-{}", std::process::id());
+    docker(&["create", "--name", &name, BUSYBOX, "false"]);
+    docker(&["commit", &name, &name]);
+    let _made = [Finally::new(&["rm", &name]), Finally::new(&["rmi", &name])];
+
+    let output = user.command(&START).env("LABRUN_KIND_IMAGE", &name).output().unwrap();
+    Ran::from(output).expect(3).says("kind create cluster").says(&format!("{name} is a kind node image"));
     expect_nothing_left(&user);
 }
 

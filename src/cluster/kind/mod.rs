@@ -28,6 +28,9 @@ const CONFIG: &str = "kind.json";
 const KUBECONFIG: &str = "kind.kubeconfig";
 const NAME_PREFIX: &str = "labrun-";
 pub(super) const START_TIMEOUT: Duration = Duration::from_secs(600);
+/// What kind says of a node that has not booted within its fixed 30 s, as happens on a busy machine.
+const SLOW_BOOT: &str = "could not find a log line";
+const BOOT_TRIES: usize = 3;
 /// How long the engine may go on making a container after the command that asked for it was killed.
 const LATE_CONTAINER: Duration = Duration::from_secs(6);
 
@@ -127,7 +130,7 @@ pub(super) async fn prepare(cluster: &Cluster) -> Result<()> {
 /// What to try when a start fails although the engine answers.
 pub(super) fn remedy() -> String {
     format!(
-        "check that the engine has 2 GB of memory and 4 GB of disk free, and that {} is a kind node image ({IMAGE_SETTING} names another)",
+        "check that the engine has two cores, 2 GB of memory and 4 GB of disk free, and that {} is a kind node image ({IMAGE_SETTING} names another)",
         node_image()
     )
 }
@@ -163,11 +166,13 @@ async fn create(cluster: &Cluster) -> Result<Node> {
     store::write(&cluster.dir.join(CONFIG), format!("{:#}\n", config::render(needs)?))?;
     let name = format!("{NAME_PREFIX}{}", store::random_hex(5)?);
     let mut node = Node { engine: Engine::find()?, cluster: name, state: State::Unfinished };
-    node.enter(State::Unfinished, cluster)?;
     let create = ["create", "cluster", "--config", CONFIG, "--kubeconfig", KUBECONFIG, "--image", &node_image()];
-    if let Err(error) = node.kind(cluster, &create).await {
-        let _ = node.remove(cluster).await;
-        return Err(error);
+    for tries_left in (0..BOOT_TRIES).rev() {
+        node.enter(State::Unfinished, cluster)?;
+        let Err(error) = node.kind(cluster, &create).await else { break };
+        if node.remove(cluster).await.is_err() || tries_left == 0 || !error.message.contains(SLOW_BOOT) {
+            return Err(error);
+        }
     }
     // kind asks the engine to bring the node back after a reboot, when nothing would supervise it. Not every engine can undo that.
     let _ = node.engine.run(&["update", "--restart=no", &node.container()]).await;
