@@ -1,0 +1,2 @@
+#!/usr/bin/env bash
+kubectl scale deployment web --replicas="$LAB_EVENING"

@@ -1,0 +1,2 @@
+#!/usr/bin/env bash
+kubectl scale deployment render --replicas="$LAB_RENDERS"

@@ -1,0 +1,2 @@
+#!/usr/bin/env bash
+kubectl set resources deployment report --requests="cpu=${LAB_REQUEST}m"

@@ -1,0 +1,2 @@
+#!/usr/bin/env bash
+kubectl get hpa.v2.autoscaling web

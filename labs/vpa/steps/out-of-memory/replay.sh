@@ -1,0 +1,2 @@
+#!/usr/bin/env bash
+kubectl annotate deployment worker --overwrite "labrun/memory=${LAB_LEAK}Mi"
