@@ -1,53 +1,66 @@
 //! A learner's attempt at a lab: a workspace for their files, and a private folder for the cluster and their progress.
 
+mod find;
 mod judge;
+mod kept;
+pub mod language;
 mod marker;
+mod reset;
+mod solve;
 mod start;
+mod watch;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 
+pub use find::attempts_dir;
 pub use judge::Judge;
+pub use kept::Kept;
 pub use marker::{MARKER, Marker};
-pub use start::StartOptions;
+pub use start::{Arrival, StartOptions};
+pub use watch::Watcher;
 
 use crate::check::{Status, StepVerdict};
-use crate::cluster::{Cluster, User};
+use crate::cluster::{Cluster, User, expect_room};
 use crate::error::{Doing, Error, Result};
+use crate::evidence::{Site, Workspace};
 use crate::lab::{Folder, Lab, Step};
 use crate::{addon, store};
 
 const RECORD: &str = "attempt.json";
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Record {
     pub workspace: PathBuf,
     /// A built-in lab's name, or a lab's folder.
     pub lab: String,
+    /// The lab's own name.
+    #[serde(default)]
+    pub id: String,
     pub seed: String,
-    pub language: String,
+    /// The one that `--lang` chose. Without it, the locale chooses.
+    pub language: Option<String>,
     /// Whether the lab's `setup.sh` has finished.
     pub set_up: bool,
     /// The ids of the steps that passed when they were last checked.
     pub passed: BTreeSet<String>,
+    /// The ids of the steps that labrun did for the learner.
+    #[serde(default)]
+    pub solved: BTreeSet<String>,
+    /// How many hints each step has given.
+    #[serde(default)]
+    pub hints: BTreeMap<String, usize>,
+    #[serde(default)]
+    resets: Vec<reset::Reset>,
 }
 
 pub struct Attempt {
     dir: PathBuf,
     pub record: Record,
     pub cluster: Cluster,
-}
-
-fn attempts_dir() -> Result<PathBuf> {
-    Ok(store::state_dir()?.join("attempts"))
-}
-
-/// The private folder of the attempt whose workspace is at this canonical path.
-fn dir_for(workspace: &Path) -> Result<PathBuf> {
-    Ok(attempts_dir()?.join(hex::encode(&Sha256::digest(workspace.as_os_str().as_encoded_bytes())[..8])))
 }
 
 /// A path as one word of a shell command.
@@ -62,52 +75,44 @@ impl Attempt {
         Ok(Cluster::open(&dir.join("cluster"))?.map(|cluster| Self { dir, record, cluster }))
     }
 
-    fn of_workspace(workspace: &Path) -> Result<Option<Self>> {
-        // A workspace that has been removed still has a cluster to stop.
-        let path = workspace.canonicalize().or_else(|_| std::path::absolute(workspace));
-        Self::open(dir_for(&path.doing(format!("find {}", workspace.display()))?)?)
+    /// The attempt as it is on disk now, for a command that runs for long.
+    pub fn reopen(&self) -> Result<Self> {
+        Self::open(self.dir.clone())?.ok_or_else(|| Error::usage("the attempt has been deleted"))
     }
 
-    /// Every attempt of this user that can be read.
-    pub fn all() -> Result<Vec<Self>> {
-        let dirs = std::fs::read_dir(attempts_dir()?).into_iter().flatten().flatten();
-        let mut attempts: Vec<Self> = dirs.filter_map(|entry| Self::open(entry.path()).ok().flatten()).collect();
-        attempts.sort_by(|a, b| a.record.workspace.cmp(&b.record.workspace));
-        Ok(attempts)
-    }
-
-    /// The attempt in `workspace`; without one, that of the current folder or one above it, or else the only one running.
-    pub fn find(workspace: Option<&Path>) -> Result<Self> {
-        const BEGIN: &str = "begin one with `labrun start LAB`; `labrun list` shows the labs";
-        if let Some(workspace) = workspace {
-            return Self::of_workspace(workspace)?.ok_or_else(|| {
-                Error::usage(format!("there is no attempt in {}", workspace.display())).with_help(BEGIN)
-            });
-        }
-        for folder in std::env::current_dir().unwrap_or_default().ancestors().filter(|folder| folder.is_absolute()) {
-            if let Some(attempt) = Self::of_workspace(folder)? {
-                return Ok(attempt);
-            }
-        }
-        let (running, stopped): (Vec<Self>, Vec<Self>) =
-            Self::all()?.into_iter().partition(|attempt| attempt.cluster.is_running());
-        let mut candidates = if running.is_empty() { stopped } else { running };
-        match candidates.len() {
-            0 => Err(Error::usage("there is no attempt").with_help(BEGIN)),
-            1 => Ok(candidates.remove(0)),
-            _ => {
-                let choices: Vec<String> = candidates
-                    .iter()
-                    .map(|attempt| format!("--dir {}", shell_word(&attempt.record.workspace)))
-                    .collect();
-                Err(Error::usage("there are several attempts")
-                    .with_help(format!("choose one:\n{}", choices.join("\n"))))
-            }
-        }
+    /// The private folder.
+    pub fn dir(&self) -> &Path {
+        &self.dir
     }
 
     pub fn lab(&self) -> Result<Lab> {
-        Lab::load(&Folder::find(&self.record.lab)?, &self.record.seed, &self.record.language)
+        self.lab_in(None)
+    }
+
+    /// The lab in `language`, or else in the attempt's own.
+    pub fn lab_in(&self, language: Option<&str>) -> Result<Lab> {
+        let folder = Folder::find(&self.record.lab).map_err(|error| {
+            let workspace = shell_word(&self.record.workspace);
+            error.with_help(format!("if the lab has moved, run `labrun start NEW-PATH --dir {workspace}`"))
+        })?;
+        language::note_if_missing(&folder, language);
+        Lab::load(&folder, &self.record.seed, &language::choose(&folder, language.or(self.record.language.as_deref())))
+    }
+
+    pub fn workspace(&self) -> Result<Workspace> {
+        if self.is_homeless() {
+            return Err(Error::usage(format!("the workspace {} is gone", self.record.workspace.display())).with_help(
+                "if you moved it, run labrun in its new place; if not, `labrun start` makes it again and `labrun stop --delete` ends the attempt",
+            ));
+        }
+        Workspace::open(&self.record.workspace)
+    }
+
+    /// The lab on this attempt's cluster, with the history of the clusters that it had before.
+    pub async fn site<'a>(&'a self, lab: &'a Lab) -> Result<Site<'a>> {
+        let mut site = Site::new(lab, &self.cluster).await?;
+        site.eras = self.eras();
+        Ok(site)
     }
 
     /// The first step that has not passed.
@@ -116,14 +121,45 @@ impl Attempt {
     }
 
     /// Changes the record, on top of whatever another command has changed since this one began.
-    async fn update(&mut self, change: impl FnOnce(&mut Record)) -> Result<()> {
-        let (_turn, path) = (store::lock(&self.dir.join("record.lock")).await?, self.dir.join(RECORD));
+    fn update(&mut self, change: impl FnOnce(&mut Record)) -> Result<()> {
+        let (lock, path) = (self.dir.join("record.lock"), self.dir.join(RECORD));
+        // Nobody holds this lock for longer than one write.
+        let turn = File::create(&lock).and_then(|file| file.lock().map(|()| file));
+        let _turn = turn.doing(format!("lock {}", lock.display()))?;
         self.record = store::load(&path)?.unwrap_or_else(|| self.record.clone());
+        let before = self.record.clone();
         change(&mut self.record);
-        store::save(&path, &self.record)
+        if self.record == before { Ok(()) } else { store::save(&path, &self.record) }
     }
 
-    pub async fn note_verdicts(&mut self, steps: &[StepVerdict]) -> Result<()> {
+    /// Waits until no other command is starting, solving or resetting this attempt.
+    async fn take_turn(&mut self) -> Result<File> {
+        let path = self.dir.join("start.lock");
+        let turn = match store::try_lock(&path)? {
+            Some(turn) => turn,
+            None => {
+                eprintln!("Waiting for another labrun command on this attempt.");
+                store::lock(&path).await?
+            }
+        };
+        *self = self.reopen()?;
+        Ok(turn)
+    }
+
+    /// Counts one more of the step's hints as given, if it has one more, and says how many have been.
+    pub fn take_hint(&mut self, step: &Step) -> Result<usize> {
+        self.update(|record| {
+            let given = record.hints.entry(step.id.clone()).or_default();
+            *given = (*given + 1).min(step.hints.len());
+        })?;
+        Ok(self.hints_given(step))
+    }
+
+    pub fn hints_given(&self, step: &Step) -> usize {
+        self.record.hints.get(&step.id).copied().unwrap_or(0).min(step.hints.len())
+    }
+
+    pub fn note_verdicts(&mut self, steps: &[StepVerdict]) -> Result<()> {
         let judged = || {
             steps
                 .iter()
@@ -133,12 +169,17 @@ impl Attempt {
         if judged().all(|(id, passed)| self.record.passed.contains(id) == passed) {
             return Ok(());
         }
+        let resets = self.record.resets.len();
         self.update(|record| {
-            for (id, passed) in judged() {
+            // A verdict from before a reset says nothing about now.
+            for (id, passed) in judged().filter(|_| record.resets.len() == resets) {
                 let _ = if passed { record.passed.insert(id.clone()) } else { record.passed.remove(id) };
             }
         })
-        .await
+    }
+
+    pub fn note_solved(&mut self, step: &Step) -> Result<()> {
+        self.update(|record| record.solved.extend([step.id.clone()]))
     }
 
     /// Adds the way out to a failure of the environment.
@@ -151,16 +192,25 @@ impl Attempt {
     }
 
     pub fn expect_running(&self) -> Result<()> {
-        if self.cluster.is_running() {
+        expect_room(self.cluster.dir())?;
+        if self.is_resetting() {
+            return Err(self.with_remedy(Error::environment("a reset is under way, or was cut short")));
+        }
+        if self.record.set_up && self.cluster.is_running() {
             return Ok(());
         }
         let why = self.cluster.failure().map(|why| format!(": {why}")).unwrap_or_default();
         Err(self.with_remedy(Error::environment(format!("the cluster is not running{why}"))))
     }
 
-    /// The variables that a learner's commands need.
+    /// The variables that point a learner's tools at the cluster.
+    pub fn variables(&self) -> Result<BTreeMap<String, String>> {
+        addon::env(&self.cluster, User::Learner)
+    }
+
+    /// Those variables, and a PATH that finds the tools.
     pub fn env(&self) -> Result<BTreeMap<String, String>> {
-        let mut env = addon::env(&self.cluster, User::Learner)?;
+        let mut env = self.variables()?;
         // labrun itself goes last, for a learner who ran it by its path.
         let inherited = std::env::var_os("PATH").unwrap_or_default();
         let own = crate::process::own_program()?.parent().map(Path::to_owned);

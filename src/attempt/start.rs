@@ -1,10 +1,10 @@
 //! Beginning an attempt, or resuming one.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::{Attempt, MARKER, Marker, RECORD, Record, dir_for};
-use crate::cluster::{Backend, Cluster, Plan, Running};
+use super::find::{dir_for, enclosing_workspace};
+use super::{Attempt, MARKER, Marker, RECORD, Record, language};
+use crate::cluster::{Backend, Cluster, Plan, Running, expect_room};
 use crate::error::{Doing, Error, Result};
 use crate::evidence::{Site, write_files};
 use crate::lab::{DEFAULT_LANGUAGE, Folder, Lab};
@@ -17,13 +17,43 @@ pub struct StartOptions {
     pub seed: Option<String>,
 }
 
+/// What `start` found in the workspace.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Arrival {
+    New,
+    Resumed,
+    /// The attempt is there, but its workspace had been removed.
+    WithoutFiles,
+    /// The workspace is from a cluster that was deleted or is on another machine.
+    WithoutCluster,
+}
+
+/// The workspace that the current folder is in, if it is one of this lab, or else `~/LAB`.
+fn default_workspace(lab: &Lab) -> Result<PathBuf> {
+    let is_of_lab = |folder: &PathBuf| matches!(store::load::<Marker>(&folder.join(MARKER)), Ok(Some(marker)) if marker.lab == lab.id);
+    enclosing_workspace().filter(is_of_lab).map_or_else(|| Ok(store::home_dir()?.join(&lab.id)), Ok)
+}
+
 impl Attempt {
     /// Finds or makes the attempt and fetches its programs, without starting its cluster. No file of the learner's is touched.
-    pub async fn prepare(folder: &Folder, options: StartOptions) -> Result<(Self, Lab)> {
+    pub async fn prepare(folder: &Folder, options: StartOptions) -> Result<(Self, Lab, Arrival)> {
         let outline = Lab::load(folder, "", DEFAULT_LANGUAGE)?;
-        let workspace = options.dir.map_or_else(|| store::home_dir().map(|home| home.join(&outline.id)), Ok)?;
-        let marker: Option<Marker> = store::load(&workspace.join(MARKER))?;
+        let workspace = options.dir.map_or_else(|| default_workspace(&outline), Ok)?;
+        if workspace.exists() && !workspace.is_dir() {
+            return Err(
+                Error::usage(format!("{} is not a folder", workspace.display())).with_help("choose another with --dir")
+            );
+        }
+        let marker: Option<Marker> = store::load(&workspace.join(MARKER)).map_err(|error| {
+            error.with_help("restore that file, or remove it: an attempt on this machine still knows its seed")
+        })?;
         let existing = Self::of_workspace(&workspace)?;
+        let arrival = match &existing {
+            Some(attempt) if attempt.is_homeless() => Arrival::WithoutFiles,
+            Some(attempt) if attempt.record.set_up => Arrival::Resumed,
+            None if marker.is_some() => Arrival::WithoutCluster,
+            _ => Arrival::New,
+        };
         let kept_seed =
             marker.as_ref().map(|marker| &marker.seed).or(existing.as_ref().map(|attempt| &attempt.record.seed));
         let taken = |what: String| {
@@ -33,10 +63,12 @@ impl Attempt {
         if let Some(marker) = marker.as_ref().filter(|marker| marker.lab != outline.id) {
             return Err(taken(format!("at {}", marker.lab)));
         }
-        if let Some(attempt) =
-            existing.as_ref().filter(|attempt| marker.is_none() && attempt.record.lab != folder.location)
+        if let Some(Record { id, seed, .. }) = existing.as_ref().map(|attempt| &attempt.record)
+            && (*id != outline.id || kept_seed != Some(seed))
         {
-            return Err(taken(format!("at {}", attempt.record.lab)));
+            let stop = format!("labrun stop --delete --dir {}", super::shell_word(&workspace));
+            return Err(taken(format!("at {id} with the seed {seed}"))
+                .with_help(format!("choose another folder with --dir, or end that attempt with `{stop}`")));
         }
         if let Some((kept, _)) = kept_seed.zip(options.seed.as_ref()).filter(|(kept, asked)| kept != asked) {
             return Err(taken(format!("with the seed {kept}")));
@@ -48,17 +80,23 @@ impl Attempt {
             (Some(kept), _) => kept,
             (None, asked) => Backend::choose(asked, &outline.needs)?,
         };
+        expect_room(&super::attempts_dir()?)?;
         addon::fetch(backend, &outline.needs).await?;
 
         std::fs::create_dir_all(&workspace).doing(format!("make {}", workspace.display()))?;
         let workspace = workspace.canonicalize().doing(format!("find {}", workspace.display()))?;
-        let mut attempt = Self::open_or_create(&workspace, folder, &outline, &seed, backend).await?;
-        attempt
-            .update(|record| {
-                record.lab.clone_from(&folder.location);
-                record.language = options.language.unwrap_or_else(|| record.language.clone());
-            })
-            .await?;
+        let mut attempt = match existing {
+            Some(attempt) => attempt,
+            None => Self::open_or_create(&workspace, folder, &outline, &seed, backend).await?,
+        };
+        language::note_if_missing(folder, options.language.as_deref());
+        attempt.update(|record| {
+            record.lab.clone_from(&folder.location);
+            record.language = options.language.or(record.language.take());
+            if arrival == Arrival::WithoutFiles {
+                record.passed.clear();
+            }
+        })?;
         let lab = attempt.lab()?;
         if marker.is_none() {
             write_files(
@@ -70,7 +108,7 @@ impl Attempt {
                 &Marker { lab: lab.id.clone(), version: lab.version, seed: attempt.record.seed.clone() },
             )?;
         }
-        Ok((attempt, lab))
+        Ok((attempt, lab, arrival))
     }
 
     async fn open_or_create(
@@ -91,9 +129,8 @@ impl Attempt {
             workspace: workspace.to_owned(),
             lab: folder.location.clone(),
             seed: seed.to_owned(),
-            language: DEFAULT_LANGUAGE.to_owned(),
-            set_up: false,
-            passed: BTreeSet::new(),
+            id: lab.id.clone(),
+            ..Record::default()
         };
         store::save(&dir.join(RECORD), &record)?;
         Ok(Self { dir, record, cluster })
@@ -110,15 +147,29 @@ impl Attempt {
     }
 
     /// Starts the cluster unless it is running and well. If this fails or is dropped, no process is left.
-    pub async fn boot(&mut self, lab: &Lab) -> Result<()> {
-        let _turn = store::lock(&self.dir.join("start.lock")).await?;
-        let is_well = self.cluster.is_running() && Site::new(lab, &self.cluster).await?.expect_working().await.is_ok();
-        let started = if is_well { None } else { Some(self.start_cluster().await?) };
-        if !store::load::<Record>(&self.dir.join(RECORD))?.is_some_and(|record| record.set_up) {
-            Site::new(lab, &self.cluster).await?.set_up().await?;
-            self.update(|record| record.set_up = true).await?;
+    pub async fn boot(&mut self, lab: &Lab, say: &dyn Fn(&str)) -> Result<()> {
+        let _turn = self.take_turn().await?;
+        if self.is_resetting() {
+            return self.finish_reset(lab, say).await;
         }
-        started.into_iter().for_each(|running| running.release());
+        if self.record.set_up && self.is_well(lab).await {
+            return Ok(());
+        }
+        say("Starting the cluster");
+        if !self.record.set_up {
+            // A first start that was cut short may have left a data store or a set-up half made.
+            self.cluster.wipe().await?;
+        }
+        let running = self.start_cluster().await?;
+        if !self.record.set_up {
+            Site::new(lab, &self.cluster).await?.set_up().await?;
+            self.update(|record| record.set_up = true)?;
+        }
+        running.release();
         Ok(())
+    }
+
+    async fn is_well(&self, lab: &Lab) -> bool {
+        self.cluster.is_running() && async { self.site(lab).await?.expect_working().await }.await.is_ok()
     }
 }

@@ -7,6 +7,7 @@ use crate::report;
 
 /// Print the variables that point your own shell at the lab's cluster
 #[derive(clap::Args)]
+#[command(after_help = "Examples:\n  eval \"$(labrun env)\"    # bash and zsh\n  labrun env | source     # fish")]
 pub struct Args {
     #[command(flatten)]
     which: Which,
@@ -19,6 +20,6 @@ impl Args {
     }
 }
 
-pub(super) fn exports(attempt: &Attempt) -> Result<String> {
+fn exports(attempt: &Attempt) -> Result<String> {
     Ok(attempt.env()?.iter().map(|(name, value)| format!("export {name}={}\n", shell_word(Path::new(value)))).collect())
 }

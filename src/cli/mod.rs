@@ -1,19 +1,26 @@
 //! The command line. One file for each command.
 
 mod check;
+mod clean;
+mod completions;
+mod doctor;
 mod env;
 mod exec;
 mod grade;
+mod hint;
 mod list;
 mod output;
 mod progress;
 mod report;
+mod reset;
 mod setup;
 mod shell;
 mod show;
+mod solve;
 mod start;
 mod status;
 mod stop;
+mod watch;
 
 use std::path::PathBuf;
 
@@ -37,7 +44,10 @@ enum Command {
     Start(start::Args),
     Show(show::Args),
     Check(check::Args),
+    Hint(hint::Args),
     Status(status::Args),
+    Solve(solve::Args),
+    Reset(reset::Args),
     Shell(shell::Args),
     Exec(exec::Args),
     Env(env::Args),
@@ -46,6 +56,10 @@ enum Command {
     Grade(grade::Args),
     Report(report::Args),
     Setup(setup::Args),
+
+    Doctor(doctor::Args),
+    Clean(clean::Args),
+    Completions(completions::Args),
 
     /// Runs one cluster's programs and add-ons
     #[command(hide = true)]
@@ -63,6 +77,13 @@ struct Which {
     /// The attempt's workspace [default: the current folder or one above it, or else the only attempt running]
     #[arg(long, value_name = "DIR")]
     dir: Option<PathBuf>,
+}
+
+#[derive(clap::Args)]
+struct Language {
+    /// The language of the lab's text, such as ja [default: the one that `start` was given, else your locale's]
+    #[arg(long, value_name = "L")]
+    lang: Option<String>,
 }
 
 impl Which {
@@ -115,6 +136,12 @@ async fn run(command: Command) -> Result<Exit> {
         Command::Show(args) => args.run(),
         Command::Check(args) => args.run().await,
         Command::Status(args) => args.run(),
+        Command::Hint(args) => args.run(),
+        Command::Solve(args) => args.run().await,
+        Command::Reset(args) => args.run().await,
+        Command::Doctor(args) => args.run().await,
+        Command::Clean(args) => args.run().await,
+        Command::Completions(args) => args.run(),
         Command::Shell(args) => args.run(),
         Command::Exec(args) => args.run(),
         Command::Env(args) => args.run(),
@@ -139,4 +166,26 @@ fn interruption() -> Result<impl Future<Output = ()>> {
 fn complain(error: &Error) {
     let _ = miette::set_hook(Box::new(|_| Box::new(miette::MietteHandlerOpts::new().wrap_lines(false).build())));
     eprint!("{:?}", miette::Report::new(error.clone()));
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    use super::*;
+
+    #[test]
+    fn every_command_has_examples_that_parse() {
+        for command in Cli::command().get_subcommands().filter(|command| !command.is_hide_set()) {
+            let (name, help) = (command.get_name(), command.get_after_help().map(ToString::to_string));
+            let (_, examples) = help.as_deref().and_then(|help| help.split_once("Example")).unwrap_or_default();
+            let calls = examples.lines().filter_map(|line| Some(&line[line.find(&format!("labrun {name}"))?..]));
+            let calls: Vec<&str> = calls.filter_map(|call| call.split(['>', '|', ')', '#']).next()).collect();
+            assert!(!calls.is_empty(), "`labrun {name} --help` has no example");
+            for call in calls {
+                let parsed = Cli::try_parse_from(shlex::split(call).unwrap());
+                assert!(parsed.is_ok(), "{call}: {}", parsed.err().unwrap());
+            }
+        }
+    }
 }

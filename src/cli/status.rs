@@ -1,9 +1,10 @@
 use super::Which;
 use crate::error::{Exit, Result};
-use crate::report::{self, text};
+use crate::report;
 
 /// Show how far you are, as of your last check
 #[derive(clap::Args)]
+#[command(after_help = "Example:\n  labrun status")]
 pub struct Args {
     #[command(flatten)]
     which: Which,
@@ -12,10 +13,7 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result<Exit> {
         let attempt = self.which.find()?;
-        let lab = attempt.lab()?;
-        let state = if attempt.cluster.is_running() { "running" } else { "stopped" };
-        let steps = text::progress(lab.steps.iter().map(|step| (step, attempt.record.passed.contains(&step.id))));
-        report::print(&format!("{} in {}, cluster {state}\n\n{steps}", lab.id, attempt.record.workspace.display()))?;
+        report::print(&report::attempt::status(&attempt, &attempt.lab()?))?;
         Ok(Exit::Passed)
     }
 }

@@ -1,8 +1,10 @@
 use super::Which;
+use crate::attempt::shell_word;
 use crate::error::{Exit, Result};
 
 /// Stop the cluster; `start` resumes it
 #[derive(clap::Args)]
+#[command(after_help = "Examples:\n  labrun stop\n  labrun stop --delete --dir ~/op-scale")]
 pub struct Args {
     /// Also delete the cluster, its history and your progress. Your files stay
     #[arg(long)]
@@ -20,7 +22,8 @@ impl Args {
             eprintln!("Deleted the cluster. Your files are still in {}.", workspace.display());
         } else {
             attempt.cluster.stop().await?;
-            eprintln!("Stopped. `labrun start` resumes the attempt in {}.", workspace.display());
+            let (lab, dir) = (shell_word(attempt.record.lab.as_ref()), shell_word(&workspace));
+            eprintln!("Stopped. To resume: labrun start {lab} --dir {dir}");
         }
         Ok(Exit::Passed)
     }

@@ -9,6 +9,7 @@ pub mod kind;
 mod local;
 pub mod pins;
 mod programs;
+mod room;
 mod supervisor;
 
 use std::collections::BTreeMap;
@@ -18,6 +19,7 @@ use serde::{Deserialize, Serialize};
 
 pub use api::{Address, Api, escape, settle};
 pub use identity::{Endpoint, User};
+pub use room::{expect_room, free_space};
 pub use supervisor::{Running, Services, supervise};
 
 use crate::error::{Doing, Error, Result};
@@ -131,12 +133,16 @@ impl Cluster {
     pub fn create(dir: &Path, plan: Plan) -> Result<Self> {
         store::private_dir(dir)?;
         let tokens = Tokens::draw(&User::all(&plan.needs))?;
-        store::write(&dir.join(TOKENS), tokens.csv())?;
-        store::write(&dir.join(AUDIT_POLICY), include_str!("audit-policy.yaml"))?;
-        store::write(&dir.join(AUDIT_LOG), "")?;
         let cluster = Self { dir: dir.to_owned(), record: Record { plan, tokens } };
+        cluster.furnish()?;
         store::save(&dir.join(RECORD), &cluster.record)?;
         Ok(cluster)
+    }
+
+    fn furnish(&self) -> Result<()> {
+        store::write(&self.dir.join(TOKENS), self.record.tokens.csv())?;
+        store::write(&self.dir.join(AUDIT_POLICY), include_str!("audit-policy.yaml"))?;
+        store::write(&self.dir.join(AUDIT_LOG), "")
     }
 
     /// Starts a cluster that lasts until the [`Throwaway`] is dropped.
@@ -193,6 +199,18 @@ impl Cluster {
             ("KUBECONFIG".to_owned(), path_string(&self.kubeconfig(user))?),
             ("KUBECACHEDIR".to_owned(), path_string(&self.dir.join("kubectl-cache"))?),
         ]))
+    }
+
+    /// Stops the cluster and makes it as it was before its first start. If this is cut short, it can be run again.
+    pub async fn wipe(&self) -> Result<()> {
+        self.stop().await?;
+        kind::remove(self).await?;
+        let what = format!("empty {}", self.dir.display());
+        for entry in std::fs::read_dir(&self.dir).doing(&what)?.flatten().filter(|entry| entry.file_name() != RECORD) {
+            let is_dir = entry.file_type().is_ok_and(|kind| kind.is_dir());
+            if is_dir { store::remove_dir(&entry.path()) } else { std::fs::remove_file(entry.path()).doing(&what) }?;
+        }
+        self.furnish()
     }
 
     /// Stops the cluster and removes all that it stored.

@@ -42,6 +42,10 @@ pub(super) fn on_path(program: &str) -> Option<PathBuf> {
         .find(|folder| folder.is_absolute() && can_run(folder.join(program)))
 }
 
+fn unwritable(error: Error) -> Error {
+    error.with_help("make the cache writable, or name another in XDG_CACHE_HOME")
+}
+
 impl Bundle {
     fn packages_here(&self) -> impl Iterator<Item = &Package> {
         self.packages.iter().filter(|package| package.platform == platform())
@@ -81,11 +85,8 @@ impl Bundle {
         self.bin().is_ok_and(|bin| self.programs.iter().all(|program| bin.join(program).is_file()))
     }
 
-    /// Makes sure that the programs are there. They appear all at once, whoever else is fetching them.
-    pub async fn fetch(&self) -> Result<()> {
-        if self.is_fetched() {
-            return Ok(());
-        }
+    /// Fails if fetching would, whatever the network does.
+    pub fn expect_fetchable(&self) -> Result<()> {
         let root = self.root()?;
         if setting(FOLDER_SETTING).is_some() {
             let message =
@@ -97,8 +98,18 @@ impl Bundle {
             return Err(Error::environment(format!("labrun has no pinned {} for {}", self.name, platform()))
                 .with_help(format!("install {} on PATH", self.programs.join(", "))));
         }
+        let nearest = root.ancestors().skip(1).find(|folder| folder.exists()).unwrap_or(&root);
+        tempfile::tempfile_in(nearest).map(drop).doing(format!("write to {}", nearest.display())).map_err(unwritable)
+    }
+
+    /// Makes sure that the programs are there. They appear all at once, whoever else is fetching them.
+    pub async fn fetch(&self) -> Result<()> {
+        if self.is_fetched() {
+            return Ok(());
+        }
+        self.expect_fetchable()?;
+        let root = self.root()?;
         let beside = |suffix: &str| root.with_file_name(format!("{}.{suffix}", self.name));
-        let unwritable = |error: Error| error.with_help("make the cache writable, or name another in XDG_CACHE_HOME");
         let cache = root.parent().unwrap_or(&root);
         fs::create_dir_all(cache).doing(format!("make {}", cache.display())).map_err(unwritable)?;
         let _lock = store::lock(&beside("lock")).await.map_err(unwritable)?;

@@ -215,6 +215,7 @@ pub async fn supervise(dir: &Path, add_ons: impl AsyncFnOnce(&Cluster, &mut Serv
         Services { launcher: Launcher { dir: dir.to_owned(), lock: Arc::new(lock) }, tasks: JoinSet::new() };
 
     let run = async {
+        services.task("the watch on free space", super::room::guard(dir.to_owned()));
         // A server that was killed may have left half a line.
         let log = File::options().append(true).create(true).open(cluster.audit_log());
         log.and_then(|mut log| log.write_all(b"\n")).doing("open the history")?;

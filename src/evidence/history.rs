@@ -1,12 +1,22 @@
 //! The API server's audit log, as a list of requests and their answers.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
 use crate::cluster::User;
 use crate::error::{Doing, Result};
 use crate::lab::format::HistorySource;
+
+/// One of the clusters that an attempt has had. Each reset begins another.
+#[derive(Clone, Debug)]
+pub struct Era {
+    pub log: PathBuf,
+    /// The number of the step at which the learner took over.
+    pub first_step: usize,
+    /// How many bytes of the log are from labrun taking the cluster to that step.
+    pub prelude: usize,
+}
 
 #[derive(Default)]
 pub struct History {
@@ -16,6 +26,17 @@ pub struct History {
 impl History {
     pub fn read(log: &Path) -> Result<Self> {
         Ok(Self { log: std::fs::read(log).doing("read the cluster's history")? })
+    }
+
+    /// What counts for a step: the whole of the last era that it was to be done in, then what the learner has done since.
+    pub fn of_step(eras: &[Era], number: usize) -> Result<Self> {
+        let own = eras.iter().rposition(|era| era.first_step <= number).unwrap_or(0);
+        let mut history = Self::read(&eras[own].log)?;
+        for later in &eras[own + 1..] {
+            history.log.push(b'\n');
+            history.log.extend(Self::read(&later.log)?.log.get(later.prelude..).unwrap_or_default());
+        }
+        Ok(history)
     }
 
     /// The entries whose line in the log holds `needle`. Only those are parsed, which keeps a long history quick.
@@ -98,6 +119,19 @@ mod tests {
     fn event(user: &str, verb: &str, subresource: &str, query: &str) -> String {
         let target = json!({"resource": "deployments", "apiGroup": "apps", "namespace": "lab", "name": "web", "subresource": subresource});
         json!({"user": {"username": user}, "verb": verb, "requestURI": format!("/x{query}"), "objectRef": target, "responseStatus": {"code": 200}}).to_string()
+    }
+
+    #[test]
+    fn a_step_sees_its_own_era_and_no_later_prelude() {
+        let dir = crate::store::scratch_dir().unwrap();
+        let era = |name: &str, first_step, prelude| {
+            std::fs::write(dir.path().join(name), name).unwrap();
+            Era { log: dir.path().join(name), first_step, prelude }
+        };
+        let eras = [era("A", 1, 0), era("bB", 5, 1), era("cC", 3, 1), era("dD", 7, 1)];
+        for (step, seen) in [(2, "A B C D"), (3, "cC D"), (6, "cC D"), (7, "dD")] {
+            assert_eq!(History::of_step(&eras, step).unwrap().log, seen.replace(' ', "\n").as_bytes(), "{step}");
+        }
     }
 
     #[test]

@@ -17,7 +17,7 @@ use serde_json::Value;
 pub use applied::as_written;
 pub use file::find_object;
 pub use site::Site;
-pub use workspace::{Workspace, write_files};
+pub use workspace::{KEPT, Workspace, write_files};
 
 use crate::error::Result;
 use crate::lab::{Shape, Source, Step};
@@ -108,7 +108,7 @@ pub async fn gather(site: &Site<'_>, workspace: &Workspace, step: &Step, depth: 
     let mut seen = HashSet::new();
     let sources =
         declared.chain(step.checks.iter().flat_map(|check| &check.reads)).filter(|source| seen.insert(*source));
-    let history = if depth >= Depth::Applied { History::read(&site.cluster.audit_log())? } else { History::default() };
+    let history = if depth >= Depth::Applied { History::of_step(&site.eras, step.number)? } else { History::default() };
 
     let mut facts = Facts::new();
     for source in sources {

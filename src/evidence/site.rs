@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
+use super::history::Era;
 use super::{Fact, Workspace, write_files};
 use crate::cluster::{Api, Cluster, User, path_string};
 use crate::error::{Doing, Error, Result};
@@ -28,6 +29,8 @@ pub struct Site<'a> {
     pub replayed: bool,
     /// Folders that a learner's script must not see even if they lie among the system's programs.
     pub secrets: Vec<PathBuf>,
+    /// Where the history is: this cluster's log, after those of the clusters that resets have ended.
+    pub eras: Vec<Era>,
     /// Why `grade` could not apply an object, by its manifest's path and its `Kind/name`.
     refusals: RefCell<HashMap<(String, String), String>>,
 }
@@ -35,7 +38,8 @@ pub struct Site<'a> {
 impl<'a> Site<'a> {
     pub async fn new(lab: &'a Lab, cluster: &'a Cluster) -> Result<Self> {
         let api = cluster.api(User::Checker).await?;
-        Ok(Self { lab, cluster, api, replayed: false, secrets: Vec::new(), refusals: RefCell::default() })
+        let eras = vec![Era { log: cluster.audit_log(), first_step: 1, prelude: 0 }];
+        Ok(Self { lab, cluster, api, eras, replayed: false, secrets: Vec::new(), refusals: RefCell::default() })
     }
 
     pub fn note_refusal(&self, path: &str, object: &str, why: String) {
@@ -95,7 +99,6 @@ impl<'a> Site<'a> {
     }
 
     /// Does a step as the learner: writes its solution's files into `dir`, over any that are there, and runs `solve.sh`.
-    #[expect(dead_code, reason = "no command solves a step yet")]
     pub async fn solve(&self, step: &Step, dir: &Path) -> Result<String> {
         write_files(dir, self.lab.files_in(&step.own("solution")))?;
         self.expect_script(&step.own("solve.sh"), User::Learner, dir).await

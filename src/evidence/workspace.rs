@@ -10,6 +10,8 @@ use super::Lack;
 use crate::error::{Doing, Result};
 use crate::{store, text};
 
+/// The folder in a workspace for the files that `solve` and `reset` have replaced. No check looks there.
+pub const KEPT: &str = ".labrun-kept";
 const MAX_FILE: u64 = 1 << 20;
 /// How much of a workspace a script gets a copy of.
 const MAX_COPY_FILES: usize = 500;
@@ -83,15 +85,17 @@ impl Workspace {
         }
     }
 
-    /// The ordinary files, shallowest first, without Git's own.
+    /// The ordinary files, shallowest first, without Git's own and those that are only kept.
     pub fn paths(&self) -> impl Iterator<Item = String> + use<'_> {
         let at_depth = |depth: usize| {
-            let walk = walkdir::WalkDir::new(&self.root).min_depth(depth).max_depth(depth).into_iter();
-            walk.filter_entry(|entry| entry.file_name() != ".git").flatten().take(MAX_COPY_FILES * 4)
+            let walk = walkdir::WalkDir::new(&self.root).max_depth(depth).into_iter();
+            let walk = walk
+                .filter_entry(|entry| entry.depth() == 0 || (entry.file_name() != ".git" && entry.file_name() != KEPT));
+            walk.flatten().filter(move |entry| entry.depth() == depth).take(MAX_COPY_FILES * 4)
         };
         let files = (1..=4).flat_map(at_depth).filter(|entry| entry.file_type().is_file());
         let paths = files.filter_map(|entry| Some(entry.path().strip_prefix(&self.root).ok()?.to_str()?.to_owned()));
-        paths.filter(|path| !path.starts_with(".git/")).take(MAX_COPY_FILES)
+        paths.take(MAX_COPY_FILES)
     }
 
     /// The text files, decoded, as far as the limits on a copy allow. Those in `first` are sure to be in it.

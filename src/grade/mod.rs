@@ -34,12 +34,17 @@ pub struct Grader<'a> {
     pub secrets: Vec<PathBuf>,
 }
 
-/// As many jobs as the cores and memory allow. A job waits for part of its time, so one more than the cores keeps them busy.
-pub fn default_jobs(backend: Backend) -> usize {
-    let Ok(mut system) = sysinfo::System::new() else { return 1 };
+/// The bytes that are free on this machine, or in this container.
+pub fn free_memory() -> Option<u64> {
+    let mut system = sysinfo::System::new().ok()?;
     system.refresh_memory();
     let contained = system.cgroup_limits().map(|limits| limits.total_memory.saturating_sub(limits.rss));
-    let memory = contained.unwrap_or(u64::MAX).min(system.available_memory());
+    Some(contained.unwrap_or(u64::MAX).min(system.available_memory()))
+}
+
+/// As many jobs as the cores and memory allow. A job waits for part of its time, so one more than the cores keeps them busy.
+pub fn default_jobs(backend: Backend) -> usize {
+    let Some(memory) = free_memory() else { return 1 };
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
     // A kind node keeps two cores busy while it starts.
     let jobs = if backend == Backend::Kind { cores / 2 } else { cores + cores / 2 };

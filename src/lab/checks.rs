@@ -7,6 +7,7 @@ use indexmap::IndexMap;
 
 use super::folder::Folder;
 use super::format::{CheckEntry, CheckFile, FileSource, Parameter};
+use super::messages::Messages;
 use super::reader::{Place, Problems, Reader};
 use super::{Apply, Check, Group, Shape, Source, Step, Test, Values, variables};
 use crate::expr::Expr;
@@ -16,6 +17,7 @@ const MAX_NESTING: usize = 8;
 
 pub(super) struct Expansion<'a> {
     pub folder: &'a Folder,
+    pub messages: &'a Messages,
     pub problems: &'a Problems,
     pub files: &'a BTreeMap<String, String>,
     pub variables: &'a Values,
@@ -205,8 +207,13 @@ impl Expansion<'_> {
         known.extend(entry.each.as_ref().map(|_| "item"));
         let expr = |key: &str, source: &str| place.at(key).expr(source, &known);
 
+        let translate = |text: String, place: Place| self.messages.translate(text, &place, &group.values);
         let mistakes = entry.mistakes.iter().enumerate().filter_map(|(position, mistake)| {
-            Some((place.at("mistakes").at(position).at("when").expr(&mistake.when, &known)?, mistake.message.clone()))
+            let place = place.at("mistakes").at(position);
+            Some((
+                place.at("when").expr(&mistake.when, &known)?,
+                translate(mistake.message.clone(), place.at("message")),
+            ))
         });
         let mistakes = mistakes.collect();
         let show = entry.show.iter().filter_map(|(label, source)| {
@@ -255,13 +262,13 @@ impl Expansion<'_> {
         }
         let CheckEntry { title, wait, message, look, .. } = entry;
         Some(Check {
-            title: title?,
+            title: translate(title?, place.at("title")),
             group: index,
             reads,
             each,
             test,
             wait: wait.map(Duration::from_secs),
-            message,
+            message: message.map(|message| translate(message, place.at("message"))),
             mistakes,
             show,
             look,

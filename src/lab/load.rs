@@ -6,6 +6,7 @@ use std::path::{Component, Path};
 use super::checks::Expansion;
 use super::folder::{Folder, LAB_FILE};
 use super::format::{LabFile, StepEntry, Variable};
+use super::messages::Messages;
 use super::reader::{Place, Problems, Reader, TEMPLATE_FIX};
 use super::{DEFAULT_LANGUAGE, Lab, Step, Values, template, variables};
 use crate::error::{Error, Problem, Result};
@@ -18,7 +19,8 @@ impl Lab {
     /// The lab as the learner with this seed sees it, in `language` where it has that.
     pub fn load(folder: &Folder, seed: &str, language: &str) -> Result<Self> {
         let problems = Problems::default();
-        let loader = Loader { folder, language, problems: &problems };
+        let messages = Messages::load(folder, language, &problems);
+        let loader = Loader { folder, language, messages: &messages, problems: &problems };
         let lab = loader.lab(seed, &store::random_hex(16)?);
         let problems = problems.sorted();
         match lab {
@@ -35,6 +37,7 @@ impl Lab {
 struct Loader<'a> {
     folder: &'a Folder,
     language: &'a str,
+    messages: &'a Messages,
     problems: &'a Problems,
 }
 
@@ -149,8 +152,14 @@ impl Loader<'_> {
             }
         }
 
-        let mut expansion =
-            Expansion { folder: self.folder, problems: self.problems, files, variables: values, step: &mut step };
+        let mut expansion = Expansion {
+            folder: self.folder,
+            messages: self.messages,
+            problems: self.problems,
+            files,
+            variables: values,
+            step: &mut step,
+        };
         expansion.add(values.clone(), evidence, &lets, checks, place, None);
         expansion.add_presence_checks();
         step

@@ -4,6 +4,7 @@ mod checks;
 mod folder;
 pub mod format;
 mod load;
+mod messages;
 mod reader;
 mod template;
 mod variables;
@@ -55,7 +56,6 @@ pub struct Step {
     pub title: String,
     /// In Markdown.
     pub text: String,
-    #[expect(dead_code, reason = "no command shows hints yet")]
     pub hints: Vec<String>,
     pub manifests: Vec<Manifest>,
     pub files: Vec<String>,

@@ -1,5 +1,6 @@
 //! The only code that prints results. One file for each format.
 
+pub mod attempt;
 mod classroom50;
 mod csv;
 mod destination;
@@ -9,7 +10,9 @@ mod gradescope;
 mod html;
 pub mod json;
 mod junit;
+mod layout;
 pub mod markdown;
+pub mod pane;
 pub mod saved;
 pub mod text;
 mod visible;

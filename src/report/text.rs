@@ -2,19 +2,17 @@
 
 use std::fmt::Write;
 
-use anstyle::{AnsiColor, Style};
+use anstyle::AnsiColor;
 use unicode_width::UnicodeWidthStr;
 
 use super::harmless;
+use super::layout::{self, BOLD, DIM};
 use crate::check::{CheckVerdict, Report, Status, StepVerdict, Submission};
 
-const WIDTH: usize = 80;
 /// The column where a step's score ends.
 const SCORE_END: usize = 62;
-const DIM: Style = Style::new().dimmed();
-const BOLD: Style = Style::new().bold();
 
-fn mark(status: Status) -> String {
+pub(super) fn mark(status: Status) -> String {
     let (sign, colour) = match status {
         Status::Passed => ('✓', AnsiColor::Green),
         Status::Failed => ('✗', AnsiColor::Red),
@@ -24,13 +22,13 @@ fn mark(status: Status) -> String {
     format!("{style}{sign}{style:#}")
 }
 
-fn score(score: Option<u32>, most: u32) -> String {
+pub(super) fn score(score: Option<u32>, most: u32) -> String {
     score.map_or_else(|| "no score".to_owned(), |score| format!("{score}/{most}"))
 }
 
 /// `left` and `right` on one line, with `right` ending in the column of scores.
-fn headline(sign: &str, left: &str, right: &str) -> String {
-    let gap = SCORE_END.saturating_sub(2 + left.width() + right.width()).max(2);
+pub(super) fn headline(sign: &str, left: &str, right: &str) -> String {
+    let gap = SCORE_END.min(layout::width()).saturating_sub(2 + left.width() + right.width()).max(2);
     format!("{sign} {left}{:gap$}{right}\n", "")
 }
 
@@ -119,31 +117,7 @@ pub fn fault(check: &CheckVerdict) -> String {
     text
 }
 
-/// Wrapped so that it still fits when indented twice. Long words, such as names and paths, stay whole.
+/// Wrapped so that it still fits when indented.
 fn paragraph(text: &str, indent: &str) -> String {
-    let options = textwrap::Options::new(WIDTH - 2).initial_indent(indent).subsequent_indent(indent).break_words(false);
-    let options = options
-        .word_separator(textwrap::WordSeparator::AsciiSpace)
-        .word_splitter(textwrap::WordSplitter::NoHyphenation);
-    textwrap::fill(&harmless(text), options) + "\n"
-}
-
-/// Each step as it stood when last checked, with a pointer at the current one.
-pub fn progress<'a>(steps: impl IntoIterator<Item = (&'a crate::lab::Step, bool)>) -> String {
-    let mut pointed = false;
-    let line = |(step, passed): (&crate::lab::Step, bool)| {
-        let sign = if passed {
-            mark(Status::Passed)
-        } else if std::mem::replace(&mut pointed, true) {
-            " ".to_owned()
-        } else {
-            "→".to_owned()
-        };
-        headline(
-            &sign,
-            &format!("{}  {}", step.number, step.title),
-            &score(Some(if passed { step.points } else { 0 }), step.points),
-        )
-    };
-    steps.into_iter().map(line).collect()
+    layout::fill(&harmless(text), layout::width() - 2, indent, indent)
 }

@@ -1,0 +1,61 @@
+//! Fitting text to a terminal, in scripts with and without spaces.
+
+use anstyle::{AnsiColor, Style};
+use textwrap::core::Word;
+use textwrap::{Options, WordSeparator, WordSplitter, WrapAlgorithm};
+use unicode_width::UnicodeWidthChar;
+
+pub const BOLD: Style = Style::new().bold();
+pub const DIM: Style = Style::new().dimmed();
+pub const CODE: Style = AnsiColor::Cyan.on_default();
+
+/// Longer lines are hard to read.
+const WIDEST: usize = 80;
+const NARROWEST: usize = 20;
+
+/// The columns and rows of the terminal on standard output.
+pub fn terminal_size() -> Option<(usize, usize)> {
+    terminal_size::terminal_size_of(std::io::stdout()).map(|(width, height)| (width.0.into(), height.0.into()))
+}
+
+pub fn width() -> usize {
+    terminal_size().map_or(WIDEST, |(columns, _)| columns.clamp(NARROWEST, WIDEST))
+}
+
+/// Whether styles reach the reader.
+pub fn is_styled() -> bool {
+    anstream::AutoStream::choice(&std::io::stdout()) != anstream::ColorChoice::Never
+}
+
+pub fn is_wide(letter: char) -> bool {
+    letter.width() == Some(2)
+}
+
+/// Wraps at spaces and beside wide characters. Long words, such as names and paths, stay whole.
+pub fn fill(text: &str, width: usize, first_indent: &str, indent: &str) -> String {
+    let options = Options::new(width).initial_indent(first_indent).subsequent_indent(indent).break_words(false);
+    let options = options.word_separator(WordSeparator::Custom(words)).word_splitter(WordSplitter::NoHyphenation);
+    textwrap::fill(text, options.wrap_algorithm(WrapAlgorithm::FirstFit)) + "\n"
+}
+
+fn words(line: &str) -> Box<dyn Iterator<Item = Word<'_>> + '_> {
+    let may_break = |before: char, after: char| {
+        let joined = "、。，．：；！？）」』】ー々ぁぃぅぇぉっゃゅょァィゥェォッャュョ・,.:;!?) \u{a0}".contains(after)
+            || "（「『【(\u{a0}".contains(before);
+        (before == ' ' && after != ' ') || ((is_wide(before) || is_wide(after)) && !joined)
+    };
+    let (mut words, mut start, mut last, mut in_escape) = (Vec::new(), 0, None::<(char, usize)>, false);
+    for (index, letter) in line.char_indices() {
+        if in_escape || letter == '\x1b' {
+            in_escape = letter != 'm';
+            continue;
+        }
+        if let Some((_, end)) = last.filter(|(before, _)| may_break(*before, letter)) {
+            words.push(Word::from(&line[start..end]));
+            start = end;
+        }
+        last = Some((letter, index + letter.len_utf8()));
+    }
+    words.push(Word::from(&line[start..]));
+    Box::new(words.into_iter())
+}

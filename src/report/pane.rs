@@ -1,0 +1,188 @@
+//! The screen of `check --watch`: a step's task, with its checks below.
+
+use std::io::{IsTerminal, Read, Write};
+
+use nix::sys::termios::{self, LocalFlags, SetArg, SpecialCharacterIndices, Termios};
+use textwrap::core::{Word, display_width};
+use tokio::sync::mpsc;
+
+use super::layout::{self, DIM};
+use crate::error::Result;
+
+/// What there is to show.
+#[derive(Clone, Default, PartialEq)]
+pub struct Frame {
+    pub heading: String,
+    pub task: String,
+    pub checks: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Key {
+    Quit,
+    Hint,
+    Up,
+    Down,
+    PageUp,
+    PageDown,
+}
+
+/// Takes over a terminal until it is dropped. Anywhere else, it prints what has changed.
+pub struct Pane {
+    is_screen: bool,
+    /// How the keyboard was set before.
+    keyboard: Option<Termios>,
+    keys: mpsc::UnboundedReceiver<Key>,
+    frame: Frame,
+    /// How many lines of the task are above the screen.
+    scroll: usize,
+    drawn: String,
+}
+
+impl Pane {
+    pub fn open() -> Self {
+        let is_screen = std::io::stdout().is_terminal() && std::env::var_os("TERM").is_none_or(|term| term != "dumb");
+        let (sender, keys) = mpsc::unbounded_channel();
+        let keyboard = termios::tcgetattr(std::io::stdin()).ok().filter(|_| is_screen);
+        if let Some(mut keyboard) = keyboard.clone() {
+            keyboard.local_flags.remove(LocalFlags::ICANON | LocalFlags::ECHO);
+            keyboard.control_chars[SpecialCharacterIndices::VMIN as usize] = 1;
+            // Ctrl-Z would hand the shell a terminal in this state.
+            keyboard.control_chars[SpecialCharacterIndices::VSUSP as usize] = termios::_POSIX_VDISABLE;
+            let _ = termios::tcsetattr(std::io::stdin(), SetArg::TCSANOW, &keyboard);
+            std::thread::spawn(move || read_keys(&sender));
+        }
+        if is_screen {
+            control("\x1b[?1049h\x1b[?25l");
+        }
+        Self { is_screen, keyboard, keys, frame: Frame::default(), scroll: 0, drawn: String::new() }
+    }
+
+    pub fn show(&mut self, frame: Frame) -> Result<()> {
+        let before = std::mem::replace(&mut self.frame, frame);
+        let Frame { heading, task, checks } = &self.frame;
+        if *task != before.task {
+            // A hint is added at the end, and should be seen.
+            self.scroll = if !before.task.is_empty() && task.starts_with(&before.task) { usize::MAX } else { 0 };
+        }
+        if self.is_screen {
+            self.draw();
+        } else if *task != before.task {
+            super::print(&format!("{heading}\n{task}\n{checks}\n"))?;
+        } else if *checks != before.checks {
+            super::print(&format!("{checks}\n"))?;
+        }
+        Ok(())
+    }
+
+    /// Scrolls as the learner asks, until they press a key that is not about scrolling.
+    pub async fn key(&mut self) -> Key {
+        loop {
+            let Some(key) = self.keys.recv().await else { return std::future::pending().await };
+            let page = layout::terminal_size().map_or(1, |(_, rows)| (rows / 3).max(1));
+            self.scroll = match key {
+                Key::Quit | Key::Hint => return key,
+                Key::Up => self.scroll.saturating_sub(1),
+                Key::Down => self.scroll.saturating_add(1),
+                Key::PageUp => self.scroll.saturating_sub(page),
+                Key::PageDown => self.scroll.saturating_add(page),
+            };
+            self.draw();
+        }
+    }
+
+    fn draw(&mut self) {
+        let (columns, rows) = layout::terminal_size().unwrap_or((80, 24));
+        let mut screen = compose(&self.frame, columns, rows, &mut self.scroll);
+        if !layout::is_styled() {
+            screen.iter_mut().for_each(|line| *line = anstream::adapter::strip_str(line).to_string());
+        }
+        // Each line is erased first: after a full one, erasing would take its last character.
+        let screen = format!("\x1b[H\x1b[K{}", screen.join("\r\n\x1b[K"));
+        if screen != self.drawn {
+            control(&screen);
+            self.drawn = screen;
+        }
+    }
+}
+
+impl Drop for Pane {
+    fn drop(&mut self) {
+        if let Some(keyboard) = &self.keyboard {
+            let _ = termios::tcsetattr(std::io::stdin(), SetArg::TCSANOW, keyboard);
+        }
+        if self.is_screen {
+            control("\x1b[?25h\x1b[?1049l");
+        }
+    }
+}
+
+/// Writes past the filter that drops colours, which would drop these codes too.
+fn control(codes: &str) {
+    let mut out = std::io::stdout().lock();
+    let _ = out.write_all(codes.as_bytes()).and_then(|()| out.flush());
+}
+
+fn read_keys(sender: &mpsc::UnboundedSender<Key>) {
+    let mut last = [0; 2];
+    for byte in std::io::stdin().lock().bytes().map_while(Result::ok) {
+        let key = match (last, byte) {
+            ([0x1b, b'[' | b'O'], b'A') | (_, b'k') => Some(Key::Up),
+            ([0x1b, b'[' | b'O'], b'B') | (_, b'j' | b'\n') => Some(Key::Down),
+            ([0x1b, b'['], b'5') | (_, b'b') => Some(Key::PageUp),
+            ([0x1b, b'['], b'6') | (_, b' ') => Some(Key::PageDown),
+            (_, b'h') => Some(Key::Hint),
+            (_, b'q') => Some(Key::Quit),
+            _ => None,
+        };
+        last = [last[1], byte];
+        if key.is_some_and(|key| sender.send(key).is_err()) {
+            return;
+        }
+    }
+}
+
+/// Exactly `rows` lines. The checks get up to two thirds of them, and the task scrolls in the rest.
+fn compose(frame: &Frame, columns: usize, rows: usize, scroll: &mut usize) -> Vec<String> {
+    let lines = |text: &str| -> Vec<String> {
+        let cut = |line: &str| Word::from(line).break_apart(columns).map(|part| part.word.to_owned()).collect();
+        let fitted = |line: &str| if display_width(line) <= columns { vec![line.to_owned()] } else { cut(line) };
+        text.replace('\t', "    ").lines().flat_map(fitted).collect()
+    };
+    let (mut screen, task, mut checks) = (lines(&frame.heading), lines(&frame.task), lines(&frame.checks));
+    let room = rows.saturating_sub(screen.len() + 2);
+    let most = (room * 2 / 3).max(room.saturating_sub(task.len()));
+    if checks.len() > most {
+        checks.truncate(most.saturating_sub(1));
+        checks.extend(lines(&format!("{DIM}… `labrun check` shows the rest{DIM:#}")).into_iter().take(1));
+    }
+    let shown = room.saturating_sub(checks.len()).min(task.len());
+    *scroll = (*scroll).min(task.len() - shown);
+    screen.extend_from_slice(&task[*scroll..*scroll + shown]);
+    let below = task.len() - shown - *scroll;
+    let more = if below > 0 { format!(" ↓ {below} more ") } else { String::new() };
+    let rule = format!("──{more}{}", "─".repeat(columns));
+    screen.push(format!("{DIM}{}{DIM:#}", rule.chars().take(columns.min(layout::width())).collect::<String>()));
+    screen.append(&mut checks);
+    screen.resize(rows.saturating_sub(1), String::new());
+    screen.extend(lines(&format!("{DIM}↑↓ scroll  h hint  q quit{DIM:#}")).into_iter().take(1));
+    screen
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_frame_fills_any_screen_exactly() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..300 {
+            let mut text = |most| (0..random.usize(..most)).map(|_| "語 x".repeat(random.usize(..40)) + "\n").collect();
+            let frame = Frame { heading: text(2), task: text(60), checks: text(30) };
+            let (columns, rows) = (random.usize(4..120), random.usize(1..60));
+            let screen = compose(&frame, columns, rows, &mut random.usize(..));
+            assert_eq!(screen.len(), rows);
+            assert!(screen.iter().all(|line| display_width(line) <= columns), "{columns}: {screen:?}");
+        }
+    }
+}
