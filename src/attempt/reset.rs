@@ -47,6 +47,7 @@ impl Attempt {
     /// Stops the cluster, moves away the files of `step` and those after it, and records the reset. `boot` finishes it.
     pub async fn begin_reset(&mut self, lab: &Lab, step: &Step) -> Result<Kept> {
         let _turn = self.take_turn().await?;
+        crate::cluster::expect_room(&self.dir)?;
         let (earlier, undone) = lab.steps.split_at(step.number - 1);
         let workspace = self.workspace()?;
         // The learner may never have checked them. A cluster that is too broken to tell is one reason to reset.

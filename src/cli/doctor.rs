@@ -97,8 +97,7 @@ fn memory() -> Result<Finding> {
 }
 
 fn bash() -> Result<Finding> {
-    let path = std::env::var_os("PATH").unwrap_or_default();
-    let found = std::env::split_paths(&path).map(|folder| folder.join("bash")).find(|program| program.is_file());
+    let found = cluster::on_path("bash").map(|folder| folder.join("bash"));
     let missing =
         || Error::environment("it is not on the PATH, and the labs' scripts need it").with_help("install bash");
     Ok((Status::Passed, found.ok_or_else(missing)?.display().to_string()))
@@ -115,7 +114,10 @@ async fn engine(backend: Backend) -> Result<Finding> {
     match cluster::kind::engine().await {
         Ok(name) => Ok((Status::Passed, format!("{name} answers, so labs with real Pods can run"))),
         Err(error) if backend == Backend::Kind => Err(error),
-        Err(error) => Ok((Status::Error, format!("only labs with real Pods need an engine, and they cannot run:\n{}", error.message))),
+        Err(error) => Ok((
+            Status::Error,
+            format!("only labs with real Pods need an engine, and they cannot run:\n{}", error.message),
+        )),
     }
 }
 
@@ -128,6 +130,7 @@ async fn trial() -> Result<Finding> {
         images: Vec::new(),
         namespace: "default".to_owned(),
         lasting: false,
+        lean: false,
     };
     let cluster = Cluster::create(dir.path(), plan)?;
     let _running = cluster.start().await?;

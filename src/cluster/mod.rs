@@ -19,6 +19,7 @@ use serde::{Deserialize, Serialize};
 
 pub use api::{Address, Api, escape, settle};
 pub use identity::{Endpoint, User};
+pub use programs::on_path;
 pub use room::{expect_room, free_space};
 pub use supervisor::{Running, Services, supervise};
 

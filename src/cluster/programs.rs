@@ -36,7 +36,7 @@ pub(super) fn setting(name: &str) -> Option<String> {
 }
 
 /// The first folder on PATH that holds `program`.
-pub(super) fn on_path(program: &str) -> Option<PathBuf> {
+pub fn on_path(program: &str) -> Option<PathBuf> {
     let can_run = |path: PathBuf| path.is_file() && nix::unistd::access(&path, nix::unistd::AccessFlags::X_OK).is_ok();
     std::env::split_paths(&std::env::var_os("PATH")?)
         .find(|folder| folder.is_absolute() && can_run(folder.join(program)))

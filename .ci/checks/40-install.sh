@@ -1,0 +1,34 @@
+#!/usr/bin/env bash
+# Installed from its package and from Git, labrun takes op-scale to 8 of 8 with no checkout in sight.
+set -euo pipefail
+
+live=$(realpath ../shared/acceptance/live.sh)
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+export XDG_STATE_HOME=$scratch/state
+
+# The dependencies that `cargo test` built are used again, and the programs in target/ are left alone.
+CARGO_BUILD_BUILD_DIR=$(cargo metadata --locked --no-deps --format-version 1 |
+  python3 -c 'import json, sys; print(json.load(sys.stdin)["build_directory"])')
+export CARGO_BUILD_BUILD_DIR
+
+# try NAME SOURCE...
+try() {
+  # A setting of its own keeps cargo from taking the checkout's build of labrun for this one.
+  cargo install --quiet --debug --locked --root "$scratch/$1" --target-dir "$scratch/target" \
+    --config profile.dev.package.labrun.codegen-units=3 --config profile.dev.package.labrun.incremental=false "${@:2}"
+  rm -rf "$scratch/source" "$scratch/target"
+  (cd "$scratch" && LABRUN=$scratch/$1/bin/labrun "$live")
+}
+
+cargo package --quiet --locked --allow-dirty --no-verify --target-dir "$scratch/target"
+mkdir "$scratch/source"
+tar -xf "$scratch"/target/package/labrun-*.crate -C "$scratch/source" --strip-components=1 --touch
+try package --path "$scratch/source"
+
+mkdir "$scratch/source"
+git ls-files -z | tar --null -cf - -T - | tar -xf - -C "$scratch/source"
+git -C "$scratch/source" init --quiet
+git -C "$scratch/source" add --all --force
+git -C "$scratch/source" -c user.name=ci -c user.email=ci@lab.invalid -c commit.gpgSign=false commit --quiet -m Source
+try git --git "file://$scratch/source" labrun
