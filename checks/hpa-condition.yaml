@@ -21,7 +21,7 @@ checks:
       conditions: object.status.conditions.map(c, c.type + '=' + c.status + '/' + c.reason)
     look: &look kubectl -n {{ namespace }} describe hpa {{ hpa }}
   - title: "{{ condition_type }} is the condition's own status and reason"
-    actual: answer['{{ condition_type }}']
+    actual: answer['{{ condition_type }}'].replace(' ', '')
     equals: now.status + '/' + now.reason
     message: "That is not what {{ hpa }} reports."
     mistakes:

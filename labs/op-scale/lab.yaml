@@ -200,7 +200,7 @@ steps:
         message: That is not what Relay r had after that scale.
         look: kubectl -n op-scale get relay r -o jsonpath='{.spec.replicas}'
       - title: The report holds the error that the read gave
-        that: errors.exists(error, squeeze(report).contains(squeeze(error)))
+        that: "errors.exists(error, squeeze(report).contains(squeeze(error.replace('Internal error occurred:', ''))))"
         message: The error from reading the scale is not in this file, word for word.
         mistakes:
           - when: "!report.lowerAscii().contains('error')"

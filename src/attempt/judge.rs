@@ -17,7 +17,7 @@ pub struct Judge<'a> {
 impl Judge<'_> {
     /// The step's verdict. Scripts are run only once the checks before them pass.
     pub async fn step(&self, step: &Step) -> Result<StepVerdict> {
-        let verdict = self.wait(step, |verdict, facts| check::worth_waiting_for(step, verdict, facts)).await?;
+        let (verdict, _) = self.wait(step, |verdict, facts| check::worth_waiting_for(step, verdict, facts)).await?;
         if check::ready_for_scripts(step, &verdict) { self.at_depth(step, Depth::Scripts).await } else { Ok(verdict) }
     }
 
@@ -27,32 +27,35 @@ impl Judge<'_> {
         Ok(check::check_step(step, &facts, self.site.replayed))
     }
 
-    /// Waits for the controllers to finish a step, whatever the workspace holds.
-    pub async fn settle(&self, step: &Step) -> Result<()> {
+    /// Waits for the controllers to finish a step, whatever the workspace holds. Gives the check that never came to hold, if any.
+    pub async fn settle<'s>(&self, step: &'s Step) -> Result<Option<&'s Check>> {
         let waiting = |verdict: &StepVerdict, _: &Facts| {
             let pending = |(check, verdict): &(&Check, &check::CheckVerdict)| {
                 verdict.waiting && verdict.file.is_none() && check.wait.is_some()
             };
             step.checks.iter().zip(&verdict.checks).find(pending).map(|(check, _)| check)
         };
-        self.wait(step, waiting).await.map(drop)
+        Ok(self.wait(step, waiting).await?.1)
     }
 
+    /// Also gives the check whose wait ran out.
     async fn wait<'s>(
         &self,
         step: &'s Step,
         pending: impl Fn(&StepVerdict, &Facts) -> Option<&'s Check>,
-    ) -> Result<StepVerdict> {
+    ) -> Result<(StepVerdict, Option<&'s Check>)> {
         let started = Instant::now();
         loop {
             let facts = evidence::gather(self.site, self.workspace, step, Depth::Cluster).await?;
             let mut verdict = check::check_step(step, &facts, self.site.replayed);
-            let (Some(check), Some(on_wait)) = (pending(&verdict, &facts), self.on_wait) else { return Ok(verdict) };
+            let (Some(check), Some(on_wait)) = (pending(&verdict, &facts), self.on_wait) else {
+                return Ok((verdict, None));
+            };
             if Some(started.elapsed()) >= check.wait {
                 // The controller may not have acted because it is gone.
                 self.site.expect_working().await?;
                 verdict.checks.iter_mut().for_each(|check| check.waiting = false);
-                return Ok(verdict);
+                return Ok((verdict, Some(check)));
             }
             on_wait(check);
             tokio::time::sleep((started.elapsed() / 10).clamp(Duration::from_millis(40), Duration::from_millis(400)))

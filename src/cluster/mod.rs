@@ -17,7 +17,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-pub use api::{Address, Api, escape, settle};
+pub use api::{Address, Api, Refusal, escape, settle};
 pub use identity::{Endpoint, User};
 pub use programs::on_path;
 pub use room::{expect_room, free_space};

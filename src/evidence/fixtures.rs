@@ -8,8 +8,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::Site;
-use crate::cluster::{Address, Api};
+use crate::cluster::{Address, Api, Refusal};
 use crate::error::{Error, Result};
+use crate::lab::Lab;
 use crate::store;
 use crate::text::Document;
 
@@ -28,29 +29,34 @@ pub(super) struct Fixtures {
 }
 
 impl Fixtures {
-    /// Makes the objects in the lab's file `path`, if it names one.
-    pub async fn make(site: &Site<'_>, path: Option<&str>) -> Result<Self> {
+    /// Waits for its turn, and clears away what an earlier check left.
+    pub async fn begin(site: &Site<'_>) -> Result<Self> {
         let dir = site.cluster.dir();
-        let fixtures = Self {
-            api: site.api.clone(),
-            record: dir.join("fixtures.json"),
-            _turn: store::lock(&dir.join("fixtures.lock")).await?,
-        };
+        let turn = store::lock(&dir.join("fixtures.lock")).await?;
+        let fixtures = Self { api: site.api.clone(), record: dir.join("fixtures.json"), _turn: turn };
         fixtures.remove().await?;
-        let Some((path, text)) = path.and_then(|path| site.lab.files.get_key_value(path)) else { return Ok(fixtures) };
-        let documents = Document::parse_all(text)
+        Ok(fixtures)
+    }
+
+    /// Makes the objects in the lab's file `path`.
+    pub async fn add_file(&self, lab: &Lab, path: &str) -> Result<()> {
+        let documents = Document::parse_all(lab.files.get(path).map_or("", String::as_str))
             .map_err(|error| Error::lab(format!("{path}:{}: {}", error.line, error.message)))?;
-        let record = Record {
-            namespace: site.lab.namespace.clone(),
-            objects: documents.into_iter().map(|found| found.value).collect(),
-        };
-        store::save(&fixtures.record, &record)?;
-        for batch in batches(&record.objects) {
-            for reply in try_join_all(batch.iter().map(|object| site.api.apply(object, &record.namespace))).await? {
-                reply.map_err(|refusal| Error::lab(format!("an object in the lab's {path} was refused: {refusal}")))?;
+        let objects: Vec<Value> = documents.into_iter().map(|found| found.value).collect();
+        let made = self.add(&objects, &lab.namespace).await?;
+        made.map_err(|refusal| Error::lab(format!("an object in the lab's {path} was refused: {refusal}")))
+    }
+
+    pub async fn add(&self, objects: &[Value], namespace: &str) -> Result<Result<(), Refusal>> {
+        let earlier = store::load::<Record>(&self.record)?.unwrap_or_default().objects;
+        store::save(&self.record, &Record { namespace: namespace.to_owned(), objects: [&earlier, objects].concat() })?;
+        for batch in batches(objects) {
+            let replies = try_join_all(batch.iter().map(|object| self.api.apply(object, namespace))).await?;
+            if let Some(refusal) = replies.into_iter().find_map(Result::err) {
+                return Ok(Err(refusal));
             }
         }
-        Ok(fixtures)
+        Ok(Ok(()))
     }
 
     pub async fn remove(&self) -> Result<()> {

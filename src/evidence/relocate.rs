@@ -14,6 +14,12 @@ static PATH: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&format!(r#"(?m)(?<before>^|[\s=<>(]|:-)(?:{quoted}|["']?(?<home>{home})?(?<bare>(?:/(?:\\ |[^\s/"'$`;|&<>(){{}}:])+)+))"#)).expect("the pattern is valid")
 });
 
+/// kubectl or jq by the path that it has on some machine.
+static TOOL: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r#"(?m)(^|[\s=("'`|]|:-)(?:~|\$HOME|\$\{HOME\})?(?:/[\w.@+-]+)*/bin/(kubectl|jq)\b"#)
+        .expect("the pattern is valid")
+});
+
 /// Places that are never a learner's workspace.
 const SYSTEM: [&str; 9] = ["/bin", "/dev", "/etc", "/lib", "/proc", "/sbin", "/sys", "/usr", "/apis"];
 
@@ -44,6 +50,7 @@ impl Layout<'_> {
     }
 
     pub fn relocate(&self, script: &str) -> String {
+        let script = &*TOOL.replace_all(script, "$1$2");
         let parts = |found: &Captures| {
             let path = found.name("quoted").or(found.name("bare")).expect("one of them matched");
             let home = found.name("quoted_home").or(found.name("home"));
@@ -100,6 +107,7 @@ mod tests {
     fn paths_into_the_workspace_move() {
         for (script, moved) in [
             ("t=/root/demo/table.tsv", "t=/W/table.tsv"),
+            ("k=/opt/homebrew/bin/kubectl; $k get x | ~/.local/bin/jq .", "k=kubectl; $k get x | jq ."),
             ("done < /home/kim/labs/k8s/table.tsv", "done < /W/table.tsv"),
             ("t=\"/Users/kim/My Labs/演習/table.tsv\"", "t=\"/W/table.tsv\""),
             ("t=/Users/kim/My\\ Labs/table.tsv", "t=/W/table.tsv"),

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::path::Path;
-use std::time::{Duration, SystemTime};
+use std::time::{Duration, Instant, SystemTime};
 
 use futures::{StreamExt, TryStreamExt, stream};
 use http::Method;
@@ -14,10 +14,10 @@ use super::relocate::Layout;
 use super::site::QUICK_KUBECTL;
 use super::{Fact, Lack, Site, Workspace, write_files};
 use crate::cluster::{Address, User, path_string, settle};
-use crate::error::{Doing, Result};
+use crate::error::{Doing, Error, Result};
 use crate::lab::Step;
 use crate::lab::format::{Case, RunSource};
-use crate::process::{Confinement, Job, own_program};
+use crate::process::{Confinement, Job, Limit, own_program};
 use crate::{addon, store, text};
 
 const SYSTEM_PATH: &str = "/usr/local/bin:/usr/bin:/bin";
@@ -42,8 +42,11 @@ pub(super) async fn gather(
             site.lab.namespace
         ))));
     }
-    let fixtures = Fixtures::make(site, source.objects.as_deref()).await?;
-    let_reader_read(site).await?;
+    let fixtures = Fixtures::begin(site).await?;
+    if let Some(path) = &source.objects {
+        fixtures.add_file(site.lab, path).await?;
+    }
+    let_reader_read(site, &fixtures).await?;
 
     let shared = store::scratch_dir()?;
     let own_files: Vec<&str> = site.lab.steps.iter().flat_map(Step::paths).collect();
@@ -78,7 +81,7 @@ pub(super) async fn gather(
 }
 
 /// RBAC cannot say "every group but the core one", so the role lists the groups that there are now.
-async fn let_reader_read(site: &Site<'_>) -> Result<()> {
+async fn let_reader_read(site: &Site<'_>, fixtures: &Fixtures) -> Result<()> {
     let what = "give the script its read-only access";
     let listed = site.api.get_path("/apis").await?.doing(what)?;
     let groups: Vec<&Value> = listed["groups"].as_array().into_iter().flatten().map(|group| &group["name"]).collect();
@@ -95,9 +98,7 @@ async fn let_reader_read(site: &Site<'_>) -> Result<()> {
         "roleRef": { "apiGroup": rbac, "kind": "ClusterRole", "name": name },
         "subjects": [{ "apiGroup": rbac, "kind": "User", "name": name }],
     });
-    for object in [role, binding] {
-        site.api.apply(&object, "").await?.doing(what)?;
-    }
+    fixtures.add(&[role, binding], &site.lab.namespace).await?.doing(what)?;
     // The authorizer learns of a role a moment after it is stored. A path that only this version allows shows when.
     let review = json!({ "spec": { "user": name, "nonResourceAttributes": { "path": proof, "verb": "get" } } });
     settle(what, || async {
@@ -181,6 +182,9 @@ impl Trial<'_> {
             confinement: Some(confinement),
         };
         let outcome = job.run().await?;
+        if matches!(outcome.limit, Some(Limit::Time(_))) {
+            expect_responsive(job).await?;
+        }
 
         let after = snapshot(&copy);
         let mut changed: Vec<&String> =
@@ -199,6 +203,23 @@ impl Trial<'_> {
             "limit": outcome.limit.map(|limit| limit.to_string()).unwrap_or_default(),
         }))
     }
+}
+
+/// Fails if the machine is so slow that an honest script, with ten calls to kubectl, would also run out of time.
+async fn expect_responsive(job: Job) -> Result<()> {
+    let allowed = (job.timeout / 10).max(Duration::from_secs(2));
+    let probe =
+        Job { command: ["kubectl", "get", "--raw", "/version"].map(str::to_owned).to_vec(), dir: "/".into(), ..job };
+    let started = Instant::now();
+    probe.run().await?;
+    if started.elapsed() > allowed {
+        let message = format!(
+            "the script ran out of time, but so busy is this machine that one kubectl took {:.1?}",
+            started.elapsed()
+        );
+        return Err(Error::environment(message).with_help("try again when it is quieter, or with fewer --jobs"));
+    }
+    Ok(())
 }
 
 /// The command that the script's `#!` line asks for, looked up by name since its path may be another machine's.

@@ -20,7 +20,7 @@ use crate::error::{Fault, Result};
 use crate::evidence::{Site, Workspace};
 use crate::lab::{DEFAULT_LANGUAGE, Folder, Lab};
 use crate::store;
-use replay::{Replay, Replayed};
+use replay::{Progress, Replay};
 
 /// What one submission needs at its peak, with room for its script.
 const MEMORY_PER_JOB: u64 = 700 << 20;
@@ -94,13 +94,17 @@ impl Grader<'_> {
             .collect();
         let seed = marker.map(|marker| marker.seed);
         let lab = Lab::load(self.folder, seed.as_deref().unwrap_or_default(), DEFAULT_LANGUAGE)?;
-        let throwaway = Cluster::throwaway_as(Plan::for_replay(self.backend, &lab)).await?;
-        let mut site = Site::new(&lab, &throwaway.cluster).await?;
-        site.replayed = true;
-        site.secrets.clone_from(&self.secrets);
-        site.set_up().await?;
-        let Replayed { steps, doubtful } = Replay::new(&site, &workspace).await?.run().await?;
-        site.expect_working().await?;
+        let mut progress = Progress::default();
+        while !progress.finished {
+            let throwaway = Cluster::throwaway_as(Plan::for_replay(self.backend, &lab)).await?;
+            let mut site = Site::new(&lab, &throwaway.cluster).await?;
+            site.replayed = true;
+            site.secrets.clone_from(&self.secrets);
+            site.set_up().await?;
+            Replay::new(&site, &workspace, &mut progress).await?.run().await?;
+            site.expect_working().await?;
+        }
+        let Progress { verdicts: steps, doubtful, .. } = progress;
         let (uids, folder) = (submissions::uids(&workspace, &lab), submissions::folder(&workspace));
         Ok((Submission { seed, uids, folder, notes, ..Submission::new(&entry.name, steps) }, doubtful))
     }

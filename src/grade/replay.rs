@@ -18,10 +18,15 @@ use crate::store;
 /// A step's files by path.
 type Files = BTreeMap<String, String>;
 
-pub(super) struct Replayed {
-    pub steps: Vec<StepVerdict>,
-    /// A replay script failed with the learner's files and then worked with the lab's, which a hiccup could also cause.
+/// What has been found so far. It outlasts a cluster that has to be given up.
+#[derive(Default)]
+pub(super) struct Progress {
+    pub verdicts: Vec<StepVerdict>,
+    pub finished: bool,
+    /// A step's replay stalled with the learner's files and then worked with the lab's, which a hiccup could also cause.
     pub doubtful: bool,
+    /// The step and the title of a check whose wait has just run out.
+    outwaited: Option<(usize, String)>,
 }
 
 pub(super) struct Replay<'a> {
@@ -34,32 +39,64 @@ pub(super) struct Replay<'a> {
     owed: Vec<&'a Step>,
     /// Each object of the last step replayed, and what the cluster had in its place before.
     displaced: Vec<(Value, String, Option<Value>)>,
-    doubtful: bool,
+    /// Whether the cluster holds objects of the learner's from steps that are done.
+    has_learners_objects: bool,
+    /// Whether the lab's own files are being replayed.
+    is_paying: bool,
+    progress: &'a mut Progress,
 }
 
 impl<'a> Replay<'a> {
-    pub async fn new(site: &'a Site<'a>, workspace: &'a Workspace) -> Result<Self> {
+    pub async fn new(site: &'a Site<'a>, workspace: &'a Workspace, progress: &'a mut Progress) -> Result<Self> {
         let judge = Judge { site, workspace, on_wait: Some(&|_| {}) };
         let so_far = site.lab.files_in("starter").map(|(path, text)| (path.to_owned(), text.to_owned())).collect();
         let learner = site.cluster.api(User::Learner).await?;
-        Ok(Self { site, judge, learner, so_far, owed: Vec::new(), displaced: Vec::new(), doubtful: false })
+        Ok(Self {
+            site,
+            judge,
+            learner,
+            so_far,
+            owed: Vec::new(),
+            displaced: Vec::new(),
+            has_learners_objects: false,
+            is_paying: false,
+            progress,
+        })
     }
 
-    pub async fn run(mut self) -> Result<Replayed> {
-        let mut steps = Vec::new();
-        for step in &self.site.lab.steps {
-            steps.push(self.step(step).await?);
+    /// Judges the steps that have no verdict yet. It stops short if an object of the learner's, though it passed its own step,
+    /// may be what keeps the lab's own files from working; a new cluster then has to take over.
+    pub async fn run(mut self) -> Result<()> {
+        let (done, to_do) = self.site.lab.steps.split_at(self.progress.verdicts.len());
+        self.owed.extend(done);
+        let judged = async {
+            // On a cluster with nothing of the learner's in it, a failure can only be the lab's or the environment's.
+            self.pay_debts().await?;
+            for step in to_do {
+                let (verdict, stalled) = self.step(step).await?;
+                let failed = verdict.status == Status::Failed;
+                self.progress.verdicts.push(verdict);
+                if stalled {
+                    self.pay_debts().await?;
+                    self.progress.doubtful |= failed;
+                }
+            }
+            Ok(())
+        };
+        match judged.await {
+            Err(_) if self.is_paying && self.has_learners_objects && self.site.expect_working().await.is_ok() => Ok(()),
+            other => other.map(|()| self.progress.finished = true),
         }
-        Ok(Replayed { steps, doubtful: self.doubtful })
     }
 
     /// Goes only as deep as the step is still passing, since a doomed replay may wait long for what never comes.
-    async fn step(&mut self, step: &'a Step) -> Result<StepVerdict> {
+    /// Also says whether the replay script failed or a wait ran out, which only the lab's own files can lay at the learner's door.
+    async fn step(&mut self, step: &'a Step) -> Result<(StepVerdict, bool)> {
         let is_doomed = |verdict: &StepVerdict| verdict.faults().next().is_some();
         let verdict = self.judge.at_depth(step, Depth::Files).await?;
         if is_doomed(&verdict) {
             self.owed.push(step);
-            return Ok(verdict);
+            return Ok((verdict, false));
         }
 
         self.pay_debts().await?;
@@ -79,7 +116,7 @@ impl<'a> Replay<'a> {
             }
             if is_doomed(&verdict) {
                 self.owed.push(step);
-                return Ok(verdict);
+                return Ok((verdict, false));
             }
         }
 
@@ -89,33 +126,31 @@ impl<'a> Replay<'a> {
             first
                 .into_iter()
                 .for_each(|check| check.details.push(Detail { label: "replay".to_owned(), text: failed.summary() }));
-            // If the script fails with the lab's own files too, the fault is the lab's, and this returns it.
             self.owed.push(step);
-            self.pay_debts().await?;
-            self.doubtful |= verdict.status != Status::Passed;
-            return Ok(verdict);
+            return Ok((verdict, true));
         }
 
         let verdict = self.judge.step(step).await?;
+        let faults = || step.checks.iter().zip(&verdict.checks).filter(|(_, verdict)| verdict.is_fault());
+        let on_cluster_alone = |check: &Check| check.reads.iter().all(|source| source.file().is_none());
+        let outwaited = faults().next().filter(|(check, _)| check.wait.is_some() && on_cluster_alone(check));
+        self.progress.outwaited = outwaited.map(|(check, _)| (step.number, check.title.clone()));
         // A wrong answer in a file leaves the cluster as it should be.
         let is_about_an_answer = |check: &Check| {
             check.reads.iter().filter_map(|source| source.file()).any(|path| step.manifest(path).is_none())
         };
-        if step
-            .checks
-            .iter()
-            .zip(&verdict.checks)
-            .any(|(check, verdict)| verdict.is_fault() && !is_about_an_answer(check))
-        {
-            self.owed.push(step);
-        } else {
+        if faults().all(|(check, _)| is_about_an_answer(check)) {
+            self.has_learners_objects |= !step.manifests.is_empty();
             self.displaced.clear();
+        } else {
+            self.owed.push(step);
         }
-        Ok(verdict)
+        Ok((verdict, self.progress.outwaited.is_some()))
     }
 
     /// Takes back the last failed replay, then replays each failed step with the lab's own files.
     async fn pay_debts(&mut self) -> Result<()> {
+        self.is_paying = true;
         self.undo().await?;
         for step in std::mem::take(&mut self.owed) {
             let solution =
@@ -127,9 +162,18 @@ impl<'a> Replay<'a> {
             if let Some(failed) = self.perform(step).await? {
                 return Err(Error::lab(format!("the lab's {} {}", step.own("replay.sh"), failed.summary())));
             }
-            self.judge.settle(step).await?;
+            let pending = self.judge.settle(step).await?;
+            if let Some(check) =
+                pending.filter(|check| self.progress.outwaited == Some((step.number, check.title.clone())))
+            {
+                return Err(Error::environment(format!(
+                    "even with the lab's own files, this never came to hold: {}",
+                    check.title
+                )));
+            }
             self.displaced.clear();
         }
+        self.is_paying = false;
         Ok(())
     }
 

@@ -16,7 +16,7 @@ use std::time::{Duration, Instant};
 use nix::sys::signal::{SigHandler, Signal, kill, killpg, signal};
 use nix::sys::wait::{WaitPidFlag, WaitStatus, waitpid};
 use nix::unistd::Pid;
-use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
+use sysinfo::{ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, System};
 use walkdir::os::unix::MetadataExt;
 
 use super::job::{Job, Limit, MAX_DISK, MAX_MEMORY, MAX_OUTPUT, MAX_PROCESSES, Outcome};
@@ -27,6 +27,8 @@ const PATROL: Duration = Duration::from_millis(200);
 const DRAIN: Duration = Duration::from_millis(300);
 /// How long to go on killing processes that will not die, such as one stuck on a disk.
 const BURIAL: Duration = Duration::from_secs(5);
+/// A job with more processes than this on a core or waiting for one gets the lowest priority.
+const FAIR_SHARE: usize = 8;
 
 static ASKED_TO_END: AtomicBool = AtomicBool::new(false);
 
@@ -104,9 +106,18 @@ fn command(job: &Job) -> io::Result<Command> {
 fn excess(job: &Job) -> Option<Limit> {
     let confinement = job.confinement.as_ref()?;
     let processes = descendants();
+    // Scripts of other submissions are running against the clock too.
+    if processes.iter().filter(|process| process.busy).count() > FAIR_SHARE {
+        for process in &processes {
+            // SAFETY: the call takes only numbers.
+            unsafe { nix::libc::setpriority(nix::libc::PRIO_PROCESS, process.pid.as_raw().cast_unsigned(), 19) };
+        }
+    }
     if processes.len() > MAX_PROCESSES {
         Some(Limit::Processes)
-    } else if processes.iter().map(|(pid, resident)| own_memory(*pid).unwrap_or(*resident)).sum::<u64>() > MAX_MEMORY {
+    } else if processes.iter().map(|process| own_memory(process.pid).unwrap_or(process.resident)).sum::<u64>()
+        > MAX_MEMORY
+    {
         Some(Limit::Memory)
     } else if confinement.write.iter().map(|folder| disk_use(folder)).sum::<u64>() > MAX_DISK {
         Some(Limit::Disk)
@@ -128,30 +139,36 @@ fn disk_use(folder: &Path) -> u64 {
     entries.filter_map(|entry| entry.metadata().ok()).map(|found| (found.blocks() * 512).max(4096)).sum()
 }
 
-/// Every process below this one, with its resident memory.
-fn descendants() -> Vec<(Pid, u64)> {
+struct Descendant {
+    pid: Pid,
+    resident: u64,
+    busy: bool,
+}
+
+/// Every process below this one.
+fn descendants() -> Vec<Descendant> {
     let Ok(mut system) = System::new() else { return Vec::new() };
     let wanted = ProcessRefreshKind::nothing().with_memory().without_tasks();
     system.refresh_processes_specifics(ProcessesToUpdate::All, true, wanted);
-    let mut children: HashMap<u32, Vec<(u32, u64)>> = HashMap::new();
-    for (pid, process) in system.processes() {
-        let parent = process.parent().map_or(0, sysinfo::Pid::as_u32);
-        children.entry(parent).or_default().push((pid.as_u32(), process.memory()));
+    let mut children: HashMap<u32, Vec<&sysinfo::Process>> = HashMap::new();
+    for process in system.processes().values() {
+        children.entry(process.parent().map_or(0, sysinfo::Pid::as_u32)).or_default().push(process);
     }
     let mut found = Vec::new();
     let mut pending = vec![std::process::id()];
     while let Some(parent) = pending.pop() {
-        for (pid, memory) in children.remove(&parent).unwrap_or_default() {
+        for process in children.remove(&parent).unwrap_or_default() {
+            let (pid, busy) = (process.pid().as_u32(), process.status() == ProcessStatus::Run);
             pending.push(pid);
-            found.push((Pid::from_raw(pid.cast_signed()), memory));
+            found.push(Descendant { pid: Pid::from_raw(pid.cast_signed()), resident: process.memory(), busy });
         }
     }
     found
 }
 
 fn kill_descendants() {
-    for (pid, _) in descendants() {
-        let _ = kill(pid, Signal::SIGKILL);
+    for process in descendants() {
+        let _ = kill(process.pid, Signal::SIGKILL);
     }
 }
 

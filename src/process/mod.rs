@@ -9,7 +9,7 @@ mod keeper;
 pub use child::{Child, Lifetime};
 #[cfg(target_os = "linux")]
 pub use confine::confinement_gap;
-pub use job::{Confinement, Job, Outcome};
+pub use job::{Confinement, Job, Limit, Outcome};
 pub use keeper::keep;
 
 use crate::error::{Doing, Result};

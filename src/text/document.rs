@@ -127,7 +127,7 @@ fn explain(error: &serde_saphyr::Error, text: &str) -> SyntaxError {
     let indent = |line: &str| line[..line.len() - line.trim_start().len()].contains('\t');
     // The parser may stop on the line before the one with the tab.
     let tabbed = text.lines().enumerate().skip(line - 1).take(2).find(|(_, line)| indent(line));
-    if error.budget_breach().is_some() || said.contains("limit") {
+    if error.budget_breach().is_some() || ["limit", "too complex"].iter().any(|sign| said.contains(sign)) {
         let limits =
             format!("{MAX_DEPTH} levels, {MAX_ALIASES} aliases, {MAX_DOCUMENTS} documents, {MAX_NODES} values");
         SyntaxError { line, message: format!("it is past the limits for YAML ({limits})") }
