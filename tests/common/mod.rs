@@ -38,12 +38,10 @@ impl User {
     }
 
     pub fn command(&self, args: &[&str]) -> Command {
-        let cache = std::env::var_os("XDG_CACHE_HOME")
-            .map_or_else(|| std::env::home_dir().unwrap().join(".cache"), PathBuf::from);
         let mut command = Command::new(BINARY);
         command.args(args).current_dir(self.root.path()).env("HOME", self.path("home")).env("TMPDIR", self.path("tmp"));
         command
-            .env("XDG_CACHE_HOME", cache)
+            .env("XDG_CACHE_HOME", cache())
             .env("XDG_STATE_HOME", self.path("state"))
             .env("NO_COLOR", "1")
             .env("LC_ALL", "C.UTF-8");
@@ -58,6 +56,27 @@ impl User {
     pub fn start(&self, lab: &str) -> PathBuf {
         self.run(&["start", lab, "--dir", "work", "--no-shell"]).expect(0);
         self.path("work")
+    }
+
+    /// A folder for `LABRUN_PROGRAMS` with the real programs, one of which runs `prelude` in a shell first.
+    pub fn programs_with(&self, program: &str, prelude: &str) -> PathBuf {
+        use std::os::unix::fs::{PermissionsExt, symlink};
+        if !cache().join("labrun/programs/jq-1.8.2").exists() {
+            self.run(&["setup"]).expect(0);
+        }
+        let folder = self.path("programs");
+        fs::create_dir(&folder).unwrap();
+        let bundles = fs::read_dir(cache().join("labrun/programs")).unwrap().flatten();
+        for real in bundles.filter_map(|bundle| fs::read_dir(bundle.path().join("bin")).ok()).flatten().flatten() {
+            let path = folder.join(real.file_name());
+            if real.file_name() == program {
+                fs::write(&path, format!("#!/bin/sh\n{prelude}\nexec '{}' \"$@\"\n", real.path().display())).unwrap();
+                fs::set_permissions(&path, fs::Permissions::from_mode(0o755)).unwrap();
+            } else if !path.exists() {
+                symlink(real.path(), path).unwrap();
+            }
+        }
+        folder
     }
 
     /// Runs a script in the only running attempt, which must succeed, and gives what it printed.
@@ -76,6 +95,10 @@ impl User {
         };
         fs::read_dir("/proc").unwrap().flatten().filter_map(describe).collect()
     }
+}
+
+fn cache() -> PathBuf {
+    std::env::var_os("XDG_CACHE_HOME").map_or_else(|| std::env::home_dir().unwrap().join(".cache"), PathBuf::from)
 }
 
 impl Drop for User {

@@ -1,0 +1,167 @@
+//! Grading submissions that are odd or untrusted, on a machine that may fail.
+#![allow(clippy::unwrap_used)]
+
+mod common;
+
+use std::fs;
+use std::net::TcpListener;
+use std::os::unix::fs::PermissionsExt;
+use std::os::unix::net::UnixListener;
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+
+use common::{Ran, User, copy_dir, edit, eventually, project, signal, steps_with};
+use nix::sys::signal::Signal;
+use serde_json::Value;
+
+/// A right submission in `folder`, with `extra` at the end of its script.
+fn submit(user: &User, folder: &str, extra: &str) -> PathBuf {
+    for step in ["configure", "greet"] {
+        copy_dir(&project(&format!("tests/labs/greeting/steps/{step}/solution")), &user.path(folder));
+    }
+    let script = user.path(folder).join("greet.sh");
+    fs::write(&script, fs::read_to_string(&script).unwrap() + extra).unwrap();
+    user.path(folder)
+}
+
+fn grade(user: &User, args: &[&str]) -> Command {
+    let mut command = user.command(&["grade", project("tests/labs/greeting").to_str().unwrap(), "--format", "json"]);
+    command.args(args).stdout(Stdio::piped()).stderr(Stdio::piped());
+    command
+}
+
+fn submissions(command: &mut Command, code: i32) -> Vec<Value> {
+    Ran::from(command.output().unwrap()).expect(code).json()["submissions"].as_array().unwrap().clone()
+}
+
+#[track_caller]
+fn assert_fails(submission: &Value, steps: &[u64], cause: &str) {
+    assert_eq!(steps_with(submission, "failed"), steps, "{submission:#}");
+    assert!(submission.to_string().contains(cause), "no {cause:?} in {submission:#}");
+}
+
+#[test]
+fn odd_submissions_get_their_own_verdicts() {
+    let user = User::new();
+    let nested = submit(&user, "a/work/unpacked", "");
+    user.write("a/work/__MACOSX/._config.yaml", "");
+    edit(
+        &nested.join("config.yaml"),
+        "apiVersion",
+        "{apiVersion: v1, kind: Secret, metadata: {name: extra}}\n---\napiVersion",
+    );
+
+    let linked = submit(&user, "b/work", "");
+    fs::remove_file(linked.join("config.yaml")).unwrap();
+    std::os::unix::fs::symlink(nested.join("config.yaml"), linked.join("config.yaml")).unwrap();
+
+    edit(&submit(&user, "refused", "").join("config.yaml"), "\ndata:", "\ndatum:");
+    user.write("bombs/config.yaml", "[".repeat(100_000));
+    user.write("bombs/greet.sh", "#".repeat(2 << 20));
+    (0..2001).for_each(|n| drop(user.write(&format!("crowded/{n}"), "")));
+
+    let graded = submissions(&mut grade(&user, &["a/work", "b/work", "refused", "bombs", "crowded"]), 1);
+    assert_eq!(
+        graded.iter().map(|one| one["name"].as_str().unwrap()).collect::<Vec<_>>(),
+        ["a/work", "b/work", "refused", "bombs", "crowded"]
+    );
+    assert_eq!(graded[0]["score"], 20, "{:#}", graded[0]);
+    assert_fails(&graded[1], &[1], "link out of the workspace");
+    assert_fails(&graded[2], &[1], "datum");
+    assert_fails(&graded[3], &[1, 2], "past the limits for YAML");
+    assert_fails(&graded[3], &[1, 2], "larger than the limit");
+    assert_fails(&graded[4], &[1, 2], "limit of 2000 files");
+}
+
+#[test]
+fn a_script_reaches_nothing_but_its_copy_and_its_api_server() {
+    let user = User::new();
+    let (other, secret) = (submit(&user, "other", ""), user.write("home/secret", "secret"));
+    let port = TcpListener::bind("127.0.0.1:0").unwrap();
+    let _socket = UnixListener::bind(user.path("socket")).unwrap();
+    // The paths are pieced together, or labrun would take them for the learner's own and point them at the copy.
+    let root = user.path("").to_str().unwrap().trim_start_matches('/').to_owned();
+    let probes = format!(
+        r#"
+        root=$(printf '\57')'{root}'
+        must_fail() {{ if ("$@") >/dev/null 2>&1; then echo " but it could: $*"; fi; }}
+        connect() {{ exec 3<>"/dev/$1/127.0.0.1/{port}"; }}
+        [ -e "$root"home/secret ] || echo " but the paths are wrong"
+        must_fail cat "$root"home/secret
+        must_fail ls "$root"other
+        must_fail cp greet.sh "$root"other/planted
+        must_fail cat "$(printf '\57')"'{lab}'
+        must_fail head -c1 "$(printf '\57')"'{binary}'
+        must_fail cat /proc/$PPID/environ
+        must_fail printenv GRADER_TOKEN
+        must_fail connect tcp
+        must_fail connect udp
+        must_fail perl -MSocket -e 'socket(S, AF_UNIX, SOCK_STREAM, 0) && connect(S, pack_sockaddr_un($ARGV[0])) or die' "$root"socket
+        must_fail kubectl delete configmap words
+        must_fail kubectl get secrets
+        chmod 0 "$root"home/secret
+        scratch=$(mktemp) && echo fine >"$scratch" && echo fine >/tmp/fixed-name && jq -n 1 >/dev/null || echo " but it lacks its tools"
+        "#,
+        port = port.local_addr().unwrap().port(),
+        lab = project("tests/labs/greeting/steps/greet/solve.sh").to_str().unwrap().trim_start_matches('/'),
+        binary = common::BINARY.trim_start_matches('/'),
+    );
+    submit(&user, "prober", &probes);
+    submissions(grade(&user, &["prober"]).env("GRADER_TOKEN", "secret"), 0);
+    assert_ne!(secret.metadata().unwrap().permissions().mode() & 0o777, 0);
+    assert!(!other.join("planted").exists());
+}
+
+#[test]
+fn a_script_past_a_limit_is_ended_with_all_its_children() {
+    let user = User::new();
+    let cases = [
+        ("time", "setsid sleep 987 & trap '' TERM; sleep 987", "still running after 15 s"),
+        ("output", "yes", "printed more than"),
+        ("memory", "head -c 900M /dev/zero | tail | sleep 987", "MiB of memory"),
+        ("processes", "for _ in {1..200}; do sleep 987 & done; wait", "processes at once"),
+    ];
+    cases.iter().for_each(|(name, script, _)| drop(submit(&user, name, script)));
+    let graded = submissions(&mut grade(&user, &cases.map(|(name, ..)| name)), 1);
+    graded.iter().zip(cases).for_each(|(one, (.., cause))| assert_fails(one, &[2], cause));
+    assert_eq!(user.processes(), []);
+}
+
+#[test]
+fn a_failing_environment_is_tried_again_and_is_never_a_score() {
+    let user = User::new();
+    // The first three boots fail: both of the first submission's, and the first of the second's.
+    let boots = user.path("boots");
+    let programs =
+        user.programs_with("etcd", &format!("echo >>{0}; [ $(/usr/bin/wc -l <{0}) -gt 3 ] || exit 1", boots.display()));
+    submit(&user, "first", "");
+    submit(&user, "second", "");
+    let graded = submissions(grade(&user, &["first", "second", "--jobs", "1"]).env("LABRUN_PROGRAMS", programs), 3);
+    assert_eq!((&graded[0]["status"], &graded[0]["score"]), (&"error".into(), &Value::Null));
+    assert_eq!(steps_with(&graded[0], "error"), [1, 2]);
+    assert_eq!(graded[1]["score"], 20, "{:#}", graded[1]);
+}
+
+#[test]
+fn an_interrupted_run_keeps_its_results_and_leaves_nothing() {
+    for how in [Signal::SIGINT, Signal::SIGKILL] {
+        let user = User::new();
+        submit(&user, "done", "");
+        submit(&user, "slow", "sleep 987");
+        let folders: &[&str] = if how == Signal::SIGINT { &["done", "slow"] } else { &["slow"] };
+        let grading = grade(&user, folders).args(["--jobs", "1"]).spawn().unwrap();
+        eventually("the slow script runs", || {
+            user.processes().iter().any(|(_, command)| command.contains("sleep 987"))
+        });
+        signal(grading.id().cast_signed(), how);
+        let ran = Ran::from(grading.wait_with_output().unwrap());
+        if how == Signal::SIGKILL {
+            eventually("every process ends", || user.processes().is_empty());
+            continue;
+        }
+        assert_eq!(user.processes(), []);
+        assert_eq!(fs::read_dir(user.path("tmp")).unwrap().count(), 0);
+        let report = ran.expect(130).json();
+        assert_eq!([&report["submissions"][0]["status"], &report["submissions"][1]["status"]], ["passed", "error"]);
+    }
+}

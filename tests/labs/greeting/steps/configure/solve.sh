@@ -1,0 +1,3 @@
+#!/usr/bin/env bash
+kubectl create namespace greeting
+kubectl apply -f config.yaml

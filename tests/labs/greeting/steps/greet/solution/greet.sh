@@ -1,0 +1,2 @@
+#!/usr/bin/env bash
+kubectl get configmap words -o jsonpath='{.data.greeting}'
