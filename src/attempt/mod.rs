@@ -188,7 +188,9 @@ impl Attempt {
             return error;
         }
         let (lab, workspace) = (shell_word(Path::new(&self.record.lab)), shell_word(&self.record.workspace));
-        error.with_help(format!("nothing is lost, and this is not a score. To bring the cluster back with your work in it, run:\nlabrun start {lab} --dir {workspace}"))
+        error.with_help(format!(
+            "nothing is lost, and this is not a score. To go on, run:\nlabrun start {lab} --dir {workspace}"
+        ))
     }
 
     pub fn expect_running(&self) -> Result<()> {

@@ -68,11 +68,9 @@ pub(super) fn open(attempt: &Attempt) -> Result<Exit> {
     };
     eprintln!(
         "
-You are in {}, and kubectl talks to the lab's cluster.
-  labrun check    checks your work        labrun hint    gives a hint
-  labrun show     shows the task          labrun stop    stops the cluster
-  labrun check --watch  is for a second pane; exit leaves the cluster running
-",
+You are in {}, with kubectl on the lab's cluster.
+Try `labrun check`, `show` and `hint`; `labrun check --watch` suits a side pane.
+`exit` leaves the cluster running, and `labrun stop` stops it.",
         attempt.record.workspace.display()
     );
     let command: Vec<OsString> = [program.into()].into_iter().chain(arguments).collect();

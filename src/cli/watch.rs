@@ -25,7 +25,9 @@ pub(super) async fn watch(attempt: &mut Attempt, lab: &Lab, only: Option<&Step>,
             Frame { heading: report::attempt::strip(attempt, lab, step), task, checks: checks.to_owned() }
         };
         let last = shown.take().filter(|(number, _)| *number == step.number);
-        pane.show(frame(attempt, last.as_ref().map_or("Checking\n", |(_, checks)| checks)))?;
+        if !pane.show(frame(attempt, last.as_ref().map_or("Checking\n", |(_, checks)| checks))) {
+            return Ok(false);
+        }
 
         let mut wants_hint = false;
         let judged = {
@@ -51,7 +53,9 @@ pub(super) async fn watch(attempt: &mut Attempt, lab: &Lab, only: Option<&Step>,
             Err(error) if error.fault == Fault::Lab => return Err(error.clone()),
             Err(error) => report::attempt::trouble(&attempt.with_remedy(error.clone())),
         };
-        pane.show(frame(attempt, &checks))?;
+        if !pane.show(frame(attempt, &checks)) {
+            return Ok(false);
+        }
         if only.is_some() && judged.is_ok_and(|verdict| verdict.status == Status::Passed) {
             return Ok(true);
         }

@@ -7,7 +7,6 @@ use textwrap::core::{Word, display_width};
 use tokio::sync::mpsc;
 
 use super::layout::{self, DIM};
-use crate::error::Result;
 
 /// What there is to show.
 #[derive(Clone, Default, PartialEq)]
@@ -58,21 +57,25 @@ impl Pane {
         Self { is_screen, keyboard, keys, frame: Frame::default(), scroll: 0, drawn: String::new() }
     }
 
-    pub fn show(&mut self, frame: Frame) -> Result<()> {
+    /// Gives false once nobody reads any more, as after `| head`.
+    pub fn show(&mut self, frame: Frame) -> bool {
         let before = std::mem::replace(&mut self.frame, frame);
         let Frame { heading, task, checks } = &self.frame;
         if *task != before.task {
             // A hint is added at the end, and should be seen.
             self.scroll = if !before.task.is_empty() && task.starts_with(&before.task) { usize::MAX } else { 0 };
         }
-        if self.is_screen {
-            self.draw();
-        } else if *task != before.task {
-            super::print(&format!("{heading}\n{task}\n{checks}\n"))?;
-        } else if *checks != before.checks {
-            super::print(&format!("{checks}\n"))?;
-        }
-        Ok(())
+        let news = match (*task != before.task, *checks != before.checks) {
+            _ if self.is_screen => {
+                self.draw();
+                return true;
+            }
+            (true, _) => format!("{heading}\n{task}\n{checks}\n"),
+            (false, true) => format!("{checks}\n"),
+            (false, false) => return true,
+        };
+        let mut out = anstream::stdout().lock();
+        out.write_all(news.as_bytes()).and_then(|()| out.flush()).is_ok()
     }
 
     /// Scrolls as the learner asks, until they press a key that is not about scrolling.

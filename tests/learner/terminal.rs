@@ -83,8 +83,9 @@ fn the_shell_and_the_watch_work_in_a_terminal() {
         tmux.shows(shell, "ended with 0");
     }
 
+    user.run(&["show", "lab"]).expect(0).says("Two ConfigMaps.");
     tmux.open("quit", &format!("env -u NO_COLOR {BINARY} check --watch"));
-    assert!(tmux.shows("quit", "first.txt is missing").contains("\x1b[36mfirst.yaml"));
+    assert!(tmux.shows("quit", "holds no object").contains("\x1b[36mfirst.yaml"));
     tmux.press("quit", &["q"]);
     tmux.shows("quit", "ended with 130\n icanon");
 
