@@ -11,6 +11,7 @@ mod expr;
 mod grade;
 mod lab;
 mod process;
+mod prove;
 mod report;
 mod store;
 mod text;

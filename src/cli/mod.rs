@@ -8,6 +8,7 @@ mod env;
 mod exec;
 mod grade;
 mod hint;
+mod lint;
 mod list;
 mod output;
 mod progress;
@@ -20,6 +21,7 @@ mod solve;
 mod start;
 mod status;
 mod stop;
+mod test;
 mod watch;
 
 use std::path::PathBuf;
@@ -56,6 +58,9 @@ enum Command {
     Grade(grade::Args),
     Report(report::Args),
     Setup(setup::Args),
+
+    Lint(lint::Args),
+    Test(test::Args),
 
     Doctor(doctor::Args),
     Clean(clean::Args),
@@ -148,6 +153,8 @@ async fn run(command: Command) -> Result<Exit> {
         Command::Stop(args) => args.run().await,
         Command::Report(args) => args.run(),
         Command::Setup(args) => args.run().await,
+        Command::Lint(args) => args.run(),
+        Command::Test(args) => args.run().await,
         Command::Grade(_) | Command::Supervise { .. } | Command::Keep => unreachable!("these are dispatched earlier"),
     }
 }

@@ -104,10 +104,22 @@ impl Depth {
 
 /// Gathers all of a step's evidence down to `depth`.
 pub async fn gather(site: &Site<'_>, workspace: &Workspace, step: &Step, depth: Depth) -> Result<Facts> {
+    gather_some(site, workspace, step, depth, |_| true).await
+}
+
+/// Gathers the evidence of a step that is `wanted`.
+pub async fn gather_some(
+    site: &Site<'_>,
+    workspace: &Workspace,
+    step: &Step,
+    depth: Depth,
+    wanted: impl Fn(&Source) -> bool,
+) -> Result<Facts> {
     let declared = step.groups.iter().flat_map(|group| group.evidence.values());
     let mut seen = HashSet::new();
-    let sources =
-        declared.chain(step.checks.iter().flat_map(|check| &check.reads)).filter(|source| seen.insert(*source));
+    let sources = declared
+        .chain(step.checks.iter().flat_map(|check| &check.reads))
+        .filter(|source| wanted(source) && seen.insert(*source));
     let history = if depth >= Depth::Applied { History::of_step(&site.eras, step.number)? } else { History::default() };
 
     let mut facts = Facts::new();

@@ -51,6 +51,26 @@ pub fn default_jobs(backend: Backend) -> usize {
     jobs.min(usize::try_from(memory / MEMORY_PER_JOB).unwrap_or(usize::MAX)).max(1)
 }
 
+/// Takes a new cluster through `lab` with the files of `workspace`. No learner's script may see `secrets`.
+pub async fn replay_on_new_cluster(
+    lab: &Lab,
+    backend: Backend,
+    workspace: &Workspace,
+    secrets: &[PathBuf],
+) -> Result<Progress> {
+    let mut progress = Progress::default();
+    while !progress.finished {
+        let throwaway = Cluster::throwaway_as(Plan::for_replay(backend, lab)).await?;
+        let mut site = Site::new(lab, &throwaway.cluster).await?;
+        site.replayed = true;
+        site.secrets = secrets.to_vec();
+        site.set_up().await?;
+        Replay::new(&site, workspace, &mut progress).await?.run().await?;
+        site.expect_working().await?;
+    }
+    Ok(progress)
+}
+
 impl Grader<'_> {
     /// The verdicts as they come, each with the index of its entry. Dropping the stream ends every process.
     pub fn grade_all<'s>(&'s self, entries: &'s [Entry], jobs: usize) -> impl Stream<Item = (usize, Submission)> + 's {
@@ -94,17 +114,8 @@ impl Grader<'_> {
             .collect();
         let seed = marker.map(|marker| marker.seed);
         let lab = Lab::load(self.folder, seed.as_deref().unwrap_or_default(), DEFAULT_LANGUAGE)?;
-        let mut progress = Progress::default();
-        while !progress.finished {
-            let throwaway = Cluster::throwaway_as(Plan::for_replay(self.backend, &lab)).await?;
-            let mut site = Site::new(&lab, &throwaway.cluster).await?;
-            site.replayed = true;
-            site.secrets.clone_from(&self.secrets);
-            site.set_up().await?;
-            Replay::new(&site, &workspace, &mut progress).await?.run().await?;
-            site.expect_working().await?;
-        }
-        let Progress { verdicts: steps, doubtful, .. } = progress;
+        let Progress { verdicts: steps, doubtful, .. } =
+            replay_on_new_cluster(&lab, self.backend, &workspace, &self.secrets).await?;
         let (uids, folder) = (submissions::uids(&workspace, &lab), submissions::folder(&workspace));
         Ok((Submission { seed, uids, folder, notes, ..Submission::new(&entry.name, steps) }, doubtful))
     }

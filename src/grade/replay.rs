@@ -20,7 +20,7 @@ type Files = BTreeMap<String, String>;
 
 /// What has been found so far. It outlasts a cluster that has to be given up.
 #[derive(Default)]
-pub(super) struct Progress {
+pub struct Progress {
     pub verdicts: Vec<StepVerdict>,
     pub finished: bool,
     /// A step's replay stalled with the learner's files and then worked with the lab's, which a hiccup could also cause.

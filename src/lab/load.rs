@@ -8,8 +8,8 @@ use super::folder::{Folder, LAB_FILE};
 use super::format::{LabFile, StepEntry, Variable};
 use super::messages::Messages;
 use super::reader::{Place, Problems, Reader, TEMPLATE_FIX};
-use super::{DEFAULT_LANGUAGE, Lab, Step, Values, template, variables};
-use crate::error::{Error, Problem, Result};
+use super::{DEFAULT_LANGUAGE, Lab, Step, TESTS_FILE, Values, template, variables};
+use crate::error::{Problem, Result};
 use crate::store;
 
 /// A line of a step's text that starts a hint.
@@ -19,19 +19,15 @@ impl Lab {
     /// The lab as the learner with this seed sees it, in `language` where it has that.
     pub fn load(folder: &Folder, seed: &str, language: &str) -> Result<Self> {
         let problems = Problems::default();
-        let messages = Messages::load(folder, language, &problems);
-        let loader = Loader { folder, language, messages: &messages, problems: &problems };
-        let lab = loader.lab(seed, &store::random_hex(16)?);
-        let problems = problems.sorted();
-        match lab {
-            Some(lab) if problems.is_empty() => Ok(lab),
-            _ => {
-                let count =
-                    if problems.len() == 1 { "a problem".to_owned() } else { format!("{} problems", problems.len()) };
-                Err(Error { problems, ..Error::lab(format!("the lab {} has {count}", folder.location)) })
-            }
-        }
+        let lab = read(folder, seed, language, &problems)?;
+        problems.into_result(folder, lab)
     }
+}
+
+/// As much of the lab as can be read despite its problems.
+pub(super) fn read(folder: &Folder, seed: &str, language: &str, problems: &Problems) -> Result<Option<Lab>> {
+    let messages = Messages::load(folder, language, problems);
+    Ok(Loader { folder, language, messages: &messages, problems }.lab(seed, &store::random_hex(16)?))
 }
 
 struct Loader<'a> {
@@ -176,7 +172,9 @@ impl Loader<'_> {
     /// Scripts get their variables from the environment, since `${#x}` and kubectl's `{{ }}` collide with templates.
     fn support_files(&self, values: &Values) -> BTreeMap<String, String> {
         let is_support = |path: &str| {
-            path != LAB_FILE && path != "README.md" && !path.starts_with("checks/") && !path.starts_with("text/")
+            ![LAB_FILE, TESTS_FILE, "README.md"].contains(&path)
+                && !path.starts_with("checks/")
+                && !path.starts_with("text/")
         };
         let fill = |(path, text): (&String, &String)| {
             (path.clone(), if path.ends_with(".sh") { text.clone() } else { self.render(path, text, values) })
@@ -207,7 +205,7 @@ impl Loader<'_> {
     }
 }
 
-fn expect_id(place: &Place, id: &str) {
+pub(super) fn expect_id(place: &Place, id: &str) {
     let allowed = |letter: char| letter.is_ascii_lowercase() || letter.is_ascii_digit() || letter == '-';
     if id.is_empty() || id.len() > 63 || id.starts_with('-') || id.ends_with('-') || !id.chars().all(allowed) {
         place.problem(
@@ -217,7 +215,7 @@ fn expect_id(place: &Place, id: &str) {
     }
 }
 
-fn expect_inside(place: &Place, path: &str) {
+pub(super) fn expect_inside(place: &Place, path: &str) {
     if path.is_empty() || !Path::new(path).components().all(|part| matches!(part, Component::Normal(_))) {
         place.problem(
             format!("`{path}` is not a path inside the workspace"),

@@ -3,10 +3,12 @@
 mod checks;
 mod folder;
 pub mod format;
+mod lint;
 mod load;
 mod messages;
 mod reader;
 mod template;
+mod tests_file;
 mod variables;
 
 use std::collections::BTreeMap;
@@ -17,6 +19,7 @@ use serde_json::Value;
 
 pub use folder::Folder;
 pub use format::{Apply, Manifest, Need, Shape, Source};
+pub use tests_file::{TESTS_FILE, Tests, Variant};
 
 use crate::error::{Error, Result};
 use crate::expr::Expr;
@@ -152,6 +155,14 @@ impl Lab {
     pub fn files_in(&self, folder: &str) -> impl Iterator<Item = (&str, &str)> + use<'_> {
         let prefix = format!("{folder}/");
         self.files.iter().filter_map(move |(path, text)| Some((path.strip_prefix(&prefix)?, text.as_str())))
+    }
+
+    /// The scripts that labrun runs as the lab's own, and not those that stand for a learner's.
+    pub fn scripts(&self) -> impl Iterator<Item = (&str, &str)> {
+        let is_learners =
+            |path: &str| path.starts_with("starter/") || path.starts_with("variants/") || path.contains("/solution/");
+        let own = self.files.iter().filter(move |(path, _)| path.ends_with(".sh") && !is_learners(path));
+        own.map(|(path, text)| (path.as_str(), text.as_str()))
     }
 
     pub fn runs_learner_scripts(&self) -> bool {

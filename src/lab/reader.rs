@@ -6,8 +6,8 @@ use std::fmt::Display;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::{Values, template};
-use crate::error::Problem;
+use super::{Folder, Values, template};
+use crate::error::{Error, Problem, Result};
 use crate::expr::Expr;
 use crate::text::{self, Document, Path, Segment};
 
@@ -25,10 +25,18 @@ impl Problems {
         }
     }
 
-    pub fn sorted(self) -> Vec<Problem> {
+    /// What was read, unless there was any problem.
+    pub fn into_result<T>(self, folder: &Folder, read: Option<T>) -> Result<T> {
         let mut problems = self.0.into_inner();
         problems.sort_by(|a, b| (&a.file, a.line).cmp(&(&b.file, b.line)));
-        problems
+        match read {
+            Some(read) if problems.is_empty() => Ok(read),
+            _ => {
+                let count =
+                    if problems.len() == 1 { "a problem".to_owned() } else { format!("{} problems", problems.len()) };
+                Err(Error { problems, ..Error::lab(format!("the lab {} has {count}", folder.location)) })
+            }
+        }
     }
 }
 
@@ -136,8 +144,11 @@ impl Place<'_> {
                 let expected: Vec<&str> = names.collect();
                 place.problem(format!("unknown key `{name}`"), text::suggest(name, expected.iter().copied()));
                 let meant = text::nearest(name, expected).map(str::to_owned);
-                let parent =
-                    path.iter().take(path.len().saturating_sub(1)).try_fold(&mut value, child)?.as_object_mut()?;
+                let parent = path
+                    .iter()
+                    .take(path.len().saturating_sub(1))
+                    .try_fold(&mut value, |value, segment| segment.of_mut(value))?
+                    .as_object_mut()?;
                 let moved = parent.shift_remove(name)?;
                 // Reading on as if the key were spelt right spares a second complaint that it is missing.
                 if let Some(meant) = meant.filter(|meant| !parent.contains_key(meant)) {
@@ -208,12 +219,5 @@ fn segment(step: &serde_path_to_error::Segment) -> Option<Segment> {
         Step::Seq { index } => Some(Segment::Index(*index)),
         Step::Map { key } | Step::Enum { variant: key } => Some(Segment::Key(key.clone())),
         Step::Unknown => None,
-    }
-}
-
-fn child<'a>(value: &'a mut Value, segment: &Segment) -> Option<&'a mut Value> {
-    match segment {
-        Segment::Key(key) => value.get_mut(key),
-        Segment::Index(index) => value.get_mut(index),
     }
 }

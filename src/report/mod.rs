@@ -13,6 +13,7 @@ mod junit;
 mod layout;
 pub mod markdown;
 pub mod pane;
+pub mod proof;
 pub mod saved;
 pub mod text;
 mod visible;

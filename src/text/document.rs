@@ -37,6 +37,13 @@ impl Segment {
             Self::Index(index) => value.get(index),
         }
     }
+
+    pub fn of_mut<'a>(&self, value: &'a mut Value) -> Option<&'a mut Value> {
+        match self {
+            Self::Key(key) => value.get_mut(key),
+            Self::Index(index) => value.get_mut(index),
+        }
+    }
 }
 
 /// The way from a document's root to one of its values.

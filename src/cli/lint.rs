@@ -1,0 +1,19 @@
+use crate::error::{Exit, Result};
+use crate::lab::{Folder, Lab};
+use crate::report;
+
+/// Find the mistakes in a lab's files, without a cluster
+#[derive(clap::Args)]
+pub struct Args {
+    /// A lab's name, or the path to its folder
+    lab: String,
+}
+
+impl Args {
+    pub fn run(self) -> Result<Exit> {
+        let lab = Lab::lint(&Folder::find(&self.lab)?)?;
+        let checks: usize = lab.steps.iter().map(|step| step.checks.len()).sum();
+        report::print(&format!("{}: no problems in {} steps and {checks} checks.\n", lab.id, lab.steps.len()))?;
+        Ok(Exit::Passed)
+    }
+}
