@@ -4,6 +4,7 @@ use crate::report;
 
 /// Find the mistakes in a lab's files, without a cluster
 #[derive(clap::Args)]
+#[command(after_help = "Example:\n  labrun lint ./my-lab")]
 pub struct Args {
     /// A lab's name, or the path to its folder
     lab: String,

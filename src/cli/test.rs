@@ -3,7 +3,7 @@ use std::num::NonZeroUsize;
 use tokio::sync::Semaphore;
 
 use super::progress::Spinner;
-use crate::cluster::Backend;
+use crate::cluster::{Backend, kind};
 use crate::error::{Exit, Result};
 use crate::lab::{Folder, Lab};
 use crate::prove::Prover;
@@ -47,10 +47,13 @@ impl Args {
         let outline = Lab::lint(&folder)?;
         let backend = Backend::choose(self.backend, &outline.needs)?;
         addon::fetch(backend, &outline.needs).await?;
+        if backend == Backend::Kind {
+            kind::pull(&outline.images).await?;
+        }
 
         let count = if outline.seeded { self.seeds.get() } else { 1 };
         let seeds = if self.seed.is_empty() { (1..=count).map(|seed| seed.to_string()).collect() } else { self.seed };
-        let jobs = self.jobs.map_or_else(grade::default_jobs, usize::from);
+        let jobs = self.jobs.map_or_else(|| grade::default_jobs(backend), usize::from);
         let clusters = Semaphore::new(jobs.min(Semaphore::MAX_PERMITS));
         let spinner = Spinner::new();
         let on_progress = |message: &str| spinner.say(&report::harmless(message));
