@@ -106,7 +106,9 @@ impl Autoscaler {
     async fn scale_up(&mut self, view: &mut View, pools: &[Pool<'_>], waiting: &[&Value]) -> Result<bool> {
         let daemons = view.list(DAEMON_SET).await?;
         let Some(growth) = scale_up::best(pools, &daemons, waiting) else {
-            for pod in waiting.iter().filter(|_| pools.iter().any(|pool| pool.range().is_some())) {
+            // Which Pods get the last places is the scheduler's choice, so nothing is said until it has filled them.
+            let are_full = !scale_up::has_places_to_fill(&view.list(POD).await?, waiting);
+            for pod in waiting.iter().filter(|_| are_full && pools.iter().any(|pool| pool.range().is_some())) {
                 let message = format!("pod didn't trigger scale-up: {}", scale_up::why_not(pools, &daemons, pod));
                 self.events.say(view, (POD, pod), "NotTriggerScaleUp", &message).await?;
             }

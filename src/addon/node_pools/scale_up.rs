@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-use super::fit::{Room, is_daemon, is_expendable, place, requests};
+use super::fit::{Room, has_other_rules, is_daemon, is_expendable, place, requests};
 use super::pool::Pool;
 use crate::addon::object::{condition, is_live, node_of};
 
@@ -31,6 +31,16 @@ pub fn left_over<'a>(pods: &'a [Value], rooms: &mut [Room<'a>]) -> Vec<&'a Value
         !place(pod, rooms) && turned_down && !is_daemon(pod) && pod["status"]["nominatedNodeName"].is_null()
     });
     waiting
+}
+
+/// Whether the scheduler is still to place a Pod that is not one of those `left_over`.
+pub fn has_places_to_fill(pods: &[Value], left_over: &[&Value]) -> bool {
+    let is_plain = |pod: &Value| {
+        pod["spec"]["schedulerName"] == "default-scheduler"
+            && pod["spec"]["schedulingGates"].is_null()
+            && !(has_other_rules(pod) || is_daemon(pod) || is_expendable(pod))
+    };
+    pods.iter().any(|pod| is_live(pod) && node_of(pod).is_empty() && is_plain(pod) && !left_over.contains(&pod))
 }
 
 /// A new `node`, with the Pods that DaemonSets would give it.
@@ -111,6 +121,8 @@ mod tests {
     fn only_the_schedulers_verdict_counts_and_not_when_a_node_is_on_its_way() {
         let mut refused = pod("2", "");
         refused["status"]["conditions"] = json!([{ "type": "PodScheduled", "reason": "Unschedulable" }]);
+        refused["spec"]["schedulerName"] = "default-scheduler".into();
+        assert!(has_places_to_fill(&[refused.clone()], &[]) && !has_places_to_fill(&[refused.clone()], &[&refused]));
         let node = Pool(&pool("a", "2", 1, (0, 5))).node("a-1");
         let pods = [refused.clone(), refused, pod("1", "")];
         assert_eq!(left_over(&pods, &mut []).len(), 2);
