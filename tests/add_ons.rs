@@ -114,6 +114,21 @@ fn the_vpa_rewrites_new_pods_and_evicts_only_as_a_budget_allows() {
         becomes "$sized $sized" field '.items[*].spec.containers[0].resources' pods
         becomes 1 field '.spec.template.spec.containers[0].resources.requests.cpu' deployment web
         becomes 'EvictedByVPA EvictedByVPA' field '.items[*].reason' events --field-selector reason=EvictedByVPA
+
+        # With no recommender to follow it, a new policy can only be heeded at admission.
+        admitted() {
+          kubectl get pods -o json | jq '.items[0] | .metadata.name = "next" | .spec.containers[0].resources = {limits: {cpu: "2"}}' |
+            kubectl create --dry-run=server -f - -o jsonpath='{.spec.containers[0].resources}'
+        }
+        under() {
+          kubectl patch vpa web --type=merge -p "$(jq -n "{spec: {recommenders: [{name: \"none\"}],
+            resourcePolicy: {containerPolicies: [{containerName: \"*\"} + $1]}}}")"
+          becomes "$2" admitted
+        }
+        under '{controlledResources: ["memory"]}' '{"limits":{"cpu":"2"},"requests":{"cpu":"2","memory":"250Mi"}}'
+        under '{mode: "Off"}' '{"limits":{"cpu":"2"},"requests":{"cpu":"2"}}'
+        under '{minAllowed: {cpu: 3}, maxAllowed: {memory: "1Mi"}, controlledValues: "RequestsOnly"}' \
+          '{"limits":{"cpu":"2"},"requests":{"cpu":"2","memory":"1Mi"}}'
         "#,
     );
 }

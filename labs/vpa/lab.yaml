@@ -372,7 +372,7 @@ steps:
             && size(pods) == hpa.status.desiredReplicas && hpa.status.currentReplicas == hpa.status.desiredReplicas
             && hpa.status.currentMetrics[0].resource.current.averageUtilization == 25
         wait: 60
-        message: Some Pod of shop still has a CPU request from the VPA, or the HPA is not back at its goal of 25%.
+        message: Some Pod of shop still has a CPU request from the VPA, or the HPA is not back at its goal of 25%. Restart shop again.
         look: &shop-pods kubectl get pods -l app=shop -o custom-columns='NAME:.metadata.name,REQUESTS:.spec.containers[0].resources.requests'
       - title: POD_CPU is what the new Pods request
         actual: answer.POD_CPU

@@ -17,11 +17,25 @@ spec:
           ? owner.kind == 'ReplicaSet' && owner.name == params.spec.targetRef.name + '-' + object.metadata.?labels[?'pod-template-hash'].orValue('')
           : owner.kind == params.spec.targetRef.kind && owner.name == params.spec.targetRef.name)
   variables:
+    # Each container's own policy, or else the one for all.
     - name: policies
-      expression: params.spec.?resourcePolicy.?containerPolicies.orValue([])
+      expression: >-
+        object.spec.containers.transformMapEntry(_, container, {string(container.name): dyn((
+          params.spec.?resourcePolicy.?containerPolicies.orValue([]).filter(it, it.containerName == container.name)
+          + params.spec.?resourcePolicy.?containerPolicies.orValue([]).filter(it, it.containerName == '*')
+        )[?0].orValue({}))})
+    # A Pod can come between a change of policy and the recommendation that follows it, so the policy is heeded here too.
     - name: targets
       expression: >-
-        params.status.recommendation.containerRecommendations.transformMapEntry(_, it, {string(it.containerName): it.target})
+        params.status.recommendation.containerRecommendations.transformMapEntry(_, it,
+          it.containerName in variables.policies && variables.policies[it.containerName].?mode.orValue('') != 'Off',
+          {string(it.containerName): dyn(it.target.transformMap(r, target,
+            r in variables.policies[it.containerName].?controlledResources.orValue([r]),
+            [variables.policies[it.containerName]].map(policy,
+              policy.?maxAllowed[?r].optMap(most, quantity(string(dyn(most))).isLessThan(quantity(target))).orValue(false)
+                ? string(dyn(policy.maxAllowed[r]))
+                : policy.?minAllowed[?r].optMap(least, quantity(string(dyn(least))).isGreaterThan(quantity(target))).orValue(false)
+                  ? string(dyn(policy.minAllowed[r])) : string(target))[0]))})
     # For each container that has a recommendation: its place, its old resources, the target, and whether limits follow.
     - name: containers
       expression: >-
@@ -31,8 +45,7 @@ spec:
           'requests': dyn(container.?resources.?requests.orValue({})),
           'limits': dyn(container.?resources.?limits.orValue({})),
           'target': dyn(variables.targets[container.name]),
-          'follow': dyn((variables.policies.filter(policy, policy.containerName == container.name)
-            + variables.policies.filter(policy, policy.containerName == '*'))[?0].?controlledValues.orValue('') != 'RequestsOnly')
+          'follow': dyn(variables.policies[container.name].?controlledValues.orValue('') != 'RequestsOnly')
         })
   mutations:
     - patchType: ApplyConfiguration

@@ -1,4 +1,4 @@
 #!/usr/bin/env bash
 printf 'POD_CPU=%dm\nREPLICAS=2\n' "$LAB_SHOP_REQUEST" >truce.txt
 kubectl apply -f shop-memory.yaml
-bash -e "$LAB_DIR/steps/truce/replay.sh"
+kubectl rollout restart deployment shop
