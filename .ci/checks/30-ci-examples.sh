@@ -72,3 +72,11 @@ exits 0 bash -ec "$(sed -n '/mkdir -p reports/,/--format github/p' "$examples/gi
 holds "$scratch/log" '^::error file=submissions/bo/unpacked/after-scale.txt,line=1,'
 holds reports/class.csv '^ada,failed,70,80,.*same uid as those of bo'
 holds reports/class.html '<dt>expected</dt>'
+
+echo "GitHub, a class in shards"
+sharded() { sed -n "s/^ *run: \(labrun $1 .*\)/\1/p" "$examples/github/class-in-shards.yml"; }
+exits 0 env SHARD=1 SHARDS=2 bash -ec "$(sharded grade)"
+exits 2 bash -ec "$(sharded report)"
+exits 0 env SHARD=2 SHARDS=2 bash -ec "$(sharded grade)"
+exits 0 bash -ec "$(sharded report)"
+holds class.csv '^ada,failed,70,80,.*same uid as those of bo'

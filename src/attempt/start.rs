@@ -47,7 +47,12 @@ impl Attempt {
         let marker: Option<Marker> = store::load(&workspace.join(MARKER)).map_err(|error| {
             error.with_help("restore that file, or remove it: an attempt on this machine still knows its seed")
         })?;
-        let existing = Self::of_workspace(&workspace)?;
+        let mut existing = Self::of_workspace(&workspace)?;
+        let asks_otherwise =
+            |attempt: &Self| options.backend.is_some_and(|asked| asked != attempt.cluster.plan().backend);
+        if let Some(given_up) = existing.take_if(|attempt| attempt.never_started() && asks_otherwise(attempt)) {
+            given_up.delete().await?;
+        }
         let arrival = match &existing {
             Some(attempt) if attempt.is_homeless() => Arrival::WithoutFiles,
             Some(attempt) if attempt.record.set_up => Arrival::Resumed,
@@ -136,11 +141,14 @@ impl Attempt {
         Ok(Self { dir, record, cluster })
     }
 
+    fn never_started(&self) -> bool {
+        !self.record.set_up && self.cluster.endpoint().is_err()
+    }
+
     /// An attempt whose first cluster cannot be made is taken back, so that the next try may be on another back end.
     async fn start_cluster(&self) -> Result<Running> {
         let started = self.cluster.start().await;
-        let is_new = !self.record.set_up && self.cluster.endpoint().is_err();
-        if started.is_err() && is_new && self.cluster.delete().await.is_ok() {
+        if started.is_err() && self.never_started() && self.cluster.delete().await.is_ok() {
             store::remove_dir(&self.dir)?;
         }
         started

@@ -126,7 +126,17 @@ pub struct Throwaway {
     // Fields are dropped in order, and the processes must end before their folder goes.
     _running: Running,
     pub cluster: Cluster,
-    _dir: tempfile::TempDir,
+    _dir: Scratch,
+}
+
+/// A throwaway's folder. It holds the only record of a kind node, so it stays for `clean` if the node cannot be removed.
+struct Scratch(tempfile::TempDir);
+
+impl Drop for Scratch {
+    fn drop(&mut self) {
+        let is_gone = kind::remove_now(self.0.path());
+        self.0.disable_cleanup(!is_gone);
+    }
 }
 
 impl Cluster {
@@ -152,8 +162,8 @@ impl Cluster {
     }
 
     pub async fn throwaway_as(plan: Plan) -> Result<Throwaway> {
-        let dir = store::scratch_dir()?;
-        let cluster = Self::create(dir.path(), plan)?;
+        let dir = Scratch(store::scratch_dir()?);
+        let cluster = Self::create(dir.0.path(), plan)?;
         Ok(Throwaway { _running: cluster.start().await?, cluster, _dir: dir })
     }
 

@@ -250,3 +250,18 @@ fn extract(tarball: impl Read, keep: &[&str], into: &Path) -> io::Result<()> {
     }
     Ok(())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_program_with_no_pinned_build_here_is_taken_from_path() {
+        let unpinned = |programs| Bundle { name: "unpinned", programs, packages: &[] };
+        let (present, absent) = (unpinned(&["sh"]), unpinned(&["no-such-program"]));
+        assert!(present.is_fetched() && !present.can_be_had());
+        assert_eq!(present.bin().ok(), on_path("sh"));
+        assert!(!absent.is_fetched());
+        assert_eq!(absent.expect_fetchable().unwrap_err().help.unwrap(), "install no-such-program on PATH");
+    }
+}

@@ -101,4 +101,7 @@ fn ctrl_c_during_creation_leaves_nothing() {
     signal(start.id().cast_signed(), Signal::SIGINT);
     Ran::from(start.wait_with_output().unwrap()).expect(130);
     expect_nothing_left(&user);
+    if cfg!(all(target_os = "linux", target_arch = "x86_64")) {
+        user.run(&["start", "op-scale", "--backend", "local", "--dir", "work", "--no-shell"]).expect(0);
+    }
 }

@@ -63,6 +63,13 @@ impl Engine {
         self.run(&["rm", "--force", "--volumes", container]).await.map(drop)
     }
 
+    /// As [`Self::remove`], but blocking. Says whether it worked.
+    pub fn remove_now(&self, container: &str) -> bool {
+        let command =
+            duct::cmd!(&self.0, "rm", "--force", "--volumes", container).stdin_null().stdout_null().stderr_null();
+        command.start().is_ok_and(|removal| matches!(removal.wait_timeout(REQUEST_TIMEOUT), Ok(Some(_))))
+    }
+
     /// Returns once `container` has stopped.
     pub async fn wait(&self, container: &str) -> Result<()> {
         output(&format!("{} wait", self.0), &duct::cmd!(&self.0, "wait", container), Duration::MAX).await.map(drop)

@@ -6,6 +6,7 @@
 mod config;
 mod engine;
 
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use base64::Engine as _;
@@ -232,4 +233,9 @@ pub(super) async fn halt(cluster: &Cluster) -> Result<()> {
 pub(super) async fn remove(cluster: &Cluster) -> Result<()> {
     let Some(node) = Node::of(cluster)? else { return Ok(()) };
     node.remove(cluster).await
+}
+
+/// For a destructor: removes a node that the supervisor of the cluster in `dir` left, and says whether there is none now.
+pub(super) fn remove_now(dir: &Path) -> bool {
+    store::load::<Node>(&dir.join(RECORD)).ok().flatten().is_none_or(|node| node.engine.remove_now(&node.container()))
 }
