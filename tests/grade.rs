@@ -165,3 +165,26 @@ fn an_interrupted_run_keeps_its_results_and_leaves_nothing() {
         assert_eq!([&report["submissions"][0]["status"], &report["submissions"][1]["status"]], ["passed", "error"]);
     }
 }
+
+#[test]
+fn a_kernel_without_landlock_needs_the_flag() {
+    use std::os::unix::process::CommandExt;
+
+    use nix::libc::{ENOSYS, SYS_landlock_create_ruleset};
+    use seccompiler::{BpfProgram, SeccompAction, SeccompFilter};
+
+    let user = User::new();
+    submit(&user, "work", "");
+    let on_old_kernel = |args: &[&str]| {
+        let (calls, arch) =
+            ([(SYS_landlock_create_ruleset, vec![])].into(), std::env::consts::ARCH.try_into().unwrap());
+        let filter = SeccompFilter::new(calls, SeccompAction::Allow, SeccompAction::Errno(ENOSYS as u32), arch);
+        let filter = BpfProgram::try_from(filter.unwrap()).unwrap();
+        let mut command = grade(&user, args);
+        // SAFETY: installing a compiled filter makes only system calls.
+        unsafe { command.pre_exec(move || seccompiler::apply_filter(&filter).map_err(std::io::Error::other)) };
+        Ran::from(command.output().unwrap())
+    };
+    on_old_kernel(&["work"]).expect(3).says("--unconfined");
+    on_old_kernel(&["work", "--unconfined"]).expect(0).says("not fully confined");
+}

@@ -1,8 +1,10 @@
 //! Checks and evidence in, verdicts out. Nothing here does I/O.
 
+mod judging;
 mod likeness;
 mod names;
-mod test;
+#[cfg(test)]
+mod tests;
 mod verdict;
 
 pub use likeness::uids;
@@ -34,7 +36,7 @@ pub fn check_step(step: &Step, facts: &Facts, replayed: bool) -> StepVerdict {
             {
                 skipped("Not checked, because another check of this step has to pass first.")
             }
-            None => test::run(check, &mut groups[check.group]),
+            None => judging::run(check, &mut groups[check.group]),
         }
     });
     StepVerdict::new(step, verdicts.collect())

@@ -37,6 +37,11 @@ pub fn confinement_gap() -> Option<String> {
 
 /// Confines the calling process and all that it will start, as far as the kernel can.
 pub(super) fn enter(confinement: &Confinement) -> io::Result<()> {
+    // Whoever runs a script on a kernel with a gap has been told of it. Elsewhere, nothing may be left out.
+    restrict(confinement).or_else(|error| confinement_gap().map(drop).ok_or(error))
+}
+
+fn restrict(confinement: &Confinement) -> io::Result<()> {
     setrlimit(Resource::RLIMIT_FSIZE, MAX_DISK, MAX_DISK)?;
     setrlimit(Resource::RLIMIT_CORE, 0, 0)?;
     nix::sys::prctl::set_no_new_privs()?;

@@ -1,0 +1,85 @@
+//! The checker on made-up evidence, with no cluster.
+
+use serde_json::{Value, json};
+
+use super::*;
+use crate::evidence::Known;
+use crate::lab::{Folder, Lab};
+use crate::text::Document;
+
+/// A lab of one step with these checks, over the YAML file `answer` and the object `thing`.
+fn lab(checks: &str) -> Lab {
+    let yaml = format!(
+        "format: 1\nid: t\nnamespace: t\nsteps:\n  - id: s\n    files: [a.yaml]\n    evidence:\n      \
+         answer: {{ file: {{ path: a.yaml, as: yaml }} }}\n      thing: {{ object: {{ apiVersion: v1, kind: Pod, name: p }} }}\n    \
+         checks:\n      - {{ title: read, that: answer != null }}\n{}",
+        textwrap::indent(checks, "      ")
+    );
+    let files = [("lab.yaml", yaml.as_str()), ("text/en/lab.md", "# T"), ("text/en/s.md", "# S\na.yaml")];
+    let folder = Folder { location: "t".into(), files: files.map(|(path, text)| (path.into(), text.into())).into() };
+    Lab::load(&folder, "", "en").unwrap()
+}
+
+fn facts(step: &Step, answer: Option<&str>, thing: Value) -> Facts {
+    let answer = answer.map_or(Err(Lack::new("a.yaml is missing.")), |text| {
+        Ok(Known { document: Document::parse(text).unwrap(), text: Some(text.to_owned()) })
+    });
+    step.groups[0].evidence.values().cloned().zip([answer.into(), thing.into()]).collect()
+}
+
+fn verdict(check: &str, answer: &str, thing: Value) -> CheckVerdict {
+    let lab = lab(&format!("- {{ title: t, {check} }}"));
+    check_step(&lab.steps[0], &facts(&lab.steps[0], Some(answer), thing), false).checks.remove(1)
+}
+
+#[test]
+fn a_requirement_is_told_and_an_observed_answer_is_not() {
+    let required = verdict("actual: answer, has: { size: 3 }", "name: a\nsize: 2\n", json!({}));
+    assert_eq!((required.line, required.found.as_deref()), (Some(2), Some("size: 2")));
+    assert_eq!(required.message, "size is 2, and the task asks for 3.");
+
+    let observed = verdict("actual: answer.size, equals: thing.size", "name: a\nsize: 2\n", json!({"size": 71}));
+    assert_eq!((observed.status, observed.line, observed.expected.as_deref()), (Status::Failed, Some(2), Some("71")));
+    assert!(!observed.message.contains("71"));
+}
+
+#[test]
+fn a_check_that_selects_nothing_fails() {
+    for check in [
+        "that: 'thing.items.all(x, x > 0)'",
+        "each: thing.items, that: item > 0",
+        "actual: answer.word, oneOf: thing.items",
+        "actual: answer.word, equals: thing.word",
+    ] {
+        assert_eq!(verdict(check, "word: ''", json!({"items": [], "word": ""})).status, Status::Failed, "{check}");
+        assert_eq!(verdict(check, "word: 1", json!({"items": [1], "word": "1"})).status, Status::Passed, "{check}");
+    }
+}
+
+#[test]
+fn odd_data_is_a_failure_and_a_broken_expression_is_no_score() {
+    for (check, status) in [
+        ("that: answer.absent == 1", Status::Failed),
+        ("that: answer.size + 1 == 2", Status::Failed),
+        ("that: thing.size + 'a' == 2", Status::Error),
+        ("that: thing.size", Status::Error),
+        ("each: thing.size, that: item == 1", Status::Error),
+    ] {
+        assert_eq!(verdict(check, "size: [1]", json!({"size": 1})).status, status, "{check}");
+    }
+}
+
+#[test]
+fn a_missing_file_is_said_once_and_is_not_waited_for() {
+    let mut lab = lab("- { title: ready, that: thing.ready, wait: 5 }\n- { title: size, actual: answer.size, is: 1 }");
+    let step = &mut lab.steps[0];
+    let missing = check_step(step, &facts(step, None, json!({"ready": true})), false);
+    assert_eq!(missing.faults().map(|check| check.message.as_str()).collect::<Vec<_>>(), ["a.yaml is missing."]);
+
+    step.checks.remove(0);
+    let waits = |answer| {
+        let facts = facts(step, answer, json!({"ready": false}));
+        worth_waiting_for(step, &check_step(step, &facts, false), &facts).is_some()
+    };
+    assert_eq!([waits(Some("size: 1")), waits(Some("size: 2")), waits(None)], [true, false, false]);
+}
