@@ -14,9 +14,11 @@ export CARGO_BUILD_BUILD_DIR
 
 # try NAME SOURCE...
 try() {
-  # A setting of its own keeps cargo from taking the checkout's build of labrun for this one.
-  cargo install --quiet --debug --locked --root "$scratch/$1" --target-dir "$scratch/target" \
-    --config profile.dev.package.labrun.codegen-units=3 --config profile.dev.package.labrun.incremental=false "${@:2}"
+  # A number that no build has had keeps cargo from taking an earlier build of labrun for this one.
+  cargo install --debug --locked --root "$scratch/$1" --target-dir "$scratch/target" --color never \
+    --config "profile.dev.package.labrun.codegen-units=$(date +%s)" \
+    --config profile.dev.package.labrun.incremental=false "${@:2}" 2>&1 | tee "$scratch/log"
+  grep -q 'Compiling labrun' "$scratch/log" || { echo "labrun was not built from the $1 source"; exit 1; }
   rm -rf "$scratch/source" "$scratch/target"
   (cd "$scratch" && LABRUN=$scratch/$1/bin/labrun "$live")
 }
