@@ -47,7 +47,7 @@ impl Kind {
         Address { api_version: self.api_version, kind: self.kind, namespace: None, name: None }
     }
 
-    fn of(self, object: &Value) -> Address<'_> {
+    pub fn of(self, object: &Value) -> Address<'_> {
         Address { namespace: Some(namespace(object)), name: Some(name(object)), ..self.all() }
     }
 

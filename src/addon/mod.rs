@@ -1,6 +1,8 @@
 //! What a lab `needs` beyond the control plane. Add-ons are ordinary API clients that run under the cluster's supervisor.
 
+mod argocd;
 mod control;
+mod dpa;
 mod events;
 mod eviction;
 mod load;
@@ -27,6 +29,8 @@ pub async fn start(cluster: &Cluster, services: &mut Services) -> Result<()> {
             Need::Metrics => metrics::start(cluster, services).await?,
             Need::Vpa => vpa::start(cluster, services).await?,
             Need::NodePools => node_pools::start(cluster, services).await?,
+            Need::Argocd => argocd::start(cluster, services).await?,
+            Need::Dpa => dpa::start(cluster, services).await?,
         }
     }
     Ok(())
@@ -35,7 +39,8 @@ pub async fn start(cluster: &Cluster, services: &mut Services) -> Result<()> {
 /// The programs that an add-on runs, and those that it puts on the learner's PATH.
 fn bundles(need: Need) -> (&'static [&'static Bundle], &'static [&'static Bundle]) {
     match need {
-        Need::Pods | Need::Nodes | Need::Metrics | Need::Vpa | Need::NodePools => (&[], &[]),
+        Need::Pods | Need::Nodes | Need::Metrics | Need::Vpa | Need::NodePools | Need::Dpa => (&[], &[]),
+        Need::Argocd => (&[&argocd::VALKEY], &[&argocd::ARGOCD]),
     }
 }
 
@@ -70,5 +75,10 @@ pub async fn fetch(backend: Backend, needs: &[Need]) -> Result<()> {
 
 /// The variables that point kubectl and the add-ons' tools at `cluster` as `user`.
 pub fn env(cluster: &Cluster, user: User) -> Result<BTreeMap<String, String>> {
-    cluster.kubectl_env(user)
+    let mut env = cluster.kubectl_env(user)?;
+    // A learner's script under test may only read, and must not be handed Argo CD's token.
+    if cluster.plan().needs.contains(&Need::Argocd) && user != User::Reader {
+        env.extend(argocd::env(cluster)?);
+    }
+    Ok(env)
 }

@@ -22,6 +22,7 @@ mod start;
 mod status;
 mod stop;
 mod test;
+mod timeline;
 mod watch;
 
 use std::path::PathBuf;
@@ -50,6 +51,7 @@ enum Command {
     Status(status::Args),
     Solve(solve::Args),
     Reset(reset::Args),
+    Timeline(timeline::Args),
     Shell(shell::Args),
     Exec(exec::Args),
     Env(env::Args),
@@ -147,6 +149,7 @@ async fn run(command: Command) -> Result<Exit> {
         Command::Doctor(args) => args.run().await,
         Command::Clean(args) => args.run().await,
         Command::Completions(args) => args.run(),
+        Command::Timeline(args) => args.run(),
         Command::Shell(args) => args.run(),
         Command::Exec(args) => args.run(),
         Command::Env(args) => args.run(),

@@ -22,7 +22,7 @@ impl fmt::Display for Flag {
 }
 
 /// The add-ons that rewrite objects with a MutatingAdmissionPolicy, which is off by default in 1.34.
-const MUTATING: &[Need] = &[Need::Vpa];
+const MUTATING: &[Need] = &[Need::Vpa, Need::Dpa];
 
 pub(super) fn api_server(needs: &[Need]) -> Vec<Flag> {
     // The history is one file, so it must never be rotated.

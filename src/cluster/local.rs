@@ -86,7 +86,7 @@ async fn serve(cluster: &Cluster, services: &mut Services, bootstrapped: bool) -
 }
 
 /// `wanted` if it is free, or else any port that is.
-fn free_port(wanted: u16) -> Result<u16> {
+pub fn free_port(wanted: u16) -> Result<u16> {
     let listener =
         TcpListener::bind((Ipv4Addr::LOCALHOST, wanted)).or_else(|_| TcpListener::bind((Ipv4Addr::LOCALHOST, 0)));
     Ok(listener.and_then(|listener| listener.local_addr()).doing("find a free port on loopback")?.port())

@@ -19,9 +19,10 @@ use serde::{Deserialize, Serialize};
 
 pub use api::{Address, Api, Refusal, escape, settle};
 pub use identity::{Endpoint, User};
+pub use local::free_port;
 pub use programs::on_path;
 pub use room::{expect_room, free_space};
-pub use supervisor::{Running, Services, supervise};
+pub use supervisor::{Program, Running, Services, supervise};
 
 use crate::error::{Doing, Error, Result};
 use crate::lab::{Lab, Need};

@@ -185,7 +185,8 @@ impl Services {
         Ok(())
     }
 
-    pub(super) fn adopt(&mut self, program: Program) {
+    /// Keeps a program that is already running for as long as the cluster runs.
+    pub fn adopt(&mut self, program: Program) {
         self.tasks.spawn(async move { program.failure().await });
     }
 

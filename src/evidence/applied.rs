@@ -5,11 +5,9 @@ use serde_json::Value;
 use super::history::History;
 use super::{Known, Lack, Site};
 use crate::cluster::User;
-use crate::expr::{alike, mismatch};
+use crate::expr::{LAST_APPLIED, alike, mismatch};
 use crate::lab::Step;
 use crate::lab::format::FileSource;
-
-const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 
 /// Gives `written` the value that the server stored for it, defaults and all. Its lines stay those of the file.
 pub(super) fn gather(

@@ -8,6 +8,7 @@ mod object;
 mod relocate;
 mod run;
 mod site;
+pub mod timeline;
 mod workspace;
 
 use std::collections::{HashMap, HashSet};
@@ -19,7 +20,7 @@ pub use file::find_object;
 pub use site::Site;
 pub use workspace::{KEPT, Workspace, write_files};
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::lab::{Shape, Source, Step};
 use crate::text::Document;
 use history::History;
@@ -96,7 +97,7 @@ impl Depth {
         match source {
             Source::File(file) if file.shape == Shape::Applied => Self::Applied,
             Source::File(_) => Self::Files,
-            Source::Object(_) | Source::History(_) => Self::Cluster,
+            Source::Object(_) | Source::History(_) | Source::Timeline(_) => Self::Cluster,
             Source::Run(_) | Source::Script(_) => Self::Scripts,
         }
     }
@@ -122,6 +123,7 @@ pub async fn gather_some(
         .filter(|source| wanted(source) && seen.insert(*source));
     let history = if depth >= Depth::Applied { History::of_step(&site.eras, step.number)? } else { History::default() };
 
+    let mut timelines = timeline::Timelines::new(&history, &site.lab.namespace);
     let mut facts = Facts::new();
     for source in sources {
         let deferred = Depth::of(source) > depth;
@@ -138,6 +140,7 @@ pub async fn gather_some(
             },
             _ if deferred => Fact::Deferred,
             Source::Object(object) => object::gather(site, object).await?,
+            Source::Timeline(source) => Value::from(timelines.changes(source).map_err(Error::lab)?).into(),
             Source::History(filter) => Value::from(history.select(filter, &site.lab.namespace)).into(),
             Source::Script(path) => site.probe(path, workspace).await?,
         };

@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use super::Failure;
 use super::compare::{alike, mismatch, quantity};
+use super::fields::{field_path, last_applied, owners};
 
 pub struct Function {
     pub name: &'static str,
@@ -37,6 +38,12 @@ pub const FUNCTIONS: &[Function] = &[
         name: "includes",
         parameters: &["value", "part"],
         run: |call| Ok(mismatch(&call.arguments[0], &call.arguments[1]).is_none().into()),
+    },
+    Function { name: "lastApplied", parameters: &["object"], run: |call| Ok(last_applied(&call.arguments[0])) },
+    Function {
+        name: "owners",
+        parameters: &["object", "field"],
+        run: |call| Ok(owners(&call.arguments[0], &field_path(call.text(1)?).map_err(Failure::Broken)?).into()),
     },
     Function {
         name: "quantity",

@@ -1,6 +1,7 @@
 //! CEL expressions over JSON values.
 
 mod compare;
+mod fields;
 mod functions;
 mod scope;
 
@@ -11,6 +12,7 @@ use cel::common::ast::{EntryExpr, Expr as Node, LiteralValue, operators};
 use cel::parser::PrattParser;
 
 pub use compare::{Mismatch, alike, mismatch, quantity};
+pub use fields::{LAST_APPLIED, field_path, last_applied, value_at};
 pub use scope::{Failure, Scope};
 
 use crate::text::{Path, Segment};

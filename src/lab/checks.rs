@@ -113,6 +113,11 @@ impl Expansion<'_> {
                     place.problem(format!("{path}:{}: {}", error.line, error.message), "correct that file");
                 }
             }
+            Source::Timeline(timeline) => {
+                for why in timeline.fields.values().filter_map(|field| crate::expr::field_path(field).err()) {
+                    place.problem(why, "correct it under `fields`");
+                }
+            }
             Source::Object(_) | Source::History(_) | Source::Script(_) => {}
         }
     }

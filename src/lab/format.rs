@@ -58,6 +58,10 @@ pub enum Need {
     Vpa,
     /// Pools of simulated nodes, and a stand-in for the Cluster Autoscaler. It brings `nodes`.
     NodePools,
+    /// The real Argo CD, and a Git repository for it.
+    Argocd,
+    /// A stand-in for the agent behind DatadogPodAutoscalers. It brings `metrics`.
+    Dpa,
 }
 
 impl Need {
@@ -68,6 +72,8 @@ impl Need {
             Self::Metrics => "metrics",
             Self::Vpa => "vpa",
             Self::NodePools => "node-pools",
+            Self::Argocd => "argocd",
+            Self::Dpa => "dpa",
         }
     }
 
@@ -75,7 +81,7 @@ impl Need {
     fn brings(self) -> &'static [Self] {
         match self {
             Self::Metrics | Self::NodePools => &[Self::Nodes],
-            Self::Vpa => &[Self::Metrics],
+            Self::Vpa | Self::Dpa => &[Self::Metrics],
             _ => &[],
         }
     }
@@ -169,6 +175,8 @@ pub enum Source {
     Object(ObjectSource),
     /// Requests that the API server has answered, oldest first.
     History(HistorySource),
+    /// The writes that changed some fields of one object, oldest first.
+    Timeline(TimelineSource),
     /// A learner's script, run on inputs that the lab chooses.
     Run(RunSource),
     /// The outcome of a lab's own script that serves as a check.
@@ -243,6 +251,18 @@ pub struct HistorySource {
     /// Such as `get` or `delete`; `write` stands for create, update and patch. By default all.
     #[serde(default)]
     pub verbs: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct TimelineSource {
+    /// The plural, as in `deployments.apps`.
+    pub resource: String,
+    pub name: String,
+    /// The lab's namespace by default.
+    pub namespace: Option<String>,
+    /// Fields such as `spec.replicas`, by the name that each has under an entry's `was` and `now`.
+    pub fields: std::collections::BTreeMap<String, String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize, JsonSchema)]

@@ -120,7 +120,7 @@ impl Source {
         match self {
             Self::File(file) => Some(&file.path),
             Self::Run(run) => Some(&run.script),
-            Self::Object(_) | Self::History(_) | Self::Script(_) => None,
+            Self::Object(_) | Self::History(_) | Self::Timeline(_) | Self::Script(_) => None,
         }
     }
 }

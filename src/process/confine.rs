@@ -17,10 +17,10 @@ use seccompiler::{
 use super::job::{Confinement, MAX_DISK};
 
 /// What ordinary programs need in order to start.
-const SYSTEM: &str = "/bin /sbin /lib /lib32 /lib64 /usr/bin /usr/sbin /usr/lib /usr/lib32 /usr/lib64 /usr/libexec /usr/share \
+pub(super) const SYSTEM: &str = "/bin /sbin /lib /lib32 /lib64 /usr/bin /usr/sbin /usr/lib /usr/lib32 /usr/lib64 /usr/libexec /usr/share \
     /usr/local/bin /usr/local/lib /nix/store /etc/alternatives /etc/ld.so.cache /etc/passwd /etc/group /etc/nsswitch.conf \
     /etc/hosts /etc/localtime /etc/ssl/certs /etc/ssl/openssl.cnf /dev/urandom /dev/random";
-const SINKS: [&str; 2] = ["/dev/null", "/dev/zero"];
+pub(super) const SINKS: [&str; 2] = ["/dev/null", "/dev/zero"];
 
 /// Why scripts cannot be confined on this machine, if they cannot.
 pub fn confinement_gap() -> Option<String> {
@@ -147,13 +147,17 @@ fn restrict_calls() -> Result<(), seccompiler::Error> {
     install(ignored, 0)
 }
 
-fn always(calls: &[i64]) -> Rules {
+pub(super) fn always(calls: &[i64]) -> Rules {
     calls.iter().map(|call| (*call, Vec::new())).collect()
 }
 
 /// Makes the calls that match return `errno` without being carried out.
 fn install(rules: Rules, errno: i32) -> Result<(), seccompiler::Error> {
+    seccompiler::apply_filter(&filter(rules, errno)?)
+}
+
+pub(super) fn filter(rules: Rules, errno: i32) -> Result<BpfProgram, seccompiler::Error> {
     let action = SeccompAction::Errno(errno.cast_unsigned());
     let filter = SeccompFilter::new(rules, SeccompAction::Allow, action, std::env::consts::ARCH.try_into()?)?;
-    seccompiler::apply_filter(&BpfProgram::try_from(filter)?)
+    Ok(BpfProgram::try_from(filter)?)
 }

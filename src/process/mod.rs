@@ -3,12 +3,14 @@
 mod child;
 #[cfg(target_os = "linux")]
 mod confine;
+mod fence;
 mod job;
 mod keeper;
 
 pub use child::{Child, Lifetime};
 #[cfg(target_os = "linux")]
 pub use confine::confinement_gap;
+pub use fence::Fence;
 pub use job::{Confinement, Job, Limit, Outcome};
 pub use keeper::keep;
 

@@ -16,6 +16,7 @@ pub mod pane;
 pub mod proof;
 pub mod saved;
 pub mod text;
+pub mod timeline;
 mod visible;
 mod wording;
 

@@ -1,0 +1,53 @@
+use super::Which;
+use crate::error::{Error, Exit, Result};
+use crate::evidence::history::History;
+use crate::evidence::timeline::{self, Timelines};
+use crate::lab::format::TimelineSource;
+use crate::report;
+
+const USUAL_FIELDS: [&str; 2] = ["spec.replicas", "spec.template.spec.containers[0].image"];
+
+/// Show every value that an object's fields have had, and who wrote each
+#[derive(clap::Args)]
+pub struct Args {
+    /// The object, as in deployment/web
+    #[arg(value_name = "KIND/NAME")]
+    object: String,
+    /// Fields, as in 'spec.template.spec.containers[0].resources' or lastApplied.spec.replicas [default: the replicas and the first image]
+    #[arg(value_name = "FIELD")]
+    fields: Vec<String>,
+    /// The object's namespace [default: the lab's]
+    #[arg(short, long)]
+    namespace: Option<String>,
+    #[command(flatten)]
+    which: Which,
+}
+
+impl Args {
+    pub fn run(self) -> Result<Exit> {
+        let (kind, name) =
+            self.object.split_once('/').filter(|(kind, name)| !kind.is_empty() && !name.is_empty()).ok_or_else(
+                || {
+                    Error::usage(format!("`{}` does not name an object", self.object))
+                        .with_help("write it as in deployment/web")
+                },
+            )?;
+        let cluster = self.which.find()?.cluster;
+        let namespace = self.namespace.as_deref().unwrap_or(&cluster.plan().namespace);
+        let history = History::read(&cluster.audit_log())?;
+        let fields = if self.fields.is_empty() { USUAL_FIELDS.map(str::to_owned).into() } else { self.fields };
+        let source = TimelineSource {
+            resource: timeline::resource_of(&history, kind, name, namespace)?,
+            name: name.to_owned(),
+            namespace: None,
+            fields: fields.iter().map(|field| (field.clone(), field.clone())).collect(),
+        };
+        let changes = Timelines::new(&history, namespace).changes(&source).map_err(Error::usage)?;
+        if changes.is_empty() {
+            return Err(Error::usage(format!("{} has never had {}", self.object, fields.join(" or ")))
+                .with_help("name a field after the object, as `kubectl get -o yaml` spells it"));
+        }
+        report::print(&report::timeline::render(&fields, &changes))?;
+        Ok(Exit::Passed)
+    }
+}
