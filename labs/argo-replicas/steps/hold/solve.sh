@@ -1,0 +1,3 @@
+#!/usr/bin/env bash
+# shellcheck source=/dev/null
+source "$LAB_DIR/steps/hold/replay.sh"
