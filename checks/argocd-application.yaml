@@ -26,6 +26,11 @@ checks:
   - title: "{{ manifest }} syncs the lab's repository to {{ namespace }}"
     actual: application.spec
     has: { source: { repoURL: "file:///lab.git" }, destination: { namespace: "{{ namespace }}" } }
+  - title: "{{ manifest }} reads the top of the main branch"
+    that: >-
+      application.spec.source.path in ['.', './']
+      && application.spec.source.?targetRevision.orValue('') in ['', 'HEAD', 'main', 'refs/heads/main']
+    message: Leave spec.source as it was, with the path . and the revision main.
   - title: "{{ manifest }} turns self-healing on"
     if: self_heal == true
     that: application.spec.syncPolicy.automated.selfHeal == true && application.spec.syncPolicy.automated.?enabled.orValue(true)

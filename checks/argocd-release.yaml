@@ -5,6 +5,7 @@ params:
   manifest: { about: The learner's file. }
   image: { about: "The release's image. A tag that goes on after a dot, as shop:1.3.1 does from shop:1.3, is the same release." }
   replicas: { about: "What spec.replicas must be in the file: a number, null, or absent for no such key." }
+  keeps: { about: "Other fields that the manifest must have, as for `has`.", default: { apiVersion: apps/v1 } }
 evidence:
   deployment: { file: { path: "{{ manifest }}", as: yaml, object: "Deployment/{{ name }}" } }
   writes:
@@ -28,6 +29,9 @@ checks:
     if: replicas == null
     that: deployment.spec.replicas == null
     message: "Keep the key, and write it as `replicas: null`."
+  - title: "{{ manifest }} keeps the rest of the Deployment"
+    actual: deployment
+    has: "{{ keeps }}"
   - title: Argo CD has shipped the image in {{ manifest }}
     that: arrivals.exists(w, w.by == 'argocd' && w.was.image != null)
     message: Argo CD has not updated {{ name }} to that image. Copy the file into $REPO, commit, push and sync.

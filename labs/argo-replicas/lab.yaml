@@ -10,7 +10,18 @@ steps:
     files: [1-outage/answers.txt]
     checks:
       - use: argocd-release
-        with: { name: shop, manifest: 1-outage/deployment.yaml, image: "shop:1.1", replicas: 2 }
+        with:
+          name: shop
+          manifest: 1-outage/deployment.yaml
+          image: "shop:1.1"
+          replicas: 2
+          keeps: &shop-rest
+            apiVersion: apps/v1
+            spec:
+              selector: { matchLabels: { app: shop } }
+              template:
+                metadata: { labels: { app: shop } }
+                spec: { containers: [{ name: shop }] }
       - use: value-dipped
         with: { name: shop, image: "shop:1.1", from: 4, advice: "Apply start/application.yaml, and ship shop:1.1.1." }
       - use: dip-answer
@@ -22,7 +33,7 @@ steps:
       - { path: 2-self-heal/deployment.yaml, objects: [Deployment/shop], apply: never }
     checks:
       - use: argocd-release
-        with: { name: shop, manifest: 2-self-heal/deployment.yaml, image: "shop:1.2", replicas: 2 }
+        with: { name: shop, manifest: 2-self-heal/deployment.yaml, image: "shop:1.2", replicas: 2, keeps: *shop-rest }
       - use: argocd-application
         with: { name: shop, manifest: 2-self-heal/application.yaml, image: "shop:1.2", self_heal: true }
       - use: value-flapped
@@ -44,7 +55,7 @@ steps:
               || 'kube-controller-manager' in rule.?managedFieldsManagers.orValue([])))
         message: spec.ignoreDifferences needs a rule with the group apps, the kind Deployment and the pointer /spec/replicas.
       - use: argocd-release
-        with: { name: shop, manifest: 3-ignore/deployment.yaml, image: "shop:1.3", replicas: 2 }
+        with: { name: shop, manifest: 3-ignore/deployment.yaml, image: "shop:1.3", replicas: 2, keeps: *shop-rest }
       - use: argocd-application
         with: { name: shop, manifest: 3-ignore/application.yaml, image: "shop:1.3", self_heal: true }
       - use: value-dipped
@@ -57,7 +68,7 @@ steps:
       - { path: 4-hold/deployment.yaml, objects: [Deployment/shop], apply: never }
     checks:
       - use: argocd-release
-        with: { name: shop, manifest: 4-hold/deployment.yaml, image: "shop:1.4", replicas: 2 }
+        with: { name: shop, manifest: 4-hold/deployment.yaml, image: "shop:1.4", replicas: 2, keeps: *shop-rest }
       - use: argocd-application
         with: { name: shop, manifest: 4-hold/application.yaml, image: "shop:1.4" }
       - use: sync-held
@@ -74,7 +85,7 @@ steps:
     files: [5-diff/answers.txt]
     checks:
       - use: argocd-release
-        with: { name: shop, manifest: 5-diff/deployment.yaml, image: "shop:1.5", replicas: absent }
+        with: { name: shop, manifest: 5-diff/deployment.yaml, image: "shop:1.5", replicas: absent, keeps: *shop-rest }
       - use: diff-strategy
         with: { strategy: legacy, key: LEGACY, server_side_apply: false, server_side_diff: false }
       - use: diff-strategy
@@ -122,7 +133,7 @@ steps:
       - { path: 7-null/deployment.yaml, objects: [Deployment/shop], apply: never }
     checks:
       - use: argocd-release
-        with: { name: shop, manifest: 7-null/deployment.yaml, image: "shop:1.7", replicas: null }
+        with: { name: shop, manifest: 7-null/deployment.yaml, image: "shop:1.7", replicas: null, keeps: *shop-rest }
       - use: argocd-application
         with: { name: shop, manifest: 7-null/application.yaml, image: "shop:1.7", self_heal: true }
       - use: value-flapped
@@ -145,7 +156,7 @@ steps:
         that: "!('replicas' in edited.spec)"
         message: While the annotation has the key, a manifest without it tells the next apply to delete the field.
       - use: argocd-release
-        with: { name: shop, manifest: 8-hand-over/deployment.yaml, image: "shop:1.8", replicas: absent }
+        with: { name: shop, manifest: 8-hand-over/deployment.yaml, image: "shop:1.8", replicas: absent, keeps: *shop-rest }
       - use: argocd-application
         with: { name: shop, manifest: 8-hand-over/application.yaml, image: "shop:1.8" }
       - title: The replicas left the annotation without a dip

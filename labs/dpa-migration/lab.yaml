@@ -38,7 +38,19 @@ steps:
       - use: sync-settings
         with: { manifest: 2-server-side/application.yaml, server_side: true }
       - use: argocd-release
-        with: { name: api, manifest: 2-server-side/deployment.yaml, image: "api:2.2", replicas: 2 }
+        with:
+          name: api
+          manifest: 2-server-side/deployment.yaml
+          image: "api:2.2"
+          replicas: 2
+          keeps: &api-rest
+            apiVersion: apps/v1
+            metadata: { annotations: { labrun/total-cpu: 240m, labrun/memory: 160Mi } }
+            spec:
+              selector: { matchLabels: { app: api } }
+              template:
+                metadata: { labels: { app: api } }
+                spec: { containers: [{ name: api, resources: { requests: { cpu: 100m, memory: 128Mi } } }] }
       - use: argocd-application
         with: { name: api, manifest: 2-server-side/application.yaml, image: "api:2.2" }
       - use: value-dipped
@@ -50,7 +62,7 @@ steps:
       - { path: 3-ping-pong/deployment.yaml, objects: [Deployment/api], apply: never }
     checks:
       - use: argocd-release
-        with: { name: api, manifest: 3-ping-pong/deployment.yaml, image: "api:2.3", replicas: 2 }
+        with: { name: api, manifest: 3-ping-pong/deployment.yaml, image: "api:2.3", replicas: 2, keeps: *api-rest }
       - use: argocd-application
         with: { name: api, manifest: 3-ping-pong/application.yaml, image: "api:2.3", self_heal: true }
       - use: sync-held
@@ -68,14 +80,9 @@ steps:
     manifests:
       - { path: 4-prepare/application.yaml, objects: [Application/api], namespace: argocd, apply: replay }
       - { path: 4-prepare/deployment.yaml, objects: [Deployment/api], apply: never }
-    evidence:
-      deployment: { file: { path: 4-prepare/deployment.yaml, as: yaml } }
     checks:
-      - title: Git still asks for 128Mi
-        actual: deployment.spec.template.spec.containers[0].resources.requests.memory
-        is: 128Mi
       - use: argocd-release
-        with: { name: api, manifest: 4-prepare/deployment.yaml, image: "api:2.4", replicas: 2 }
+        with: { name: api, manifest: 4-prepare/deployment.yaml, image: "api:2.4", replicas: 2, keeps: *api-rest }
       - use: argocd-application
         with: { name: api, manifest: 4-prepare/application.yaml, image: "api:2.4" }
       - use: sync-held
@@ -167,7 +174,7 @@ steps:
       - use: sync-settings
         with: { manifest: 7-managers/application.yaml, server_side: true, agent: true, paths: false }
       - use: argocd-release
-        with: { name: api, manifest: 7-managers/deployment.yaml, image: "api:2.7", replicas: 2 }
+        with: { name: api, manifest: 7-managers/deployment.yaml, image: "api:2.7", replicas: 2, keeps: *api-rest }
       - use: argocd-application
         with: { name: api, manifest: 7-managers/application.yaml, image: "api:2.7" }
       - use: value-dipped
@@ -180,7 +187,7 @@ steps:
       - { path: 8-clean-up/deployment.yaml, objects: [Deployment/api], apply: never }
     checks:
       - use: argocd-release
-        with: { name: api, manifest: 8-clean-up/deployment.yaml, image: "api:2.8", replicas: 2 }
+        with: { name: api, manifest: 8-clean-up/deployment.yaml, image: "api:2.8", replicas: 2, keeps: *api-rest }
       - use: argocd-application
         with: { name: api, manifest: 8-clean-up/application.yaml, image: "api:2.8" }
       - use: sync-held
@@ -200,11 +207,22 @@ steps:
       - use: sync-settings
         with: { manifest: 9-drop-replicas/application.yaml, server_side: true, paths: false }
       - use: argocd-release
-        with: { name: api, manifest: 9-drop-replicas/deployment.yaml, image: "api:2.9", replicas: absent }
+        with: { name: api, manifest: 9-drop-replicas/deployment.yaml, image: "api:2.9", replicas: absent, keeps: *api-rest }
       - use: argocd-application
         with: { name: api, manifest: 9-drop-replicas/application.yaml, image: "api:2.9" }
       - use: argocd-release
-        with: { name: worker, manifest: 9-drop-replicas/worker.yaml, image: "worker:2.9", replicas: absent }
+        with:
+          name: worker
+          manifest: 9-drop-replicas/worker.yaml
+          image: "worker:2.9"
+          replicas: absent
+          keeps:
+            apiVersion: apps/v1
+            spec:
+              selector: { matchLabels: { app: worker } }
+              template:
+                metadata: { labels: { app: worker } }
+                spec: { containers: [{ name: worker }] }
       - use: sync-held
         with:
           name: api

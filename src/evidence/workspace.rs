@@ -67,6 +67,13 @@ impl Workspace {
     fn missing(&self, path: &str) -> String {
         let (wanted, mut paths) = (Path::new(path), self.paths().collect::<Vec<_>>());
         paths.sort();
+        // Where steps have folders of their own, a file of the same name in another is that step's.
+        let folder = |path: &Path| path.parent().filter(|folder| *folder != Path::new("")).map(Path::to_owned);
+        paths.retain(|other| {
+            folder(wanted).zip(folder(Path::new(other))).is_none_or(|(own, other)| {
+                strsim::damerau_levenshtein(&own.to_string_lossy(), &other.to_string_lossy()) <= 1
+            })
+        });
         // The same name in another case or folder, with another extension or one more, or with one slip in it.
         let near = paths.iter().find(|other| {
             let other_path = Path::new(other);

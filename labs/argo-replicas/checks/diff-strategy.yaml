@@ -40,6 +40,11 @@ checks:
   - title: "{{ strategy }}.yaml only compares the lab's repository"
     actual: application.spec
     has: { source: { repoURL: "file:///lab.git" }, destination: { namespace: shop } }
+  - title: "{{ strategy }}.yaml reads the top of the main branch"
+    that: >-
+      application.spec.source.path in ['.', './']
+      && application.spec.source.?targetRevision.orValue('') in ['', 'HEAD', 'main', 'refs/heads/main']
+    message: Leave spec.source as it was, with the path . and the revision main.
   - title: "{{ strategy }}.yaml neither syncs by itself nor ignores anything"
     that: application.spec.?syncPolicy.?automated.orValue(null) == null && application.spec.?ignoreDifferences.orValue([]).size() == 0
     message: Begin from start/application.yaml, which has no `automated` and no `ignoreDifferences`.
