@@ -62,3 +62,10 @@ fn a_lab_that_needs_pods_gets_kind_and_no_engine_is_no_score() {
     assert!(graded["submissions"][0]["score"].is_null());
     run(&user, None, &["start", lab, "--backend", "local"]).expect(2).says("needs Pods that really run");
 }
+
+#[test]
+fn kind_itself_can_be_fetched_with_no_engine() {
+    let user = User::new();
+    run(&user, None, &["setup", "--backend", "kind"]).expect(3).says("install Docker");
+    run(&user, None, &["setup", "--backend", "kind", "--no-images"]).expect(0);
+}

@@ -33,7 +33,7 @@ impl Args {
         }
         if backend == Backend::Kind && !self.no_images {
             kind::pull(&images).await?;
-        } else {
+        } else if backend == Backend::Local {
             // A first boot proves that the programs run here, and leaves in the cache what makes later ones quick.
             for (lean, needs) in [(false, needs), (true, Vec::new())] {
                 let namespace = "default".to_owned();
