@@ -220,9 +220,12 @@ steps:
       vpas: { history: { resource: verticalpodautoscalers, name: api, verbs: [write] } }
       evictions: *evictions
       events: { history: { resource: events, by: vpa } }
-      pods: { object: { apiVersion: v1, kind: Pod, selector: app=api } }
+      pods: *pods
       answer: { file: { path: recreate.txt, as: key-value } }
     let:
+      made: pods.filter(e, e.ok && e.name.startsWith('api-'))
+      first: made.filter(e, e.n < vpas[0].n).map(e, e.name)
+      sized: made.filter(e, e.response.metadata.?annotations.?vpaUpdates.hasValue()).map(e, e.response.spec.containers[0])
       said: events.filter(e, e.ok && e.response.involvedObject.name.startsWith('api-')).map(e, e.response.reason)
     checks:
       - title: api-pdb-relaxed.yaml keeps {{ api_kept }} Pods of api available
@@ -232,13 +235,13 @@ steps:
         that: size(vpas) > 0
         message: This step uses the VPA of step 4. Do that step first.
       - title: Every Pod of api has been replaced
-        that: size(pods) == api_replicas && size(said) > 0 && pods.all(pod, pod.metadata.?annotations.?vpaUpdates.hasValue())
+        that: size(sized) >= api_replicas && size(said) > 0
         wait: 40
         message: Some Pod of api still has the Deployment's requests.
         look: *api-pods
       - title: EVICTED is how many Pods the VPA evicted
         actual: answer.EVICTED
-        equals: size(evictions.filter(e, e.ok && e.name.startsWith('api-')))
+        equals: size(first.filter(name, evictions.exists(e, e.ok && e.name == name)))
         message: That is not how many it evicted in all.
         mistakes:
           - when: answer.EVICTED == '1'
@@ -246,8 +249,8 @@ steps:
         look: &events kubectl get events --field-selector source=vpa-updater
       - title: POD_CPU is what the new Pods request
         actual: answer.POD_CPU
-        oneOf: pods.map(pod, pod.spec.containers[0].resources.requests.cpu)
-        message: That is not the CPU request of the Pods of api.
+        oneOf: sized.map(container, container.resources.requests.cpu)
+        message: That is not the CPU request of the new Pods of api.
         look: *api-pods
       - title: EVENT is the reason of the event on an evicted Pod
         actual: answer.EVENT
