@@ -9,6 +9,7 @@ const USUAL_FIELDS: [&str; 2] = ["spec.replicas", "spec.template.spec.containers
 
 /// Show every value that an object's fields have had, and who wrote each
 #[derive(clap::Args)]
+#[command(after_help = "Examples:\n  labrun timeline deployment/web\n  labrun timeline hpa/web status.desiredReplicas")]
 pub struct Args {
     /// The object, as in deployment/web
     #[arg(value_name = "KIND/NAME")]
