@@ -29,6 +29,9 @@ pub struct Args {
     /// Grade only part I of N of the class, counting from 1; `labrun report` merges the parts
     #[arg(long, value_name = "I/N")]
     shard: Option<Shard>,
+    /// Grade with the seeds in this CSV file of `name,seed`, whatever the submissions claim
+    #[arg(long, value_name = "FILE")]
+    seeds: Option<PathBuf>,
     /// The kind of cluster
     #[arg(long, value_name = "B")]
     backend: Option<Backend>,
@@ -43,13 +46,14 @@ impl Args {
         let outline = Lab::load(&folder, "", DEFAULT_LANGUAGE)?;
         let class = grade::entries(&self.dirs)?;
         let secrets = class.iter().map(|entry| entry.path.clone()).chain([PathBuf::from(&folder.location)]).collect();
+        let seeds = self.seeds.as_ref().map(|path| grade::seeds::read(path, &class)).transpose()?.unwrap_or_default();
         let (entries, shard) = match self.shard.map(|shard| shard.take(&class, &folder)) {
             Some((entries, of)) => (entries, Some(of)),
             None => (class, None),
         };
         let plan = self.output.plan(entries.len())?;
         let backend = Backend::choose(self.backend, &outline.needs)?;
-        let grader = Grader { folder: &folder, outline: &outline, backend, secrets };
+        let grader = Grader { folder: &folder, outline: &outline, backend, secrets, seeds };
         self.expect_confinement(&outline)?;
 
         let mut graded: Vec<Option<Submission>> = vec![None; entries.len()];

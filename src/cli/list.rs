@@ -1,5 +1,3 @@
-use std::fmt::Write;
-
 use super::Language;
 use crate::attempt::language;
 use crate::error::{Exit, Result};
@@ -17,12 +15,15 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result<Exit> {
         let mut text = String::new();
-        for name in Folder::built_in_names() {
-            let folder = Folder::find(name)?;
-            let lab = Lab::load(&folder, "", &language::choose(&folder, self.language.lang.as_deref()))?;
-            let _ = writeln!(text, "{name:20}{:2} steps  {}", lab.steps.len(), lab.title);
+        for name in Folder::names() {
+            let load =
+                |folder: Folder| Lab::load(&folder, "", &language::choose(&folder, self.language.lang.as_deref()));
+            match Folder::find(&name).and_then(load) {
+                Ok(lab) => text += &format!("{name:19} {:2} steps  {}\n", lab.steps.len(), lab.title),
+                Err(error) => eprintln!("{name} is left out: {error}. `labrun lint {name}` says more."),
+            }
         }
-        report::print(&text)?;
+        report::print(&report::harmless(&text))?;
         Ok(Exit::Passed)
     }
 }

@@ -5,15 +5,18 @@ mod clean;
 mod completions;
 mod doctor;
 mod env;
+mod eval;
 mod exec;
 mod grade;
 mod hint;
 mod lint;
 mod list;
+mod new;
 mod output;
 mod progress;
 mod report;
 mod reset;
+mod schema;
 mod setup;
 mod shell;
 mod show;
@@ -61,8 +64,11 @@ enum Command {
     Report(report::Args),
     Setup(setup::Args),
 
+    New(new::Args),
     Lint(lint::Args),
     Test(test::Args),
+    Eval(eval::Args),
+    Schema(schema::Args),
 
     Doctor(doctor::Args),
     Clean(clean::Args),
@@ -156,6 +162,9 @@ async fn run(command: Command) -> Result<Exit> {
         Command::Stop(args) => args.run().await,
         Command::Report(args) => args.run(),
         Command::Setup(args) => args.run().await,
+        Command::New(args) => args.run(),
+        Command::Eval(args) => args.run().await,
+        Command::Schema(args) => args.run(),
         Command::Lint(args) => args.run(),
         Command::Test(args) => args.run().await,
         Command::Grade(_) | Command::Supervise { .. } | Command::Keep => unreachable!("these are dispatched earlier"),

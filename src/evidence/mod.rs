@@ -1,5 +1,6 @@
 //! Gathering what a step's checks look at. One module for each kind of evidence, named as its YAML key.
 
+mod access;
 mod applied;
 mod file;
 mod fixtures;
@@ -97,7 +98,7 @@ impl Depth {
         match source {
             Source::File(file) if file.shape == Shape::Applied => Self::Applied,
             Source::File(_) => Self::Files,
-            Source::Object(_) | Source::History(_) | Source::Timeline(_) => Self::Cluster,
+            Source::Object(_) | Source::Access(_) | Source::History(_) | Source::Timeline(_) => Self::Cluster,
             Source::Run(_) | Source::Script(_) => Self::Scripts,
         }
     }
@@ -141,6 +142,7 @@ pub async fn gather_some(
             _ if deferred => Fact::Deferred,
             Source::Object(object) => object::gather(site, object).await?,
             Source::Timeline(source) => Value::from(timelines.changes(source).map_err(Error::lab)?).into(),
+            Source::Access(access) => access::gather(site, access).await?,
             Source::History(filter) => Value::from(history.select(filter, &site.lab.namespace)).into(),
             Source::Script(path) => site.probe(path, workspace).await?,
         };

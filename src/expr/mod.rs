@@ -1,5 +1,6 @@
 //! CEL expressions over JSON values.
 
+mod calls;
 mod compare;
 mod fields;
 mod functions;
@@ -13,6 +14,8 @@ use cel::parser::PrattParser;
 
 pub use compare::{Mismatch, alike, mismatch, quantity};
 pub use fields::{LAST_APPLIED, field_path, last_applied, value_at};
+#[cfg(test)]
+pub use functions::FUNCTIONS;
 pub use scope::{Failure, Scope};
 
 use crate::text::{Path, Segment};
@@ -44,6 +47,18 @@ impl Expr {
         let mut paths = Vec::new();
         collect_paths(&self.ast, &mut Vec::new(), &mut paths);
         paths
+    }
+
+    /// The calls that no data could make work, each with the reason and a fix.
+    pub fn bad_calls(&self) -> Vec<(String, String)> {
+        let (mut bad, mut nodes) = (Vec::new(), vec![&self.ast]);
+        while let Some(node) = nodes.pop() {
+            nodes.extend(children(node));
+            if let Node::Call(call) = &node.expr {
+                bad.extend(calls::objection(call));
+            }
+        }
+        bad
     }
 
     /// The name and fields, if the expression is nothing but a selection such as `hpa.spec.metrics[0]`.
@@ -102,7 +117,23 @@ fn collect_paths<'a>(ast: &'a IdedExpr, bound: &mut Vec<&'a str>, paths: &mut Ve
         return;
     }
     let outer = bound.len();
-    let children: Vec<&IdedExpr> = match &ast.expr {
+    let inner = match &ast.expr {
+        Node::Comprehension(each) => {
+            collect_paths(&each.iter_range, bound, paths);
+            collect_paths(&each.accu_init, bound, paths);
+            bound.extend([each.iter_var.as_str(), &each.accu_var].into_iter().chain(each.iter_var2.as_deref()));
+            vec![&each.loop_cond, &each.loop_step, &each.result]
+        }
+        _ => children(ast),
+    };
+    for child in inner {
+        collect_paths(child, bound, paths);
+    }
+    bound.truncate(outer);
+}
+
+fn children(ast: &IdedExpr) -> Vec<&IdedExpr> {
+    match &ast.expr {
         Node::Call(call) => call.target.as_deref().into_iter().chain(&call.args).collect(),
         Node::Select(select) => vec![&select.operand],
         Node::List(list) => list.elements.iter().collect(),
@@ -115,17 +146,10 @@ fn collect_paths<'a>(ast: &'a IdedExpr, bound: &mut Vec<&'a str>, paths: &mut Ve
             })
             .collect(),
         Node::Comprehension(each) => {
-            collect_paths(&each.iter_range, bound, paths);
-            collect_paths(&each.accu_init, bound, paths);
-            bound.extend([each.iter_var.as_str(), &each.accu_var].into_iter().chain(each.iter_var2.as_deref()));
-            vec![&each.loop_cond, &each.loop_step, &each.result]
+            vec![&each.iter_range, &each.accu_init, &each.loop_cond, &each.loop_step, &each.result]
         }
         _ => Vec::new(),
-    };
-    for child in children {
-        collect_paths(child, bound, paths);
     }
-    bound.truncate(outer);
 }
 
 #[cfg(test)]

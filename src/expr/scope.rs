@@ -65,6 +65,11 @@ impl Scope {
         value.json().map_err(|error| Failure::Broken(error.to_string()))
     }
 
+    /// Whether the expression fails on a name or a function that does not exist.
+    pub(super) fn is_undeclared(&self, expr: &Expr) -> bool {
+        matches!(self.0.resolve(&expr.ast), Err(ExecutionError::UndeclaredReference(_)))
+    }
+
     pub fn eval_bool(&self, expr: &Expr) -> Result<bool, Failure> {
         let value = self.eval(expr)?;
         value.as_bool().ok_or_else(|| Failure::Broken(format!("it gives {value}, not true or false")))

@@ -2,6 +2,7 @@
 
 mod manifests;
 mod replay;
+pub mod seeds;
 mod shard;
 mod submissions;
 
@@ -32,6 +33,8 @@ pub struct Grader<'a> {
     pub backend: Backend,
     /// Folders that no learner's script may see.
     pub secrets: Vec<PathBuf>,
+    /// A submission that is not here is graded with the seed in its own marker.
+    pub seeds: seeds::Seeds,
 }
 
 /// The bytes that are free on this machine, or in this container.
@@ -97,8 +100,9 @@ impl Grader<'_> {
             Ok(workspace) => workspace,
             Err(why) => return Ok((self.refuse(entry, &why), false)),
         };
+        let fixed = self.seeds.get(&entry.name);
         let marker = match self.marker(&workspace)? {
-            Err(why) if self.outline.seeded => {
+            Err(why) if self.outline.seeded && fixed.is_none() => {
                 let advice =
                     "It holds the seed of your numbers, so hand it in with the other files; `labrun start` wrote it.";
                 return Ok((self.refuse(entry, &format!("{why} {advice}")), false));
@@ -107,12 +111,17 @@ impl Grader<'_> {
         };
         let version = self.outline.version;
         let stale = marker.iter().filter(|marker| marker.version != version);
-        let notes = stale
+        let mut notes: Vec<String> = stale
             .map(|marker| {
                 format!("Made with version {} of the lab, and graded with version {version}.", marker.version)
             })
             .collect();
-        let seed = marker.map(|marker| marker.seed);
+        let claimed = marker.map(|marker| marker.seed);
+        if let Some((claimed, fixed)) = claimed.as_ref().zip(fixed).filter(|(claimed, fixed)| claimed != fixed) {
+            let claimed = crate::text::shorten(claimed, 80);
+            notes.push(format!("Made with the seed {claimed}, and graded with the seed {fixed} that was given out."));
+        }
+        let seed = fixed.cloned().or(claimed);
         let lab = Lab::load(self.folder, seed.as_deref().unwrap_or_default(), DEFAULT_LANGUAGE)?;
         let Progress { verdicts: steps, doubtful, .. } =
             replay_on_new_cluster(&lab, self.backend, &workspace, &self.secrets).await?;

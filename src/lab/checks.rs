@@ -45,14 +45,14 @@ impl Expansion<'_> {
         let mut group = Group { values, ..Group::default() };
         for (name, mut source) in evidence {
             let place = place.at("evidence").at(name.as_str());
-            place.expect_new_name(&name, &names(&group));
+            place.expect_new_name(&name, &group.names());
             self.complete(&mut source, caller.map_or(&place, |caller| caller.place));
             group.evidence.insert(name, source);
         }
         for (name, source) in lets {
             let place = place.at("let").at(name.as_str());
-            place.expect_new_name(name, &names(&group));
-            let expr = place.expr(source, &names(&group)).or_else(|| place.expr("null", &[]));
+            place.expect_new_name(name, &group.names());
+            let expr = place.expr(source, &group.names()).or_else(|| place.expr("null", &[]));
             group.lets.extend(expr.map(|expr| (name.clone(), expr)));
         }
         let index = self.step.groups.len();
@@ -118,7 +118,7 @@ impl Expansion<'_> {
                     place.problem(why, "correct it under `fields`");
                 }
             }
-            Source::Object(_) | Source::History(_) | Source::Script(_) => {}
+            Source::Object(_) | Source::Access(_) | Source::History(_) | Source::Script(_) => {}
         }
     }
 
@@ -201,13 +201,15 @@ impl Expansion<'_> {
         }
         let file: CheckFile = root.typed(root.rendered(&values))?;
         root.expect_format(file.format);
+        let group = self.step.groups.len();
         self.add(values, file.evidence, &file.lets, file.checks, &root, Some(caller));
+        self.step.groups[group].used_as = Some(name);
         Some(())
     }
 
     fn check(&self, entry: CheckEntry, index: usize, place: &Place) -> Option<Check> {
         let group = &self.step.groups[index];
-        let mut known = names(group);
+        let mut known = group.names();
         let each = entry.each.as_ref().and_then(|source| place.at("each").expr(source, &known));
         known.extend(entry.each.as_ref().map(|_| "item"));
         let expr = |key: &str, source: &str| place.at(key).expr(source, &known);
@@ -259,7 +261,8 @@ impl Expansion<'_> {
             test => group.reads(each.iter().chain(test.exprs())),
         };
         let all_known = test.exprs().iter().flat_map(|expr| expr.names()).all(|name| known.contains(&name.as_str()));
-        if reads.is_empty() && all_known && group.lets.is_empty() {
+        // A `let` that does not parse has been reported, and may have been meant to read some.
+        if reads.is_empty() && all_known && (group.lets.is_empty() || self.problems.is_empty()) {
             place.problem(
                 "the check reads no evidence, so nothing that a learner does can change it",
                 "use a name from `evidence` in it",
@@ -320,11 +323,11 @@ impl Expansion<'_> {
     }
 }
 
-fn names(group: &Group) -> Vec<&str> {
-    group.values.keys().chain(group.evidence.keys()).chain(group.lets.keys()).map(String::as_str).collect()
-}
-
 impl Group {
+    pub fn names(&self) -> Vec<&str> {
+        self.values.keys().chain(self.evidence.keys()).chain(self.lets.keys()).map(String::as_str).collect()
+    }
+
     /// The evidence that these expressions read, themselves or through `let`, in the order that the lab declares it.
     pub fn reads<'a>(&self, exprs: impl IntoIterator<Item = &'a Expr>) -> Vec<Source> {
         let mut names: BTreeSet<String> = exprs.into_iter().flat_map(Expr::names).collect();

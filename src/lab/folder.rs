@@ -1,7 +1,7 @@
 //! A lab's files, built in or on disk.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use include_dir::{Dir, DirEntry, include_dir};
 
@@ -27,7 +27,18 @@ impl Folder {
         LABS.dirs().filter_map(|dir| dir.path().to_str()).collect()
     }
 
-    /// The built-in lab of this name, or the lab at this path.
+    /// The labs that can be given by name: the built-in ones, then those on the search path.
+    pub fn names() -> Vec<String> {
+        let entries = search_path().into_iter().flat_map(|folder| folder.read_dir().into_iter().flatten().flatten());
+        let labs = entries.filter(|entry| entry.path().join(LAB_FILE).is_file());
+        let mut found: Vec<String> = labs.filter_map(|entry| entry.file_name().into_string().ok()).collect();
+        found.sort();
+        let all: indexmap::IndexSet<String> =
+            Self::built_in_names().into_iter().map(str::to_owned).chain(found).collect();
+        all.into_iter().collect()
+    }
+
+    /// The built-in lab of this name, or the lab at this path, or the first of this name on the search path.
     pub fn find(name: &str) -> Result<Self> {
         if let Some(dir) = LABS.dirs().find(|dir| dir.path().as_os_str() == name) {
             let mut files = BTreeMap::new();
@@ -36,10 +47,11 @@ impl Folder {
         }
         let path = Path::new(name);
         let path = if path.ends_with(LAB_FILE) { path.with_file_name(".") } else { path.to_owned() };
-        if path.join(LAB_FILE).is_file() {
+        let searched = search_path().into_iter().filter(|_| !name.contains('/')).map(|folder| folder.join(name));
+        if let Some(path) = std::iter::once(path).chain(searched).find(|path| path.join(LAB_FILE).is_file()) {
             return Self::read(&path.canonicalize().doing(format!("find {name}"))?);
         }
-        let advice = text::suggest(name, Self::built_in_names());
+        let advice = text::suggest(name, Self::names().iter().map(String::as_str));
         Err(Error::usage(format!("`{name}` is neither a built-in lab nor a folder with a {LAB_FILE}"))
             .with_help(advice))
     }
@@ -88,7 +100,13 @@ impl Folder {
     }
 }
 
-fn collect_built_in(dir: &Dir, root: &Path, files: &mut BTreeMap<String, String>) {
+/// Folders of labs.
+fn search_path() -> Vec<PathBuf> {
+    let listed = std::env::var_os("LABRUN_PATH").unwrap_or_default();
+    std::env::split_paths(&listed).filter(|folder| !folder.as_os_str().is_empty()).collect()
+}
+
+pub(super) fn collect_built_in(dir: &Dir, root: &Path, files: &mut BTreeMap<String, String>) {
     for entry in dir.entries() {
         match entry {
             DirEntry::Dir(inner) => collect_built_in(inner, root, files),

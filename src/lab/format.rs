@@ -5,6 +5,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
+use super::request::Request;
+
 /// The version of the lab format that this labrun reads.
 pub const FORMAT: u32 = 1;
 
@@ -173,6 +175,8 @@ pub enum Source {
     File(FileSource),
     /// An object or a list, as the cluster has it now.
     Object(ObjectSource),
+    /// Whether a user may do each of some things now.
+    Access(AccessSource),
     /// Requests that the API server has answered, oldest first.
     History(HistorySource),
     /// The writes that changed some fields of one object, oldest first.
@@ -234,6 +238,20 @@ pub struct ObjectSource {
     /// Makes a refusal the evidence, as a `Status`, where it would otherwise fail the check.
     #[serde(default)]
     pub errors: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct AccessSource {
+    /// A user's name, such as `system:serviceaccount:NAMESPACE:NAME`.
+    #[serde(rename = "as")]
+    pub user: String,
+    /// Groups besides those that the server gives such a user.
+    #[serde(default)]
+    pub groups: Vec<String>,
+    /// Requests such as `get secrets/db` or `list deployments.apps -A`.
+    #[schemars(with = "Vec<String>")]
+    pub to: Vec<Request>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Deserialize, JsonSchema)]

@@ -17,13 +17,14 @@ const SEEDS: usize = 8;
 impl Lab {
     /// The lab under some seed, or every problem that any seed or language shows.
     pub fn lint(folder: &Folder) -> Result<Self> {
-        let problems = Problems::default();
+        let problems = Problems::thorough();
         let lab = load::read(folder, "", DEFAULT_LANGUAGE, &problems)?;
         if let Some(lab) = &lab {
             let lint = Lint { folder, lab, problems: &problems };
             lint.all()?;
             Tests::read(folder, lab, &problems);
-            for seed in (1..SEEDS).filter(|_| lab.seeded) {
+            // Once there is a problem, another seed would only repeat it under other names.
+            for seed in (1..SEEDS).take_while(|_| lab.seeded && problems.is_empty()) {
                 load::read(folder, &seed.to_string(), DEFAULT_LANGUAGE, &problems)?;
             }
         }

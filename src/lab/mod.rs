@@ -1,5 +1,7 @@
 //! A lab: found, read, filled in for one learner, and validated.
 
+#[cfg(test)]
+mod catalogue_tests;
 mod checks;
 mod folder;
 pub mod format;
@@ -7,6 +9,9 @@ mod lint;
 mod load;
 mod messages;
 mod reader;
+mod request;
+mod scaffold;
+mod schema;
 mod template;
 mod tests_file;
 mod variables;
@@ -19,6 +24,8 @@ use serde_json::Value;
 
 pub use folder::Folder;
 pub use format::{Apply, Manifest, Need, Shape, Source};
+pub use scaffold::scaffold;
+pub use schema::Schema;
 pub use tests_file::{TESTS_FILE, Tests, Variant};
 
 use crate::error::{Error, Result};
@@ -70,6 +77,8 @@ pub struct Step {
 /// The names that a set of checks can use.
 #[derive(Debug, Default)]
 pub struct Group {
+    /// The reusable check that they belong to.
+    pub used_as: Option<String>,
     pub values: Values,
     pub evidence: IndexMap<String, Source>,
     pub lets: IndexMap<String, Expr>,
@@ -120,7 +129,7 @@ impl Source {
         match self {
             Self::File(file) => Some(&file.path),
             Self::Run(run) => Some(&run.script),
-            Self::Object(_) | Self::History(_) | Self::Timeline(_) | Self::Script(_) => None,
+            Self::Object(_) | Self::Access(_) | Self::History(_) | Self::Timeline(_) | Self::Script(_) => None,
         }
     }
 }

@@ -15,11 +15,23 @@ pub(super) const TEMPLATE_FIX: &str =
     "use a variable that the lab declares, or put literal braces inside {% raw %} and {% endraw %}";
 
 #[derive(Default)]
-pub(super) struct Problems(RefCell<Vec<Problem>>);
+pub(super) struct Problems {
+    found: RefCell<Vec<Problem>>,
+    /// Whether to look for those that take time to find, as `lint` does.
+    thorough: bool,
+}
 
 impl Problems {
+    pub fn thorough() -> Self {
+        Self { thorough: true, ..Self::default() }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.found.borrow().is_empty()
+    }
+
     pub fn add(&self, problem: Problem) {
-        let mut known = self.0.borrow_mut();
+        let mut known = self.found.borrow_mut();
         if !known.iter().any(|other| other.to_string() == problem.to_string()) {
             known.push(problem);
         }
@@ -27,7 +39,7 @@ impl Problems {
 
     /// What was read, unless there was any problem.
     pub fn into_result<T>(self, folder: &Folder, read: Option<T>) -> Result<T> {
-        let mut problems = self.0.into_inner();
+        let mut problems = self.found.into_inner();
         problems.sort_by(|a, b| (&a.file, a.line).cmp(&(&b.file, b.line)));
         match read {
             Some(read) if problems.is_empty() => Ok(read),
@@ -185,6 +197,9 @@ impl Place<'_> {
                 format!("`{name}` is not evidence, a variable or a `let` here"),
                 text::suggest(name, known.iter().copied()),
             );
+        }
+        if self.reader.problems.thorough {
+            expr.bad_calls().into_iter().for_each(|(why, fix)| self.problem(why, fix));
         }
         Some(expr)
     }

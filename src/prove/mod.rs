@@ -1,6 +1,7 @@
 //! Proving a lab before class: its checks fail when they should, and pass when they should.
 
 mod damage;
+pub mod inspect;
 mod mutation;
 mod outcome;
 mod resave;

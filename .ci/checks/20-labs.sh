@@ -1,0 +1,20 @@
+#!/usr/bin/env bash
+# Every built-in lab lints and holds up under `labrun test --mutate`.
+set -euo pipefail
+labs=$(LABRUN_PATH='' "$LABRUN" list | cut -d' ' -f1)
+[ -n "$labs" ]
+for lab in $labs; do
+  "$LABRUN" lint "$lab"
+done
+
+logs=$(mktemp -d)
+trap 'rm -rf "$logs"' EXIT
+prove() {
+  local status=0
+  "$LABRUN" test "$1" --mutate --seeds 2 --jobs 2 >"$2/$1.out" 2>"$2/$1.err" || status=$?
+  printf '\n-- %s (%d s)\n%s\n' "$1" "$SECONDS" "$(cat "$2/$1.out")"
+  ((status == 0)) || { tail -n 30 "$2/$1.err"; return 1; }
+}
+export -f prove
+# A lab spends much of its time waiting for controllers, so two run at once.
+xargs -P 2 -I{} bash -c 'prove "$@"' prove {} "$logs" <<<"$labs"

@@ -1,0 +1,23 @@
+format: 1
+about: A user can do these things and cannot do those, as the API server's authorizer answers now.
+params:
+  user: { about: "The user, such as system:serviceaccount:NAMESPACE:NAME." }
+  can: { about: "What must be allowed, in the words of `kubectl auth can-i`." }
+  cannot: { about: What must be refused. }
+evidence:
+  # In this order, so that a grant that has only just arrived is not missed by the second.
+  needed: { access: { as: "{{ user }}", to: "{{ can }}" } }
+  forbidden: { access: { as: "{{ user }}", to: "{{ cannot }}" } }
+checks:
+  - title: "{{ user }} can do all that it needs"
+    that: needed.all(request, needed[request])
+    wait: 10
+    message: The API server refuses something that the task asks you to allow.
+    show: { it cannot: "can.filter(request, !needed[request])" }
+    look: &look kubectl -n {{ namespace }} auth can-i --list --as={{ user }}
+  - title: "{{ user }} can do no more"
+    that: forbidden.all(request, !forbidden[request])
+    wait: 10
+    message: The API server allows more than the task asks for. Rights add up over all bindings.
+    show: { it can: "cannot.filter(request, forbidden[request])" }
+    look: *look

@@ -1,0 +1,2 @@
+#!/usr/bin/env bash
+kubectl apply -f "$LAB_DIR/setup.yaml"

@@ -1,0 +1,2 @@
+#!/usr/bin/env bash
+kubectl apply -f backup-role.yaml

@@ -1,0 +1,40 @@
+use super::Which;
+use crate::error::{Error, Exit, Result};
+use crate::evidence::{Site, Workspace};
+use crate::expr::Failure;
+use crate::prove::inspect;
+use crate::report;
+
+/// Show the evidence that a step's checks see in a running attempt, or try an expression on it
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  labrun eval 3\n  labrun eval 3 'writes[0].code'")]
+pub struct Args {
+    /// A step's number or id
+    step: String,
+    /// CEL [default: show every name]
+    expression: Option<String>,
+    #[command(flatten)]
+    which: Which,
+}
+
+impl Args {
+    pub async fn run(self) -> Result<Exit> {
+        let attempt = self.which.find()?;
+        let lab = attempt.lab()?;
+        let step = lab.step(&self.step)?;
+        attempt.expect_running()?;
+        let (site, workspace) = (Site::new(&lab, &attempt.cluster).await?, Workspace::open(&attempt.record.workspace)?);
+        let value = match &self.expression {
+            Some(source) => inspect::evaluate(&site, &workspace, step, source).await?,
+            None => Ok(inspect::all_names(&site, &workspace, step).await?),
+        };
+        match value {
+            Ok(value) => report::print(&report::harmless(&format!("{value:#}\n"))).map(|()| Exit::Passed),
+            Err(Failure::Broken(why)) => Err(Error::lab(why)),
+            Err(why) => {
+                eprintln!("It has no value, so a check of it would fail: {}", report::harmless(&why.to_string()));
+                Ok(Exit::FellShort)
+            }
+        }
+    }
+}

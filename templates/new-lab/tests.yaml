@@ -1,0 +1,7 @@
+# yaml-language-server: $schema=.schema/tests.json
+format: 1
+variants:
+  made-up-error:
+    write: { refusal.txt: "error: you cannot do that\n" }
+    fails: [refusal]
+    says: word for word
