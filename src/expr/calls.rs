@@ -47,7 +47,7 @@ mod tests {
             "a.map(x, x.trim()).join(' ')",
             "math.ceil(a)",
             "a.sort()",
-            "a.?b.optMap(x, x).hasValue()",
+            "a.?b.hasValue()",
             "squeeze(a).matches('b')",
         ] {
             assert_eq!(count(good), 0, "{good}");
