@@ -119,13 +119,21 @@ pub async fn gather_some(
 ) -> Result<Facts> {
     let declared = step.groups.iter().flat_map(|group| group.evidence.values());
     let mut seen = HashSet::new();
-    let sources = declared
+    let sources: Vec<&Source> = declared
         .chain(step.checks.iter().flat_map(|check| &check.reads))
-        .filter(|source| wanted(source) && seen.insert(*source));
+        .filter(|source| wanted(source) && seen.insert(*source))
+        .collect();
+
+    // Objects are read before the history, so that it holds every write that they show.
+    let mut facts = Facts::new();
+    for source in sources.iter().filter(|_| depth >= Depth::Cluster) {
+        if let Source::Object(object) = source {
+            facts.insert((*source).clone(), object::gather(site, object).await?);
+        }
+    }
     let history = if depth >= Depth::Applied { History::of_step(&site.eras, step.number)? } else { History::default() };
 
     let mut timelines = timeline::Timelines::new(&history, &site.lab.namespace);
-    let mut facts = Facts::new();
     for source in sources {
         let deferred = Depth::of(source) > depth;
         let fact = match source {
@@ -140,7 +148,7 @@ pub async fn gather_some(
                 Ok(script) => run::gather(site, workspace, step, run, &script).await?,
             },
             _ if deferred => Fact::Deferred,
-            Source::Object(object) => object::gather(site, object).await?,
+            Source::Object(_) => continue,
             Source::Timeline(source) => Value::from(timelines.changes(source).map_err(Error::lab)?).into(),
             Source::Access(access) => access::gather(site, access).await?,
             Source::History(filter) => Value::from(history.select(filter, &site.lab.namespace)).into(),
