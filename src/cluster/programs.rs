@@ -17,7 +17,7 @@ const CHANNEL: &str = "conda-forge";
 /// Names a mirror of the channel: a URL, a folder or another channel's name.
 const CHANNEL_SETTING: &str = "LABRUN_CHANNEL";
 /// Names a folder that already holds the programs, so that nothing is fetched.
-const FOLDER_SETTING: &str = "LABRUN_PROGRAMS";
+pub(super) const FOLDER_SETTING: &str = "LABRUN_PROGRAMS";
 const DOWNLOAD_TRIES: usize = 3;
 
 /// The channel's name for this platform.
@@ -46,6 +46,11 @@ fn unwritable(error: Error) -> Error {
     error.with_help("make the cache writable, or name another in XDG_CACHE_HOME")
 }
 
+/// The folder of programs that the user has named, as an absolute path.
+pub(super) fn named_folder() -> Result<Option<PathBuf>> {
+    setting(FOLDER_SETTING).map(std::path::absolute).transpose().doing(format!("find {FOLDER_SETTING}"))
+}
+
 impl Bundle {
     fn packages_here(&self) -> impl Iterator<Item = &Package> {
         self.packages.iter().filter(|package| package.platform == platform())
@@ -58,8 +63,8 @@ impl Bundle {
 
     /// The folder that holds the programs and their libraries.
     fn root(&self) -> Result<PathBuf> {
-        match setting(FOLDER_SETTING) {
-            Some(folder) => std::path::absolute(folder).doing(format!("find {FOLDER_SETTING}")),
+        match named_folder()? {
+            Some(folder) => Ok(folder),
             None => Ok(store::cache_dir()?.join("programs").join(self.name)),
         }
     }

@@ -14,7 +14,7 @@ use nix::unistd::Pid;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::task::JoinSet;
 
-use super::{Backend, Cluster, kind, local, settle};
+use super::{Backend, Cluster, kind, local, programs, settle};
 use crate::error::{Doing, Error, Result};
 use crate::process::{Child, Lifetime, own_program};
 use crate::{store, text};
@@ -78,6 +78,10 @@ impl Cluster {
         let logs = self.dir.join("logs");
         store::private_dir(&logs)?;
         let command = duct::cmd!(own_program()?, "supervise", &self.dir).dir(&self.dir).stdin_null();
+        // A relative path would mean something else in the supervisor's folder.
+        let command = programs::named_folder()?
+            .into_iter()
+            .fold(command, |command, folder| command.env(programs::FOLDER_SETTING, folder));
         let command = command.stderr_to_stdout().stdout_path(logs.join("supervisor.log"));
         let lifetime = if self.plan().lasting { Lifetime::Detached } else { Lifetime::Asked };
         let supervisor = Child::spawn(&command, lifetime).doing("start the cluster")?;
@@ -178,7 +182,6 @@ pub struct Services {
 
 impl Services {
     /// Runs a program for as long as the cluster runs. See [`Launcher::launch`].
-    #[allow(dead_code, reason = "it is there for add-ons")]
     pub fn program(&mut self, name: &str, command: &duct::Expression) -> Result<()> {
         let program = self.launcher.launch(name, command)?;
         self.adopt(program);
