@@ -171,9 +171,11 @@ steps:
       answer: { file: { path: typo-report.txt, as: key-value } }
       report: { file: { path: typo-report.txt, as: text } }
     let:
+      paths: &spec-paths >-
+        definitions.map(e, {'n': e.n, 'ok': e.ok, 'dryRun': false,
+          'response': e.response.?spec.?versions[?0].?subresources.?scale.?specReplicasPath.orValue('')})
       attempts: >-
-        scale_writes.filter(e, e.ok && e.request.?spec.?replicas.orValue(0) == 4 && includes(at(definitions, e),
-          {'spec': {'versions': [{'subresources': {'scale': {'specReplicasPath': '.spec.replica'} } }]} }))
+        scale_writes.filter(e, e.ok && e.request.?spec.?replicas.orValue(0) == 4 && at(paths, e) == '.spec.replica')
       errors: scale_reads.filter(e, e.code == 500).map(e, e.error)
     checks:
       - use: scale-paths
@@ -226,9 +228,7 @@ steps:
       verdict_line: r'(?m)^\s*(OK|MISMATCH):?\s+([\w./-]*\w)'
       said_before: captures(before, verdict_line).filter(line, line[1].contains('.')).map(line, line.join(' ')).distinct()
       said_after: captures(after, verdict_line).filter(line, line[1].contains('.')).map(line, line.join(' ')).distinct()
-      paths: >-
-        definitions.map(e, {'n': e.n, 'ok': e.ok, 'dryRun': false,
-          'response': e.response.?spec.?versions[?0].?subresources.?scale.?specReplicasPath.orValue('')})
+      paths: *spec-paths
     checks:
       - title: The table expects shards ok, blocks nosel and relays ok
         that: alike(table.map(row, row.join(' ')), [crds[0] + ' ok', crds[1] + ' nosel', crds[2] + ' ok'])

@@ -5,6 +5,9 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use http::Method;
+use hyper_util::client::legacy::{self, connect::HttpConnector};
+use hyper_util::rt::TokioExecutor;
+use kube::client::ConfigExt;
 use kube::config::{KubeConfigOptions, Kubeconfig};
 use serde_json::{Value, json};
 
@@ -68,12 +71,21 @@ impl Api {
     pub(super) async fn connect(kubeconfig: Value) -> Result<Self> {
         let what = "set up a client for the cluster";
         let kubeconfig: Kubeconfig = serde_json::from_value(kubeconfig).doing(what)?;
-        let mut config =
+        let config =
             kube::Config::from_custom_kubeconfig(kubeconfig, &KubeConfigOptions::default()).await.doing(what)?;
-        // kube would send even loopback traffic to HTTPS_PROXY.
-        config.proxy_url = None;
-        config.default_retry = false;
-        Ok(Self { client: config.try_into().doing(what)?, resources: Arc::default() })
+        // kube's own client would send even loopback traffic to HTTPS_PROXY, and it leaves Nagle's algorithm on,
+        // which holds the first request of each connection for 40 ms.
+        let mut tcp = HttpConnector::new();
+        tcp.enforce_http(false);
+        tcp.set_nodelay(true);
+        let https = config.rustls_https_connector_with_connector(tcp).doing(what)?;
+        let service = tower::ServiceBuilder::new()
+            .layer(config.base_uri_layer())
+            .option_layer(config.auth_layer().doing(what)?)
+            .layer(config.extra_headers_layer().doing(what)?)
+            .map_err(tower::BoxError::from)
+            .service(legacy::Client::builder(TokioExecutor::new()).build(https));
+        Ok(Self { client: kube::Client::new(service, config.default_namespace), resources: Arc::default() })
     }
 
     /// The underlying client, for watches and typed requests.

@@ -24,33 +24,37 @@ pub(super) fn gather(
     let text = written.text.as_deref().unwrap_or_default();
     let look = Some(format!("kubectl -n {namespace} apply -f {}", source.path));
 
-    let writes: Vec<Value> = history
-        .entries(&format!("\"kind\":\"{kind}\""))
+    let learner = User::Learner.name();
+    let writes = history
+        .entries(&[("username", &learner), ("kind", kind), ("name", name.as_str().unwrap_or_default())])
         .filter(|entry| {
-            entry["by"] == User::Learner.role()
-                && entry["ok"] == true
-                && entry["dryRun"] == false
-                && entry["subresource"] == ""
-        })
-        .filter(|entry| super::history::is_write(entry) && entry["response"]["kind"] == kind && entry["name"] == *name)
-        .collect();
+            let took_effect = entry["ok"] == true && entry["dryRun"] == false && super::history::is_write(entry);
+            let is_this_object =
+                entry["response"]["kind"] == kind && entry["name"] == *name && entry["subresource"] == "";
+            entry["by"] == User::Learner.role() && took_effect && is_this_object
+        });
     let wanted = comparable(object);
-    let matching: Vec<&Value> = writes.iter().filter(|entry| applies(entry, &wanted)).collect();
-    let in_place = |entry: &&&Value| {
-        let own = object["metadata"]["namespace"].as_str().filter(|own| !own.is_empty());
-        entry["namespace"] == "" || (entry["namespace"] == namespace && own.is_none_or(|own| own == namespace))
-    };
-
-    if let Some(entry) = matching.iter().rfind(in_place) {
-        written.document.value = entry["response"].clone();
-        return Ok(written);
+    let own_namespace = object["metadata"]["namespace"].as_str().filter(|own| !own.is_empty());
+    let (mut ever_written, mut misplaced) = (false, false);
+    for mut entry in writes.rev() {
+        ever_written = true;
+        if !applies(&entry, &wanted) {
+            continue;
+        }
+        if entry["namespace"] == ""
+            || (entry["namespace"] == namespace && own_namespace.is_none_or(|own| own == namespace))
+        {
+            written.document.value = entry["response"].take();
+            return Ok(written);
+        }
+        misplaced = true;
     }
-    let lack = if !matching.is_empty() {
+    let lack = if misplaced {
         let line = written.document.line(&["metadata".into(), "namespace".into()]);
         Lack::at(text, line, format!("This {kind} belongs in the namespace {namespace}."))
     } else if let Some(why) = site.refusal(source) {
         Lack::new(format!("The {kind} in this file cannot be applied: {why}"))
-    } else if writes.is_empty() {
+    } else if !ever_written {
         Lack::new(format!(
             "The {kind} in this file is written but not applied. Apply it, and read what kubectl answers."
         ))

@@ -39,12 +39,18 @@ impl History {
         Ok(history)
     }
 
-    /// The entries whose line in the log holds `needle`. Only those are parsed, which keeps a long history quick.
-    pub fn entries(&self, needle: &str) -> impl Iterator<Item = Value> + use<'_> {
-        let finder = memchr::memmem::Finder::new(needle).into_owned();
+    /// The entries whose line in the log has each of these keys with that text, at any depth.
+    /// Only those are parsed, and only as they are asked for, which keeps a long history quick.
+    pub fn entries(&self, fields: &[(&str, &str)]) -> impl DoubleEndedIterator<Item = Value> + use<'_> {
+        // Other text may be escaped in the log, so it is left for the caller to compare.
+        let is_plain = |text: &str| text.chars().all(|letter| letter.is_ascii_alphanumeric() || "-.:".contains(letter));
+        let needles =
+            fields.iter().filter(|(_, text)| is_plain(text)).map(|(key, text)| format!("\"{key}\":\"{text}\""));
+        let finders: Vec<_> = needles.map(|needle| memchr::memmem::Finder::new(&needle).into_owned()).collect();
         let lines = memchr::memchr_iter(b'\n', &self.log)
             .scan(0, |start, end| Some(&self.log[std::mem::replace(start, end + 1)..end]));
-        lines.enumerate().filter(move |(_, line)| finder.find(line).is_some()).filter_map(|(n, line)| entry(n, line))
+        let matching = lines.enumerate().filter(|(_, line)| finders.iter().all(|finder| finder.find(line).is_some()));
+        matching.collect::<Vec<_>>().into_iter().filter_map(|(n, line)| entry(n, line))
     }
 
     /// The entries that `filter` asks for. `namespace` is the lab's.
@@ -54,7 +60,8 @@ impl History {
             .split_once('.')
             .map_or((filter.resource.as_str(), None), |(plural, group)| (plural, Some(group)));
         let fits = |value: &Value, wanted: &str| wanted == "*" || value == wanted;
-        let mut entries: Vec<Value> = self.entries(&format!("\"resource\":\"{resource}\"")).collect();
+        let mut entries: Vec<Value> =
+            self.entries(&[("resource", resource), ("name", filter.name.as_deref().unwrap_or("*"))]).collect();
         entries.retain(|entry| {
             entry["resource"] == resource
                 && fits(&entry["group"], group.unwrap_or("*"))

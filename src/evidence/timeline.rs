@@ -57,7 +57,7 @@ pub fn resource_of(history: &History, kind: &str, name: &str, namespace: &str) -
     let wanted = kind.to_lowercase();
     let (wanted, group) = wanted.split_once('.').unwrap_or((&wanted, ""));
     let (mut exact, mut close) = (BTreeSet::new(), BTreeSet::new());
-    for entry in history.entries(&Value::from(name).to_string()) {
+    for entry in history.entries(&[("name", name)]) {
         let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
         let (plural, kind, own_group) =
             (text(&entry["resource"]), text(&entry["response"]["kind"]), text(&entry["group"]));
