@@ -52,6 +52,7 @@ impl Drop for Tmux<'_> {
 }
 
 #[test]
+#[ignore = "needs tmux, zsh and fish: cargo test --test learner -- --ignored"]
 fn the_shell_and_the_watch_work_in_a_terminal() {
     let user = User::new();
     let work = user.start(&notes());
