@@ -10,12 +10,14 @@ evidence:
   forbidden: { access: { as: "{{ user }}", to: "{{ cannot }}" } }
 checks:
   - title: "{{ user }} can do all that it needs"
+    if: size(can) > 0
     that: needed.all(request, needed[request])
     wait: 10
     message: The API server refuses something that the task asks you to allow.
     show: { it cannot: "can.filter(request, !needed[request])" }
     look: &look kubectl -n {{ namespace }} auth can-i --list --as={{ user }}
   - title: "{{ user }} can do no more"
+    if: size(cannot) > 0
     that: forbidden.all(request, !forbidden[request])
     wait: 10
     message: The API server allows more than the task asks for. Rights add up over all bindings.

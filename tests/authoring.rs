@@ -80,6 +80,7 @@ fn lint_gives_every_problem_at_once() {
       - { use: acess }
       - { use: access, with: { user: a, can: [get pods], canot: [] } }
       - { title: e, script: probe.sh }
+      - { title: f, that: 'refusals.exists(e, e.eror != saved)' }
   - { id: empty, evidence: { pods: { object: { apiVersion: v1, kind: Pod } } } }
 ",
     );
@@ -98,6 +99,7 @@ fn lint_gives_every_problem_at_once() {
         "there is no reusable check `acess`",
         "`access` has no parameter `canot`",
         "the lab's folder has no probe.sh",
+        "an entry of a history has no field `eror`",
         "step `empty` has no check",
     ];
     for (line, words) in (first + 1..).zip(by_line) {

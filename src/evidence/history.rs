@@ -142,6 +142,12 @@ mod tests {
     }
 
     #[test]
+    fn an_entry_has_the_fields_that_lint_allows() {
+        let found = entry(0, event("labrun:learner", "get", "", "").as_bytes()).unwrap();
+        assert_eq!(Vec::from_iter(found.as_object().unwrap().keys()), crate::lab::format::HISTORY_FIELDS);
+    }
+
+    #[test]
     fn by_default_only_the_learners_requests_for_the_object_itself_count() {
         let lines = [
             event("labrun:learner", "patch", "", ""),

@@ -66,6 +66,26 @@ impl Expr {
         as_path(&self.ast)
     }
 
+    /// Each name that the expression loops over, with a field that it selects from the items.
+    pub fn item_fields(&self) -> Vec<(String, String)> {
+        let (mut fields, mut pending) = (Vec::new(), vec![&self.ast]);
+        while let Some(ast) = pending.pop() {
+            if let Node::Comprehension(each) = &ast.expr
+                && let Node::Ident(list) = &each.iter_range.expr
+            {
+                let mut paths = Vec::new();
+                collect_paths(&each.loop_step, &mut Vec::new(), &mut paths);
+                for (_, path) in paths.into_iter().filter(|(name, _)| *name == each.iter_var) {
+                    if let Some(Segment::Key(field)) = path.into_iter().next() {
+                        fields.push((list.clone(), field));
+                    }
+                }
+            }
+            pending.extend(children(ast));
+        }
+        fields
+    }
+
     /// The list, if the expression is `list.all(...)`, which is true of an empty list.
     pub fn all_of(&self) -> Option<Self> {
         let Node::Comprehension(each) = &self.ast.expr else { return None };

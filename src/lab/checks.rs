@@ -6,7 +6,7 @@ use std::time::Duration;
 use indexmap::IndexMap;
 
 use super::folder::Folder;
-use super::format::{CheckEntry, CheckFile, FileSource, Parameter};
+use super::format::{CheckEntry, CheckFile, FileSource, HISTORY_FIELDS, Parameter};
 use super::messages::Messages;
 use super::reader::{Place, Problems, Reader};
 use super::{Apply, Check, Group, Shape, Source, Step, Test, Values, variables};
@@ -53,6 +53,7 @@ impl Expansion<'_> {
             let place = place.at("let").at(name.as_str());
             place.expect_new_name(name, &group.names());
             let expr = place.expr(source, &group.names()).or_else(|| place.expr("null", &[]));
+            group.expect_history_fields(&expr, &place);
             group.lets.extend(expr.map(|expr| (name.clone(), expr)));
         }
         let index = self.step.groups.len();
@@ -256,6 +257,7 @@ impl Expansion<'_> {
                 return None;
             }
         };
+        group.expect_history_fields(each.iter().chain(test.exprs()), place);
         let reads = match &test {
             Test::Script(path) => vec![Source::Script(path.clone())],
             test => group.reads(each.iter().chain(test.exprs())),
@@ -324,6 +326,19 @@ impl Expansion<'_> {
 }
 
 impl Group {
+    /// At run time a misspelt field would look like something that the learner has not done.
+    fn expect_history_fields<'a>(&self, exprs: impl IntoIterator<Item = &'a Expr>, place: &Place) {
+        for (list, field) in exprs.into_iter().flat_map(Expr::item_fields) {
+            if matches!(self.evidence.get(&list), Some(Source::History(_))) && !HISTORY_FIELDS.contains(&field.as_str())
+            {
+                place.problem(
+                    format!("an entry of a history has no field `{field}`"),
+                    text::suggest(&field, HISTORY_FIELDS),
+                );
+            }
+        }
+    }
+
     pub fn names(&self) -> Vec<&str> {
         self.values.keys().chain(self.evidence.keys()).chain(self.lets.keys()).map(String::as_str).collect()
     }

@@ -10,6 +10,28 @@ use super::request::Request;
 /// The version of the lab format that this labrun reads.
 pub const FORMAT: u32 = 1;
 
+/// What every entry of `history` evidence has.
+pub const HISTORY_FIELDS: [&str; 18] = [
+    "n",
+    "time",
+    "by",
+    "impersonated",
+    "agent",
+    "verb",
+    "uri",
+    "group",
+    "resource",
+    "subresource",
+    "namespace",
+    "name",
+    "dryRun",
+    "code",
+    "ok",
+    "error",
+    "request",
+    "response",
+];
+
 /// A hands-on Kubernetes lab.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
