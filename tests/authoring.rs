@@ -80,7 +80,7 @@ fn lint_gives_every_problem_at_once() {
       - { use: acess }
       - { use: access, with: { user: a, can: [get pods], canot: [] } }
       - { title: e, script: probe.sh }
-      - { title: f, that: 'refusals.exists(e, e.eror != saved)' }
+      - { title: f, that: 'writes.exists(e, e.eror != saved)' }
   - { id: empty, evidence: { pods: { object: { apiVersion: v1, kind: Pod } } } }
 ",
     );
