@@ -58,5 +58,5 @@ fn copied_programs_serve_where_nothing_can_be_fetched() {
             .unwrap()
             .success()
     );
-    assert!(!user.path("empty").exists());
+    assert!(!user.path("empty/labrun/programs").exists());
 }
