@@ -17,7 +17,7 @@ pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
-/// `noselector.txt:1`
+/// `answer.txt:1`
 pub fn place(check: &CheckVerdict) -> Option<String> {
     let file = check.file.as_ref()?;
     Some(check.line.map_or_else(|| file.clone(), |line| format!("{file}:{line}")))
