@@ -103,7 +103,9 @@ def labs(bench: Bench) -> None:
     for file in sorted(PROJECT.glob("labs/*/lab.yaml")):
         lab, text = file.parent.name, file.read_text()
         with bench.attempt(lab, f"solved-{lab}") as workspace:
-            bench.solve(workspace, len(re.findall(r"^  - id: ", text, re.MULTILINE)))
+            steps = bench.solve(workspace, len(re.findall(r"^  - id: ", text, re.MULTILINE)))
+        slowest = max(steps)
+        bench.row(f"The slowest step of {lab}", f"{slowest:.1f} s, step {steps.index(slowest) + 1}", "15 s", slowest <= 15)
         limit = 120 if re.search(r"^needs:.*\bargocd\b", text, re.MULTILINE) else 90
         taken = seconds(lambda: bench.labrun("grade", lab, workspace))
         bench.row(f"Grading {lab}", f"{taken:.1f} s", f"under {limit} s", taken < limit)

@@ -9,6 +9,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 PROJECT = Path(__file__).resolve().parent.parent
@@ -38,9 +39,9 @@ class Bench:
         finally:
             self.labrun("stop", "--delete", "--dir", workspace)
 
-    def solve(self, workspace: Path, steps: int) -> None:
-        for step in range(1, steps + 1):
-            self.labrun("solve", str(step), "--dir", workspace)
+    def solve(self, workspace: Path, steps: int) -> list[float]:
+        """How long each step took, from its first command until its checks passed."""
+        return [seconds(partial(self.labrun, "solve", str(step), "--dir", workspace)) for step in range(1, steps + 1)]
 
 
 def program(name: str) -> Path:

@@ -39,7 +39,8 @@ fn the_tutorial_works_as_written() {
     bash.envs(labrun.get_envs().filter_map(|(name, value)| Some((name, value?)))).env("PATH", path);
     Ran::from(bash.output().unwrap())
         .expect(0)
-        .says("steps/share/solve.sh is missing")
+        .says("steps/share/solution/role.yaml is missing")
+        .says("Commands kubectl apply -f role.yaml")
         .says(r#""get configmaps/settings": true"#)
         .says("field is immutable")
         .says("✓ variant every-verb")
@@ -82,6 +83,10 @@ fn lint_gives_every_problem_at_once() {
       - { title: e, script: probe.sh }
       - { title: f, that: 'writes.exists(e, e.eror != saved)' }
   - { id: empty, evidence: { pods: { object: { apiVersion: v1, kind: Pod } } } }
+  - id: follow
+    manifests: [{ path: a.yaml, objects: [Pod/a], apply: replay }]
+    evidence: { seen: { timeline: { resource: pods, name: a, fields: { phase: status.phase } } } }
+    checks: [{ title: g, that: 'seen.exists(w, w.now.phse == w.manger)' }]
 ",
     );
     edit(&user.path("lab/text/en/refusal.md"), "in `refusal.txt`", "somewhere");
@@ -108,6 +113,9 @@ fn lint_gives_every_problem_at_once() {
     ran.says("did you mean `title`?")
         .says("no check reads `pods`")
         .says("steps/empty/solve.sh is missing")
+        .says("steps/follow/replay.sh is missing")
+        .says("the timeline `seen` has no field `phse`")
+        .says("an entry of a timeline has no field `manger`")
         .says("text/en/refusal.md never mentions refusal.txt")
         .says("text/de/create.md is missing")
         .says("rename it to replay.sh")
@@ -156,21 +164,48 @@ fn mutation_finds_the_holes_in_a_lab() {
         "  harmless: { replace: [{ file: refusal.txt, old: done, new: over }], fails: [refusal] }\nfree:\n  settings.yaml: [data.note, data.gone]\n",
     );
 
-    let ran = user.run(&["test", "lab", "--mutate", "--seeds", "1", "--format", "json"]).expect(1);
+    let ran = user.run(&["test", "lab", "--mutate", "--seed", "1", "--format", "json"]).expect(1);
     assert_eq!(findings(&ran, "grade, seed 1"), [""; 0]);
-    assert_eq!(findings(&ran, "variant made-up-error"), [""; 0]);
-    assert_eq!(findings(&ran, "variant harmless"), ["step refusal passes, and it must fail"]);
+    assert_eq!(findings(&ran, "variant made-up-error, seed 1"), [""; 0]);
+    assert_eq!(findings(&ran, "variant harmless, seed 1"), ["step refusal passes, and it must fail"]);
     assert!(
-        findings(&ran, "re-saving").contains(&"wrongly refused: refusal.txt without the last line break".to_owned())
+        findings(&ran, "re-saving, seed 1")
+            .contains(&"wrongly refused: refusal.txt without the last line break".to_owned())
     );
     assert_eq!(
-        findings(&ran, "mutation"),
+        findings(&ran, "mutation, seed 1"),
         [
             "unnoticed: refusal.txt:2  `done` garbled",
             "tests.yaml calls `data.gone` free, and settings.yaml has no such value",
             "unnoticed: settings.yaml:8  data.owner: me → mf",
         ]
     );
+}
+
+#[test]
+fn a_lab_that_lets_learners_copy_is_found_out() {
+    let user = with_new_lab();
+    edit(&user.path("lab/lab.yaml"), "choice: [amber, teal, violet, olive]", "name: hue");
+    let test = || user.run(&["test", "lab", "--mutate", "--seed", "a", "--seed", "b"]);
+    test().expect(0).says("✓ copying: the files of seed a fail under seed b (1 of 2 steps)");
+    edit(&user.path("lab/lab.yaml"), r#"data: { colour: "{{ colour }}" }"#, "");
+    test().expect(1).says("✗ copying").says("no check holds a learner to the values drawn");
+}
+
+#[test]
+fn solve_shows_all_that_it_runs_and_eval_sees_what_check_does() {
+    let user = with_new_lab();
+    user.write("lab/say.sh", "#!/usr/bin/env bash\n# shellcheck disable=SC2086\necho $LAB_NAMESPACE\n");
+    user.write("lab/steps/create/replay.sh", "bash \"$LAB_DIR/say.sh\"\n");
+    user.start("./lab");
+    let shown = r#"kubectl apply -f settings.yaml bash "$LAB_DIR/say.sh" $LAB_DIR/say.sh echo $LAB_NAMESPACE"#;
+    user.run(&["solve", "1"]).expect(0).says(&format!("Commands {shown} Your values LAB_NAMESPACE=lab configmap"));
+
+    // Step 1 was done on the cluster that the reset replaces.
+    let uid = || user.run(&["eval", "1", "settings.metadata.uid"]).expect(0).stdout;
+    let before = uid();
+    user.run(&["reset", "2"]).expect(0);
+    assert_eq!(uid(), before);
 }
 
 #[test]
@@ -184,7 +219,7 @@ fn a_step_that_is_already_done_and_a_broken_expression_are_the_labs_fault() {
     );
     user.write("lab/text/en/gift.md", "# Do nothing\n");
     user.write("lab/steps/gift/solve.sh", "true\n");
-    let test = || user.run(&["test", "lab", "--seeds", "1"]).expect(1);
+    let test = || user.run(&["test", "lab", "--seed", "1"]).expect(1);
     test().says("This is the lab's fault, not the learner's");
     edit(&user.path("lab/lab.yaml"), "saved + 1", "size(saved)");
     user.write("lab/steps/gift/solve.sh", "kubectl no-such-verb\n");

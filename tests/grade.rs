@@ -143,6 +143,30 @@ fn a_failing_environment_is_tried_again_and_is_never_a_score() {
 }
 
 #[test]
+fn a_time_out_on_a_machine_too_slow_for_kubectl_is_never_a_score() {
+    let user = User::new();
+    copy_dir(&project("tests/labs/greeting"), &user.path("lab"));
+    edit(&user.path("lab/lab.yaml"), "timeout: 15", "timeout: 1");
+    submit(&user, "work", "");
+    let mut command = user.command(&["grade", "./lab", "work", "--format", "json"]);
+    let graded = submissions(command.env("LABRUN_PROGRAMS", user.programs_with("kubectl", "sleep 987")), 3);
+    assert_eq!(graded[0]["score"], Value::Null);
+    assert!(graded[0].to_string().contains("so busy is this machine"), "{:#}", graded[0]);
+}
+
+#[test]
+fn a_controller_that_acts_for_nobody_is_never_a_score() {
+    let user = User::new();
+    copy_dir(&project("tests/labs/greeting"), &user.path("lab"));
+    let never = "title: A Secret has come\n        that: size(secrets) == 1\n        wait: 1";
+    edit(&user.path("lab/lab.yaml"), "title: There is no Secret\n        that: size(secrets) == 0", never);
+    submit(&user, "work", "");
+    let graded = submissions(&mut user.command(&["grade", "./lab", "work", "--format", "json"]), 3);
+    assert_eq!(graded[0]["score"], Value::Null);
+    assert!(graded[0].to_string().contains("even with the lab's own files"), "{:#}", graded[0]);
+}
+
+#[test]
 fn an_interrupted_run_keeps_its_results_and_leaves_nothing() {
     for how in [Signal::SIGINT, Signal::SIGKILL] {
         let user = User::new();

@@ -155,6 +155,9 @@ steps:
       - title: 8-hand-over/last-applied.yaml has no replicas
         that: "!('replicas' in edited.spec)"
         message: While the annotation has the key, a manifest without it tells the next apply to delete the field.
+      - title: 8-hand-over/last-applied.yaml keeps the rest of the Deployment
+        actual: edited
+        has: *shop-rest
       - use: argocd-release
         with: { name: shop, manifest: 8-hand-over/deployment.yaml, image: "shop:1.8", replicas: absent, keeps: *shop-rest }
       - use: argocd-application

@@ -14,4 +14,5 @@ variants:
     says: not the status that Argo CD gave
 free:
   "*/deployment.yaml": ["*.cpu"]
+  8-hand-over/last-applied.yaml: ["*.cpu", "*.image"]
   4-hold/application.yaml: [spec.syncPolicy.automated]

@@ -12,3 +12,6 @@ variants:
     replace: [{ file: 1-conflict/conflict.txt, old: kube-controller-manager, new: kubectl }]
     fails: [conflict]
     says: not what the API server answered
+  with-advice:
+    replace: [{ file: 1-conflict/conflict.txt, old: "\n", new: "\nAdvice follows the error.\n" }]
+    fails: []

@@ -128,7 +128,7 @@ steps:
       writes: { history: { resource: verticalpodautoscalers, name: web, verbs: [write] } }
       deletions: { history: { resource: pods, verbs: [delete, deletecollection] } }
       pods: *pods
-      deployment: { object: { apiVersion: apps/v1, kind: Deployment, name: web } }
+      deployments: { history: { resource: deployments.apps, name: web, subresource: status, by: controller } }
       answer: { file: { path: initial.txt, as: key-value } }
     let:
       switched: writes.filter(e, e.ok && e.response.spec.?updatePolicy.?updateMode.orValue('') == 'Initial').map(e, e.n)
@@ -169,7 +169,7 @@ steps:
         look: *requests
       - title: DEPLOYMENT_REQUEST is the request in the Deployment's template
         actual: answer.DEPLOYMENT_REQUEST
-        equals: deployment.spec.template.spec.containers[0].resources.requests.cpu
+        equals: deployments.filter(e, e.ok).reverse()[0].response.spec.template.spec.containers[0].resources.requests.cpu
         message: That is not what the template says. A VPA writes to Pods only.
         look: kubectl get deployment web -o jsonpath='{.spec.template.spec.containers[0].resources}'
 
@@ -354,11 +354,23 @@ steps:
       restarts: { history: { resource: deployments.apps, name: shop, verbs: [write] } }
       deletions: { history: { resource: pods, verbs: [delete, deletecollection] } }
       writes: { history: { resource: verticalpodautoscalers, name: shop, verbs: [write] } }
-      pods: { object: { apiVersion: v1, kind: Pod, selector: app=shop } }
-      hpa: { object: { apiVersion: autoscaling/v2, kind: HorizontalPodAutoscaler, name: shop } }
+      pods: *pods
+      statuses: *shop-statuses
       answer: { file: { path: truce.txt, as: key-value } }
     let:
       narrowed: writes.filter(e, e.ok && has(e.response.spec.resourcePolicy)).map(e, e.n)
+      fresh: >-
+        pods.filter(e, e.ok && e.name.startsWith('shop-') && narrowed.exists(n, n < e.n)
+          && !e.response.metadata.?annotations.?vpaUpdates.orValue('').contains('cpu'))
+          .map(e, {'n': e.n, 'cpu': e.response.spec.containers[0].resources.requests.cpu})
+      # At rest, the controller is at its goal of 25%, and all the Pods that share the load have the new request.
+      rests: >-
+        statuses.filter(e, e.ok && fresh.exists(pod, pod.n < e.n)).map(e, e.response.status).filter(s,
+          s.?currentReplicas.orValue(0) == s.desiredReplicas
+          && s.?currentMetrics[?0].?resource.?current.?averageUtilization.orValue(0) == 25
+          && [quantity(s.currentMetrics[0].resource.current.averageValue) * 1000.0].all(usage,
+            math.abs(usage * double(s.desiredReplicas) - double(shop_load)) < 5.0
+            && fresh.exists(pod, math.abs(quantity(pod.cpu) * 250.0 - usage) < 1.0)))
     checks:
       - { use: vpa-mode, with: { manifest: shop-memory.yaml, workload: shop, mode: Recreate } }
       - title: The VPA controls memory alone
@@ -370,20 +382,17 @@ steps:
         message: Pods keep the requests that they were made with, and the VPA has no reason to evict these.
         look: kubectl rollout restart deployment shop
       - title: The VPA has left their CPU alone, and the HPA is at rest
-        that: >-
-          pods.all(pod, !pod.metadata.?annotations.?vpaUpdates.orValue('').contains('cpu'))
-            && size(pods) == hpa.status.desiredReplicas && hpa.status.currentReplicas == hpa.status.desiredReplicas
-            && hpa.status.currentMetrics[0].resource.current.averageUtilization == 25
+        that: size(rests) > 0
         wait: 60
         message: Some Pod of shop still has a CPU request from the VPA, or the HPA is not back at its goal of 25%. Restart shop again.
         look: &shop-pods kubectl get pods -l app=shop -o custom-columns='NAME:.metadata.name,REQUESTS:.spec.containers[0].resources.requests'
       - title: POD_CPU is what the new Pods request
         actual: answer.POD_CPU
-        oneOf: pods.map(pod, pod.spec.containers[0].resources.requests.cpu)
+        oneOf: fresh.map(pod, pod.cpu)
         message: That is not their CPU request. With the VPA out of it, where does a Pod's request come from?
         look: *shop-pods
       - title: REPLICAS is where the HPA came to rest
         actual: answer.REPLICAS
-        equals: hpa.status.desiredReplicas
+        equals: rests[size(rests) - 1].desiredReplicas
         message: That is not where shop came to rest.
         look: *hpa

@@ -145,7 +145,7 @@ impl Attempt {
                     write_files(dir.path(), own.read(path)?.ok().map(|text| (path, text)))?;
                 }
             }
-            site.expect_script(&step.own("solve.sh"), crate::cluster::User::Learner, dir.path()).await?;
+            site.perform(step, dir.path()).await?;
             Judge { site: &site, workspace: &scratch, on_wait: Some(&|_| {}) }.settle(step).await?;
         }
         Ok(running)

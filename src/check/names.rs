@@ -7,7 +7,7 @@ use serde_json::Value;
 use crate::evidence::{Fact, Facts, Known, line_of};
 use crate::expr::{Expr, Failure, Scope};
 use crate::lab::{Group, Shape, Source};
-use crate::text::{Path, Segment};
+use crate::text::{Path, Segment, value_at};
 
 pub struct Names<'a> {
     group: &'a Group,
@@ -39,7 +39,7 @@ impl Spot<'_> {
     }
 
     pub fn value(&self) -> Option<&Value> {
-        self.path.iter().try_fold(&self.known.document.value, |value, segment| segment.of(value))
+        value_at(&self.known.document.value, &self.path)
     }
 }
 
@@ -85,7 +85,7 @@ impl<'a> Names<'a> {
     }
 
     fn reads_free_yaml(&self, expr: &Expr) -> bool {
-        let is_free = |source: &Source| matches!(source, Source::File(file) if matches!(file.shape, Shape::Yaml | Shape::Documents));
+        let is_free = |source: &Source| matches!(source, Source::File(file) if file.shape == Shape::Yaml);
         let item_may_be = expr.names().contains("item") && self.group.evidence.values().any(is_free);
         item_may_be || self.group.reads([expr]).iter().any(is_free)
     }

@@ -122,19 +122,11 @@ async fn engine(backend: Backend) -> Result<Finding> {
 }
 
 async fn trial() -> Result<Finding> {
-    let (spinner, started, dir) = (Spinner::new(), Instant::now(), store::scratch_dir()?);
+    let (spinner, started) = (Spinner::new(), Instant::now());
     spinner.say("Trying a cluster");
-    let plan = Plan {
-        backend: Backend::Local,
-        needs: Vec::new(),
-        images: Vec::new(),
-        namespace: "default".to_owned(),
-        lasting: false,
-        lean: false,
-    };
-    let cluster = Cluster::create(dir.path(), plan)?;
-    let _running = cluster.start().await?;
-    let version = cluster.api(User::Checker).await?.get_path("/version").await?.doing("use the API server")?;
+    let throwaway = Cluster::throwaway(Plan::bare()).await?;
+    let version =
+        throwaway.cluster.api(User::Checker).await?.get_path("/version").await?.doing("use the API server")?;
     let version = version["gitVersion"].as_str().unwrap_or_default();
     Ok((Status::Passed, format!("Kubernetes {version} started in {:.1} s", started.elapsed().as_secs_f64())))
 }

@@ -1,6 +1,5 @@
 use super::Which;
 use crate::error::{Error, Exit, Result};
-use crate::evidence::{Site, Workspace};
 use crate::expr::Failure;
 use crate::prove::inspect;
 use crate::report;
@@ -23,7 +22,7 @@ impl Args {
         let lab = attempt.lab()?;
         let step = lab.step(&self.step)?;
         attempt.expect_running()?;
-        let (site, workspace) = (Site::new(&lab, &attempt.cluster).await?, Workspace::open(&attempt.record.workspace)?);
+        let (site, workspace) = (attempt.site(&lab).await?, attempt.workspace()?);
         let value = match &self.expression {
             Some(source) => inspect::evaluate(&site, &workspace, step, source).await?,
             None => Ok(inspect::all_names(&site, &workspace, step).await?),

@@ -99,7 +99,7 @@ impl Args {
         let bar =
             ProgressBar::new(entries.len() as u64).with_style(style).with_finish(indicatif::ProgressFinish::AndClear);
         bar.tick();
-        let jobs = self.jobs.map_or_else(|| grade::default_jobs(grader.backend), usize::from);
+        let jobs = self.jobs.map_or_else(|| grade::default_jobs(grader.backend, grader.outline), usize::from);
         let mut verdicts = std::pin::pin!(grader.grade_all(entries, jobs));
         while let Some((index, submission)) = verdicts.next().await {
             graded[index] = Some(submission);

@@ -35,10 +35,8 @@ impl Args {
             kind::pull(&images).await?;
         } else if backend == Backend::Local {
             // A first boot proves that the programs run here, and leaves in the cache what makes later ones quick.
-            for (lean, needs) in [(false, needs), (true, Vec::new())] {
-                let namespace = "default".to_owned();
-                Cluster::throwaway_as(Plan { backend, needs, images: Vec::new(), namespace, lasting: false, lean })
-                    .await?;
+            for plan in [Plan { needs, ..Plan::bare() }, Plan { lean: true, ..Plan::bare() }] {
+                Cluster::throwaway(plan).await?;
             }
         }
         eprintln!("The programs are ready.");

@@ -19,11 +19,8 @@ pub struct Args {
     /// Also damage each solved file in turn, and list what no check notices
     #[arg(long)]
     mutate: bool,
-    /// How many seeds to try, if the lab draws variables from one
-    #[arg(long, value_name = "N", default_value = "3")]
-    seeds: NonZeroUsize,
-    /// Try this seed instead; may be repeated
-    #[arg(long, value_name = "S", conflicts_with = "seeds")]
+    /// A seed to try; may be repeated [default: 1, 2 and 3, if the lab draws variables from one]
+    #[arg(long, value_name = "S")]
     seed: Vec<String>,
     /// How many clusters to run at once [default: what the cores and memory allow]
     #[arg(long, short, value_name = "N")]
@@ -51,9 +48,9 @@ impl Args {
             kind::pull(&outline.images).await?;
         }
 
-        let count = if outline.seeded { self.seeds.get() } else { 1 };
+        let count = if outline.is_seeded() { 3 } else { 1 };
         let seeds = if self.seed.is_empty() { (1..=count).map(|seed| seed.to_string()).collect() } else { self.seed };
-        let jobs = self.jobs.map_or_else(|| grade::default_jobs(backend), usize::from);
+        let jobs = self.jobs.map_or_else(|| grade::default_jobs(backend, &outline), usize::from);
         let clusters = Semaphore::new(jobs.min(Semaphore::MAX_PERMITS));
         let spinner = Spinner::new();
         let on_progress = |message: &str| spinner.say(&report::harmless(message));

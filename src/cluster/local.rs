@@ -194,9 +194,7 @@ fn controller_manager(cluster: &Cluster) -> Result<duct::Expression> {
         "--root-ca-file=authority.crt",
         "--flex-volume-plugin-dir=volume-plugins",
     ];
-    let shared = flags::controller_manager().into_iter().map(|flag| flag.to_string());
-    // A new HPA waits one period for its first look. Without workloads, nothing else depends on the pace.
-    let pace = cluster.plan().lean.then(|| "--horizontal-pod-autoscaler-sync-period=200ms".to_owned());
-    let flags = flags.map(str::to_owned).into_iter().chain(shared).chain(pace);
+    let shared = flags::controller_manager(cluster.plan().lean).into_iter().map(|flag| flag.to_string());
+    let flags = flags.map(str::to_owned).into_iter().chain(shared);
     Ok(duct::cmd(pins::SERVERS.bin()?.join("kube-controller-manager"), flags).env("GOMAXPROCS", "1"))
 }

@@ -103,6 +103,12 @@ impl Plan {
         }
     }
 
+    /// A local cluster for no lab in particular.
+    pub fn bare() -> Self {
+        let (needs, images, namespace) = (Vec::new(), Vec::new(), "default".to_owned());
+        Self { backend: Backend::Local, needs, images, namespace, lasting: false, lean: false }
+    }
+
     /// As much of a cluster as replaying `lab` takes.
     pub fn for_replay(backend: Backend, lab: &Lab) -> Self {
         Self { lean: !lab.workloads && lab.needs.is_empty(), ..Self::new(backend, lab, false) }
@@ -158,11 +164,7 @@ impl Cluster {
     }
 
     /// Starts a cluster that lasts until the [`Throwaway`] is dropped.
-    pub async fn throwaway(backend: Backend, lab: &Lab) -> Result<Throwaway> {
-        Self::throwaway_as(Plan::new(backend, lab, false)).await
-    }
-
-    pub async fn throwaway_as(plan: Plan) -> Result<Throwaway> {
+    pub async fn throwaway(plan: Plan) -> Result<Throwaway> {
         let dir = Scratch(store::scratch_dir()?);
         let cluster = Self::create(dir.0.path(), plan)?;
         Ok(Throwaway { _running: cluster.start().await?, cluster, _dir: dir })

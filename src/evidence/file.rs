@@ -1,5 +1,7 @@
 //! A file's text as a value.
 
+use std::collections::HashMap;
+
 use serde_json::Value;
 
 use super::{Known, Lack};
@@ -12,9 +14,7 @@ pub(super) fn parse(source: &FileSource, text: String) -> Result<Known, Lack> {
     let document = match source.shape {
         Shape::KeyValue => key_values(&text)?,
         Shape::Table => table(&text, source.columns)?,
-        Shape::Lines => list(filled_lines(&text).map(|(line, content)| (line, content.trim().into()))),
         Shape::Text => Document { value: text.as_str().into(), ..Document::default() },
-        Shape::Documents => list(documents(&text)?.into_iter().map(|document| (document.line(&[]), document.value))),
         Shape::Yaml | Shape::Applied => match &source.object {
             Some(object) => find_object(&text, object)?,
             None => only_document(&text)?,
@@ -25,12 +25,6 @@ pub(super) fn parse(source: &FileSource, text: String) -> Result<Known, Lack> {
 
 fn filled_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
     (1..).zip(text.lines()).filter(|(_, content)| !content.trim().is_empty())
-}
-
-fn list(items: impl Iterator<Item = (usize, Value)>) -> Document {
-    let (lines, values): (Vec<usize>, Vec<Value>) = items.unzip();
-    let lines = lines.into_iter().enumerate().map(|(index, line)| (vec![Segment::Index(index)], line));
-    Document { value: values.into(), lines: lines.collect() }
 }
 
 fn key_values(text: &str) -> Result<Document, Lack> {
@@ -69,7 +63,7 @@ fn unquote(text: &str) -> &str {
 }
 
 fn table(text: &str, columns: Option<usize>) -> Result<Document, Lack> {
-    let mut rows = Vec::new();
+    let (mut rows, mut lines) = (Vec::new(), HashMap::new());
     for (line, content) in filled_lines(text).filter(|(_, content)| !content.trim_start().starts_with('#')) {
         let mut cells: Vec<&str> = content.trim_end().split('\t').map(|cell| unquote(cell.trim())).collect();
         if let Some(columns) = columns.filter(|columns| *columns != cells.len()) {
@@ -86,9 +80,10 @@ fn table(text: &str, columns: Option<usize>) -> Result<Document, Lack> {
                 return Err(Lack::at(text, line, cause));
             }
         }
-        rows.push((line, Value::from(cells)));
+        lines.insert(vec![Segment::Index(rows.len())], line);
+        rows.push(Value::from(cells));
     }
-    Ok(list(rows.into_iter()))
+    Ok(Document { value: rows.into(), lines })
 }
 
 /// Every document in `text`, with a `kind: List` opened up into its items.

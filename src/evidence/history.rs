@@ -144,7 +144,8 @@ mod tests {
     #[test]
     fn an_entry_has_the_fields_that_lint_allows() {
         let found = entry(0, event("labrun:learner", "get", "", "").as_bytes()).unwrap();
-        assert_eq!(Vec::from_iter(found.as_object().unwrap().keys()), crate::lab::format::HISTORY_FIELDS);
+        let known = [&crate::lab::format::ENTRY_FIELDS[..], &["request", "response"]].concat();
+        assert_eq!(Vec::from_iter(found.as_object().unwrap().keys()), known);
     }
 
     #[test]

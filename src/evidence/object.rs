@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::{Fact, Lack, Site};
 use crate::cluster::{Address, escape};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::lab::format::ObjectSource;
 
 pub(super) async fn gather(site: &Site<'_>, source: &ObjectSource) -> Result<Fact> {
@@ -13,18 +13,6 @@ pub(super) async fn gather(site: &Site<'_>, source: &ObjectSource) -> Result<Fac
         Some(source.namespace.as_deref().unwrap_or(&site.lab.namespace)).filter(|namespace| *namespace != "*");
     let address =
         Address { api_version: &source.api_version, kind: &source.kind, namespace, name: source.name.as_deref() };
-
-    if let Some(spec) = &source.ask {
-        let review = json!({ "apiVersion": source.api_version, "kind": source.kind, "spec": spec });
-        // A dry run, so that a lab cannot make `check` create anything.
-        let reply = site
-            .api
-            .send(Method::POST, address, "?dryRun=All&fieldValidation=Strict", Some(("application/json", &review)))
-            .await?;
-        return reply
-            .map(Fact::from)
-            .map_err(|refusal| Error::lab(format!("the lab's {} was refused: {refusal}", source.kind)));
-    }
 
     let subresource = source.subresource.as_ref().map(|name| format!("/{}", escape(name))).unwrap_or_default();
     let selector =

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::path::Path;
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, SystemTime};
 
 use futures::{StreamExt, TryStreamExt, stream};
 use http::Method;
@@ -207,16 +207,12 @@ impl Trial<'_> {
 
 /// Fails if the machine is so slow that an honest script, with ten calls to kubectl, would also run out of time.
 async fn expect_responsive(job: Job) -> Result<()> {
-    let allowed = (job.timeout / 10).max(Duration::from_secs(2));
-    let probe =
-        Job { command: ["kubectl", "get", "--raw", "/version"].map(str::to_owned).to_vec(), dir: "/".into(), ..job };
-    let started = Instant::now();
-    probe.run().await?;
-    if started.elapsed() > allowed {
-        let message = format!(
-            "the script ran out of time, but so busy is this machine that one kubectl took {:.1?}",
-            started.elapsed()
-        );
+    let timeout = (job.timeout / 10).max(Duration::from_secs(2));
+    let command = ["kubectl", "get", "--raw", "/version"].map(str::to_owned).to_vec();
+    let probe = Job { command, dir: "/".into(), timeout, ..job };
+    if matches!(probe.run().await?.limit, Some(Limit::Time(_))) {
+        let message =
+            format!("the script ran out of time, but so busy is this machine that one kubectl took over {timeout:.1?}");
         return Err(Error::environment(message).with_help("try again when it is quieter, or with fewer --jobs"));
     }
     Ok(())

@@ -56,17 +56,17 @@ impl<'a> Site<'a> {
         if self.cluster.is_running() { Ok(()) } else { Err(Error::environment("the cluster has stopped")) }
     }
 
-    /// Runs one of the lab's scripts in `dir`, with bash's strict options. Gives nothing if the lab has no such script.
+    /// Runs one of the lab's scripts in `dir`. Gives nothing if the lab has no such script.
     pub async fn run_script(&self, path: &str, user: User, dir: &Path) -> Result<Option<Outcome>> {
         let Some(script) = self.lab.files.get(path) else { return Ok(None) };
+        self.run_commands(path, script, user, dir).await.map(Some)
+    }
+
+    /// Runs `script` with bash's strict options. Its errors carry `name`.
+    async fn run_commands(&self, name: &str, script: &str, user: User, dir: &Path) -> Result<Outcome> {
         let home = store::scratch_dir()?;
         let mut env = addon::env(self.cluster, user)?;
-        for (name, value) in &self.lab.variables {
-            env.insert(
-                format!("LAB_{}", name.to_uppercase()),
-                value.as_str().map_or_else(|| value.to_string(), str::to_owned),
-            );
-        }
+        env.extend(self.lab.script_variables());
         if script.contains("LAB_DIR") {
             write_files(&home.path().join("lab"), &self.lab.files)?;
             env.insert("LAB_DIR".to_owned(), path_string(&home.path().join("lab"))?);
@@ -76,32 +76,40 @@ impl<'a> Site<'a> {
         let fixed = [("HOME", home_dir.as_str()), ("TMPDIR", &home_dir), ("PATH", &path_list), ("LANG", "C.UTF-8")];
         env.extend(fixed.into_iter().chain(QUICK_KUBECTL).map(|(name, value)| (name.to_owned(), value.to_owned())));
 
-        let command = ["bash", "-euo", "pipefail", "-c", script, path].map(str::to_owned).to_vec();
+        let command = ["bash", "-euo", "pipefail", "-c", script, name].map(str::to_owned).to_vec();
         let outcome =
             Job { command, dir: dir.to_owned(), env, timeout: SCRIPT_TIMEOUT, confinement: None }.run().await?;
         if !outcome.succeeded() {
             self.expect_working().await?;
         }
-        Ok(Some(outcome))
+        Ok(outcome)
     }
 
-    /// Runs a script that has to succeed, if the lab has it, and gives what it printed.
-    pub async fn expect_script(&self, path: &str, user: User, dir: &Path) -> Result<String> {
-        match self.run_script(path, user, dir).await? {
-            Some(outcome) if !outcome.succeeded() => Err(Error::lab(format!("the lab's {path} {}", outcome.summary()))),
-            outcome => Ok(outcome.map(|outcome| outcome.stdout).unwrap_or_default()),
+    /// Runs commands that have to succeed, and gives what they printed.
+    async fn expect_commands(&self, name: &str, script: &str, user: User, dir: &Path) -> Result<String> {
+        match self.run_commands(name, script, user, dir).await? {
+            outcome if outcome.succeeded() => Ok(outcome.stdout),
+            outcome => Err(Error::lab(format!("the lab's {name} {}", outcome.summary()))),
         }
     }
 
     /// Brings a new cluster to where the lab begins.
     pub async fn set_up(&self) -> Result<()> {
-        self.expect_script("setup.sh", User::Lab, store::scratch_dir()?.path()).await.map(drop)
+        let Some((name, script)) = self.lab.files.get_key_value("setup.sh") else { return Ok(()) };
+        self.expect_commands(name, script, User::Lab, store::scratch_dir()?.path()).await.map(drop)
     }
 
-    /// Does a step as the learner: writes its solution's files into `dir`, over any that are there, and runs `solve.sh`.
+    /// Does a step as the learner: writes its solution's files into `dir`, over any that are there, and runs its commands.
     pub async fn solve(&self, step: &Step, dir: &Path) -> Result<String> {
         write_files(dir, self.lab.files_in(&step.own("solution")))?;
-        self.expect_script(&step.own("solve.sh"), User::Learner, dir).await
+        self.perform(step, dir).await
+    }
+
+    /// Runs the commands of a step's solution as the learner, on the files in `dir`.
+    pub async fn perform(&self, step: &Step, dir: &Path) -> Result<String> {
+        let script = step.own("solve.sh");
+        let name = if self.lab.files.contains_key(&script) { script } else { format!("solution to step {}", step.id) };
+        self.expect_commands(&name, &self.lab.commands(step), User::Learner, dir).await
     }
 
     /// Runs a script that serves as a check, on a decoded copy of the workspace.

@@ -6,9 +6,9 @@ use serde_json::{Value, json};
 
 use super::history::{History, is_write};
 use crate::error::Error;
-use crate::expr::{field_path, last_applied, value_at};
+use crate::expr::{field_path, last_applied};
 use crate::lab::format::{HistorySource, TimelineSource};
-use crate::text::{Path, Segment};
+use crate::text::{Path, Segment, value_at};
 
 /// A field below this name is read from the manifest that a client-side apply last noted on the object.
 const NOTED: &str = "lastApplied";
@@ -105,8 +105,8 @@ fn versions(mut entries: Vec<Value>) -> Vec<Version> {
 
 fn follow(versions: &[Version], paths: &[(&str, Path)]) -> Vec<Value> {
     let value = |object: &Value, path: &Path| match path.split_first() {
-        Some((Segment::Key(first), rest)) if first == NOTED => value_at(&last_applied(object), rest).clone(),
-        _ => value_at(object, path).clone(),
+        Some((Segment::Key(first), rest)) if first == NOTED => value_at(&last_applied(object), rest).cloned(),
+        _ => value_at(object, path).cloned(),
     };
     let values = |object: &Value| -> Value { paths.iter().map(|(name, path)| (*name, value(object, path))).collect() };
     let (mut was, mut uid) = (values(&Value::Null), &Value::Null);

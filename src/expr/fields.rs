@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::Expr;
-use crate::text::{Path, Segment};
+use crate::text::{Path, Segment, value_at};
 
 pub const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 
@@ -13,11 +13,6 @@ pub fn field_path(field: &str) -> Result<Path, String> {
     selection.and_then(|selection| selection.as_path()).map(|(_, path)| path).ok_or_else(|| {
         format!("`{field}` does not name a field as spec.containers[0].image and metadata.labels['app.kubernetes.io/name'] do")
     })
-}
-
-/// Null where there is nothing.
-pub fn value_at<'a>(object: &'a Value, path: &[Segment]) -> &'a Value {
-    path.iter().try_fold(object, |value, segment| segment.of(value)).unwrap_or(&Value::Null)
 }
 
 /// The manifest that a client-side apply last noted on `object`, or an empty map.
@@ -33,7 +28,11 @@ pub(super) fn owners(object: &Value, path: &[Segment]) -> Vec<String> {
         .filter_map(|entry| Some((claim(&entry["fieldsV1"], object, path)?, entry["manager"].as_str()?)))
         .collect();
     // A claim that stops short is on a value that is replaced whole, unless someone else's goes further.
-    let closest = claims.iter().map(|(short_by, _)| *short_by).min().filter(|_| !value_at(object, path).is_null());
+    let closest = claims
+        .iter()
+        .map(|(short_by, _)| *short_by)
+        .min()
+        .filter(|_| value_at(object, path).is_some_and(|value| !value.is_null()));
     let mut owners: Vec<String> = claims
         .iter()
         .filter(|(short_by, _)| Some(*short_by) == closest)

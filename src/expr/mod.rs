@@ -13,7 +13,7 @@ use cel::common::ast::{EntryExpr, Expr as Node, LiteralValue, operators};
 use cel::parser::PrattParser;
 
 pub use compare::{Mismatch, alike, mismatch, quantity};
-pub use fields::{LAST_APPLIED, field_path, last_applied, value_at};
+pub use fields::{LAST_APPLIED, field_path, last_applied};
 #[cfg(test)]
 pub use functions::FUNCTIONS;
 pub use scope::{Failure, Scope};
@@ -66,8 +66,8 @@ impl Expr {
         as_path(&self.ast)
     }
 
-    /// Each name that the expression loops over, with a field that it selects from the items.
-    pub fn item_fields(&self) -> Vec<(String, String)> {
+    /// Each name that the expression loops over, with what it selects from the items.
+    pub fn item_fields(&self) -> Vec<(String, Path)> {
         let (mut fields, mut pending) = (Vec::new(), vec![&self.ast]);
         while let Some(ast) = pending.pop() {
             if let Node::Comprehension(each) = &ast.expr
@@ -75,11 +75,8 @@ impl Expr {
             {
                 let mut paths = Vec::new();
                 collect_paths(&each.loop_step, &mut Vec::new(), &mut paths);
-                for (_, path) in paths.into_iter().filter(|(name, _)| *name == each.iter_var) {
-                    if let Some(Segment::Key(field)) = path.into_iter().next() {
-                        fields.push((list.clone(), field));
-                    }
-                }
+                let own = paths.into_iter().filter(|(name, _)| *name == each.iter_var);
+                fields.extend(own.map(|(_, path)| (list.clone(), path)));
             }
             pending.extend(children(ast));
         }

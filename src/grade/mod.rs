@@ -21,10 +21,12 @@ use crate::error::{Fault, Result};
 use crate::evidence::{Site, Workspace};
 use crate::lab::{DEFAULT_LANGUAGE, Folder, Lab};
 use crate::store;
-use replay::{Progress, Replay};
+use replay::{Ending, Progress, Replay};
 
 /// What one submission needs at its peak, with room for its script.
 const MEMORY_PER_JOB: u64 = 700 << 20;
+/// What the scheduler and Argo CD's servers add to that.
+const MEMORY_FOR_ADD_ONS: u64 = 400 << 20;
 
 pub struct Grader<'a> {
     pub folder: &'a Folder,
@@ -46,12 +48,13 @@ pub fn free_memory() -> Option<u64> {
 }
 
 /// As many jobs as the cores and memory allow. A job waits for part of its time, so one more than the cores keeps them busy.
-pub fn default_jobs(backend: Backend) -> usize {
+pub fn default_jobs(backend: Backend, lab: &Lab) -> usize {
     let Some(memory) = free_memory() else { return 1 };
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
     // A kind node keeps two cores busy while it starts.
     let jobs = if backend == Backend::Kind { cores / 2 } else { cores + cores / 2 };
-    jobs.min(usize::try_from(memory / MEMORY_PER_JOB).unwrap_or(usize::MAX)).max(1)
+    let each = MEMORY_PER_JOB + if lab.needs.is_empty() { 0 } else { MEMORY_FOR_ADD_ONS };
+    jobs.min(usize::try_from(memory / each).unwrap_or(usize::MAX)).max(1)
 }
 
 /// Takes a new cluster through `lab` with the files of `workspace`. No learner's script may see `secrets`.
@@ -62,16 +65,18 @@ pub async fn replay_on_new_cluster(
     secrets: &[PathBuf],
 ) -> Result<Progress> {
     let mut progress = Progress::default();
-    while !progress.finished {
-        let throwaway = Cluster::throwaway_as(Plan::for_replay(backend, lab)).await?;
+    loop {
+        let throwaway = Cluster::throwaway(Plan::for_replay(backend, lab)).await?;
         let mut site = Site::new(lab, &throwaway.cluster).await?;
         site.replayed = true;
         site.secrets = secrets.to_vec();
         site.set_up().await?;
-        Replay::new(&site, workspace, &mut progress).await?.run().await?;
+        let ending = Replay::new(&site, workspace, &mut progress).await?.run().await?;
         site.expect_working().await?;
+        if ending == Ending::Finished {
+            return Ok(progress);
+        }
     }
-    Ok(progress)
 }
 
 impl Grader<'_> {
@@ -102,7 +107,7 @@ impl Grader<'_> {
         };
         let fixed = self.seeds.get(&entry.name);
         let marker = match self.marker(&workspace)? {
-            Err(why) if self.outline.seeded && fixed.is_none() => {
+            Err(why) if self.outline.is_seeded() && fixed.is_none() => {
                 let advice =
                     "It holds the seed of your numbers, so hand it in with the other files; `labrun start` wrote it.";
                 return Ok((self.refuse(entry, &format!("{why} {advice}")), false));

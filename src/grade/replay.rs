@@ -22,11 +22,17 @@ type Files = BTreeMap<String, String>;
 #[derive(Default)]
 pub struct Progress {
     pub verdicts: Vec<StepVerdict>,
-    pub finished: bool,
     /// A step's replay stalled with the learner's files and then worked with the lab's, which a hiccup could also cause.
     pub doubtful: bool,
     /// The step and the title of a check whose wait has just run out.
     outwaited: Option<(usize, String)>,
+}
+
+#[derive(PartialEq)]
+pub(super) enum Ending {
+    Finished,
+    /// An object of the learner's, though it passed its own step, may be what keeps the lab's own files from working.
+    NeedsNewCluster,
 }
 
 pub(super) struct Replay<'a> {
@@ -64,9 +70,8 @@ impl<'a> Replay<'a> {
         })
     }
 
-    /// Judges the steps that have no verdict yet. It stops short if an object of the learner's, though it passed its own step,
-    /// may be what keeps the lab's own files from working; a new cluster then has to take over.
-    pub async fn run(mut self) -> Result<()> {
+    /// Judges the steps that have no verdict yet.
+    pub async fn run(mut self) -> Result<Ending> {
         let (done, to_do) = self.site.lab.steps.split_at(self.progress.verdicts.len());
         self.owed.extend(done);
         let judged = async {
@@ -84,8 +89,10 @@ impl<'a> Replay<'a> {
             Ok(())
         };
         match judged.await {
-            Err(_) if self.is_paying && self.has_learners_objects && self.site.expect_working().await.is_ok() => Ok(()),
-            other => other.map(|()| self.progress.finished = true),
+            Err(_) if self.is_paying && self.has_learners_objects && self.site.expect_working().await.is_ok() => {
+                Ok(Ending::NeedsNewCluster)
+            }
+            other => other.map(|()| Ending::Finished),
         }
     }
 

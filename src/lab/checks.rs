@@ -6,12 +6,12 @@ use std::time::Duration;
 use indexmap::IndexMap;
 
 use super::folder::Folder;
-use super::format::{CheckEntry, CheckFile, FileSource, HISTORY_FIELDS, Parameter};
+use super::format::{CheckEntry, CheckFile, ENTRY_FIELDS, FileSource, Parameter};
 use super::messages::Messages;
 use super::reader::{Place, Problems, Reader};
 use super::{Apply, Check, Group, Shape, Source, Step, Test, Values, variables};
 use crate::expr::Expr;
-use crate::text::{self, Document};
+use crate::text::{self, Document, Segment};
 
 const MAX_NESTING: usize = 8;
 
@@ -53,7 +53,7 @@ impl Expansion<'_> {
             let place = place.at("let").at(name.as_str());
             place.expect_new_name(name, &group.names());
             let expr = place.expr(source, &group.names()).or_else(|| place.expr("null", &[]));
-            group.expect_history_fields(&expr, &place);
+            group.expect_entry_fields(&expr, &place);
             group.lets.extend(expr.map(|expr| (name.clone(), expr)));
         }
         let index = self.step.groups.len();
@@ -257,7 +257,7 @@ impl Expansion<'_> {
                 return None;
             }
         };
-        group.expect_history_fields(each.iter().chain(test.exprs()), place);
+        group.expect_entry_fields(each.iter().chain(test.exprs()), place);
         let reads = match &test {
             Test::Script(path) => vec![Source::Script(path.clone())],
             test => group.reads(each.iter().chain(test.exprs())),
@@ -327,14 +327,29 @@ impl Expansion<'_> {
 
 impl Group {
     /// At run time a misspelt field would look like something that the learner has not done.
-    fn expect_history_fields<'a>(&self, exprs: impl IntoIterator<Item = &'a Expr>, place: &Place) {
-        for (list, field) in exprs.into_iter().flat_map(Expr::item_fields) {
-            if matches!(self.evidence.get(&list), Some(Source::History(_))) && !HISTORY_FIELDS.contains(&field.as_str())
-            {
-                place.problem(
-                    format!("an entry of a history has no field `{field}`"),
-                    text::suggest(&field, HISTORY_FIELDS),
-                );
+    fn expect_entry_fields<'a>(&self, exprs: impl IntoIterator<Item = &'a Expr>, place: &Place) {
+        for (list, path) in exprs.into_iter().flat_map(Expr::item_fields) {
+            let expect = |depth: usize, what: &str, known: Vec<&str>| match path.get(depth) {
+                Some(Segment::Key(field)) if !known.contains(&field.as_str()) => {
+                    place.problem(format!("{what} has no field `{field}`"), text::suggest(field, known));
+                }
+                _ => {}
+            };
+            match self.evidence.get(&list) {
+                Some(Source::History(_)) => {
+                    expect(0, "an entry of a history", [&ENTRY_FIELDS[..], &["request", "response"]].concat());
+                }
+                Some(Source::Timeline(timeline)) => {
+                    expect(0, "an entry of a timeline", [&ENTRY_FIELDS[..], &["manager", "was", "now"]].concat());
+                    if path.first().is_some_and(|side| ["was".into(), "now".into()].contains(side)) {
+                        expect(
+                            1,
+                            &format!("the timeline `{list}`"),
+                            timeline.fields.keys().map(String::as_str).collect(),
+                        );
+                    }
+                }
+                _ => {}
             }
         }
     }

@@ -10,8 +10,8 @@ use super::request::Request;
 /// The version of the lab format that this labrun reads.
 pub const FORMAT: u32 = 1;
 
-/// What every entry of `history` evidence has.
-pub const HISTORY_FIELDS: [&str; 18] = [
+/// What the entries of `history` and `timeline` evidence both have.
+pub const ENTRY_FIELDS: [&str; 16] = [
     "n",
     "time",
     "by",
@@ -28,8 +28,6 @@ pub const HISTORY_FIELDS: [&str; 18] = [
     "code",
     "ok",
     "error",
-    "request",
-    "response",
 ];
 
 /// A hands-on Kubernetes lab.
@@ -230,14 +228,10 @@ pub enum Shape {
     KeyValue,
     /// One YAML or JSON document.
     Yaml,
-    /// A list of all the YAML or JSON documents.
-    Documents,
     /// A manifest's object as the API server stored it when the learner applied this very file.
     Applied,
     /// A list of rows, each a list of the cells between tabs.
     Table,
-    /// A list of the lines that are not blank.
-    Lines,
     /// The whole text.
     Text,
 }
@@ -255,8 +249,6 @@ pub struct ObjectSource {
     pub subresource: Option<String>,
     /// A label selector for a list.
     pub selector: Option<String>,
-    /// The `spec` of a review such as a SubjectAccessReview. The evidence is the server's answer.
-    pub ask: Option<Value>,
     /// Makes a refusal the evidence, as a `Status`, where it would otherwise fail the check.
     #[serde(default)]
     pub errors: bool,

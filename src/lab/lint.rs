@@ -7,7 +7,7 @@ use regex::Regex;
 
 use super::folder::{Folder, LAB_FILE};
 use super::reader::{Place, Problems, Reader};
-use super::{DEFAULT_LANGUAGE, Lab, Source, Step, Tests, load};
+use super::{Apply, DEFAULT_LANGUAGE, Lab, Source, Step, Tests, load};
 use crate::error::{Problem, Result};
 use crate::text::{self, Document};
 
@@ -24,7 +24,7 @@ impl Lab {
             lint.all()?;
             Tests::read(folder, lab, &problems);
             // Once there is a problem, another seed would only repeat it under other names.
-            for seed in (1..SEEDS).take_while(|_| lab.seeded && problems.is_empty()) {
+            for seed in (1..SEEDS).take_while(|_| lab.is_seeded() && problems.is_empty()) {
                 load::read(folder, &seed.to_string(), DEFAULT_LANGUAGE, &problems)?;
             }
         }
@@ -84,13 +84,20 @@ impl Lint<'_> {
     }
 
     fn solution(&self, step: &Step, place: &Place) {
-        let (script, files) = (step.own("solve.sh"), &self.lab.files);
+        let (solve, replay, files) = (step.own("solve.sh"), step.own("replay.sh"), &self.lab.files);
         let is_given = |path: &str| files.contains_key(&step.own(&format!("solution/{path}")));
-        let needs_commands = step.manifests.iter().any(|manifest| manifest.apply != super::Apply::Never)
-            || !step.paths().all(is_given)
-            || step.paths().next().is_none();
-        if needs_commands && !files.contains_key(&script) {
-            place.at("id").problem(format!("{script} is missing"), "write it, with the commands that do the step");
+        let missing = |script: &str, fix: String| {
+            if !files.contains_key(script) {
+                place.at("id").problem(format!("{script} is missing"), fix);
+            }
+        };
+        if let Some(path) = step.files.iter().find(|path| !is_given(path)) {
+            missing(&solve, format!("write the commands that make {path} in it, or put that file in solution/"));
+        } else if step.paths().next().is_none() && !files.contains_key(&replay) {
+            missing(&solve, "write it, with the commands that do the step".to_owned());
+        }
+        if let Some(manifest) = step.manifests.iter().find(|manifest| manifest.apply == Apply::Replay) {
+            missing(&replay, format!("write it: with `apply: replay`, nothing else applies {}", manifest.path));
         }
         for manifest in &step.manifests {
             let path = step.own(&format!("solution/{}", manifest.path));
@@ -162,7 +169,7 @@ impl Lint<'_> {
 
     fn script_variables(&self) {
         static USE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\$\{?(LAB_\w+)").expect("the pattern is valid"));
-        let known = self.lab.variables.keys().map(|name| format!("LAB_{}", name.to_uppercase()));
+        let known = self.lab.script_variables().map(|(name, _)| name);
         let known: Vec<String> = known.chain(["LAB_DIR".to_owned()]).collect();
         for (path, script) in self.lab.scripts() {
             for (line, content) in (1..).zip(script.lines()) {

@@ -76,10 +76,9 @@ impl Loader<'_> {
         }
 
         let text = self.text("lab", &values, &root.at("id"));
-        let seeded = file
-            .variables
-            .values()
-            .any(|variable| matches!(variable, Variable::Range(_) | Variable::Choice(_) | Variable::Name(_)));
+        let is_drawn = |variable| matches!(variable, &Variable::Range(_) | &Variable::Choice(_) | &Variable::Name(_));
+        let drawn = file.variables.iter().filter(|(_, variable)| is_drawn(*variable));
+        let drawn = drawn.map(|(name, _)| values[name].clone()).collect();
         let LabFile { id, version, namespace, needs, images, workloads, .. } = file;
         Some(Lab {
             id,
@@ -91,7 +90,7 @@ impl Loader<'_> {
             title: text.title,
             introduction: text.body,
             variables: values,
-            seeded,
+            drawn,
             steps,
             files,
         })

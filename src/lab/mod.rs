@@ -50,8 +50,8 @@ pub struct Lab {
     /// In Markdown.
     pub introduction: String,
     pub variables: Values,
-    /// Whether any variable depends on the seed.
-    pub seeded: bool,
+    /// The values of the variables that are drawn from the seed.
+    pub drawn: Vec<Value>,
     pub steps: Vec<Step>,
     /// Scripts as they are and other files filled in, by their path in the lab's folder.
     pub files: BTreeMap<String, String>,
@@ -168,10 +168,34 @@ impl Lab {
 
     /// The scripts that labrun runs as the lab's own, and not those that stand for a learner's.
     pub fn scripts(&self) -> impl Iterator<Item = (&str, &str)> {
-        let is_learners =
-            |path: &str| path.starts_with("starter/") || path.starts_with("variants/") || path.contains("/solution/");
+        let is_learners = |path: &str| path.starts_with("starter/") || path.contains("/solution/");
         let own = self.files.iter().filter(move |(path, _)| path.ends_with(".sh") && !is_learners(path));
         own.map(|(path, text)| (path.as_str(), text.as_str()))
+    }
+
+    /// The variables as scripts get them.
+    pub fn script_variables(&self) -> impl Iterator<Item = (String, String)> {
+        let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+        self.variables.iter().map(move |(name, value)| (format!("LAB_{}", name.to_uppercase()), text(value)))
+    }
+
+    pub fn is_seeded(&self) -> bool {
+        !self.drawn.is_empty()
+    }
+
+    /// The commands that do a step: its `solve.sh`, or else what `grade` does with the solution's files.
+    pub fn commands(&self, step: &Step) -> String {
+        let script = |name: &str| self.files.get(&step.own(name));
+        if let Some(own) = script("solve.sh") {
+            return own.clone();
+        }
+        let apply = |manifest: &Manifest| {
+            let namespace = manifest.namespace.iter().flat_map(|namespace| ["-n", namespace]);
+            let words = ["kubectl", "apply"].into_iter().chain(namespace).chain(["-f", &manifest.path]);
+            shlex::try_join(words).unwrap_or_default() + "\n"
+        };
+        let applies = step.manifests.iter().filter(|manifest| manifest.apply == Apply::Auto).map(apply);
+        applies.chain(script("replay.sh").cloned()).collect()
     }
 
     pub fn runs_learner_scripts(&self) -> bool {

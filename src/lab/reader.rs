@@ -97,10 +97,7 @@ impl Place<'_> {
 
     /// What the file has here, before any template is filled in.
     pub fn raw(&self) -> &Value {
-        self.path
-            .iter()
-            .try_fold(&self.reader.document.value, |value, segment| segment.of(value))
-            .unwrap_or(&Value::Null)
+        text::value_at(&self.reader.document.value, &self.path).unwrap_or(&Value::Null)
     }
 
     fn line(&self) -> usize {
@@ -156,11 +153,7 @@ impl Place<'_> {
                 let expected: Vec<&str> = names.collect();
                 place.problem(format!("unknown key `{name}`"), text::suggest(name, expected.iter().copied()));
                 let meant = text::nearest(name, expected).map(str::to_owned);
-                let parent = path
-                    .iter()
-                    .take(path.len().saturating_sub(1))
-                    .try_fold(&mut value, |value, segment| segment.of_mut(value))?
-                    .as_object_mut()?;
+                let parent = text::value_at_mut(&mut value, &path[..path.len().saturating_sub(1)])?.as_object_mut()?;
                 let moved = parent.shift_remove(name)?;
                 // Reading on as if the key were spelt right spares a second complaint that it is missing.
                 if let Some(meant) = meant.filter(|meant| !parent.contains_key(meant)) {

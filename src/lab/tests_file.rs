@@ -44,7 +44,7 @@ pub struct Variant {
     /// Files that are left out.
     #[serde(default)]
     pub remove: Vec<String>,
-    /// For a step, the commands to run in place of its `solve.sh`.
+    /// For a step, the commands to run in place of the solution's.
     #[serde(default)]
     pub solve: IndexMap<String, String>,
 }
@@ -69,11 +69,9 @@ impl Tests {
         let Some(text) = folder.files.get(TESTS_FILE) else { return Some(Self::default()) };
         let reader = Reader::open(folder.display(TESTS_FILE), text, problems)?;
         let root = reader.root();
-        let mut tests: Self = root.typed(root.rendered(&lab.variables))?;
+        let tests: Self = root.typed(root.rendered(&lab.variables))?;
         root.expect_format(tests.format);
-        for (name, variant) in &mut tests.variants {
-            let own = lab.files_in(&format!("variants/{name}"));
-            variant.write.extend(own.map(|(path, text)| (path.to_owned(), text.to_owned())));
+        for (name, variant) in &tests.variants {
             let place = root.at("variants").at(name.as_str());
             expect_id(&place, name);
             variant.validate(name, lab, &place);
@@ -105,7 +103,7 @@ impl Variant {
         match (self.paths().next(), self.solve.is_empty()) {
             (None, true) => place.problem(
                 format!("the variant `{name}` changes nothing"),
-                format!("give it `write`, `replace`, `remove` or `solve`, or files in variants/{name}/"),
+                "give it `write`, `replace`, `remove` or `solve`",
             ),
             (Some(_), false) => place.at("solve").problem(
                 "a variant with `solve` cannot also change the solved files",

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::evidence::find_object;
 use crate::lab::{Lab, Shape, Source};
-use crate::text::{self, Document, Path, Segment, path_text};
+use crate::text::{self, Document, Path, Segment, path_text, value_at};
 
 /// What a file holds, going by how the lab reads it and by its name.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -57,7 +57,7 @@ impl Content {
             Self::KeyValue
         } else if read_as(&[Shape::Table]) || named(&[".tsv"]) {
             Self::Table
-        } else if (read_as(&[Shape::Yaml, Shape::Applied, Shape::Documents]) || named(&[".yaml", ".yml", ".json"]))
+        } else if (read_as(&[Shape::Yaml, Shape::Applied]) || named(&[".yaml", ".yml", ".json"]))
             && Document::parse_all(text).is_ok()
         {
             Self::Yaml
@@ -198,13 +198,9 @@ fn leaves(value: &Value) -> Vec<Path> {
     children.into_iter().flat_map(below).collect()
 }
 
-pub(super) fn value_at<'a>(value: &'a Value, path: &[Segment]) -> Option<&'a Value> {
-    path.iter().try_fold(value, |value, segment| segment.of(value))
-}
-
 /// Changes the value at `path`, if there is one.
 pub(super) fn set(value: &mut Value, path: &[Segment], new: &Value) {
-    if let Some(old) = path.iter().try_fold(value, |value, segment| segment.of_mut(value)) {
+    if let Some(old) = text::value_at_mut(value, path) {
         old.clone_from(new);
     }
 }

@@ -16,7 +16,7 @@ use tokio::sync::Semaphore;
 
 pub use outcome::{Finding, Proof, Trial};
 
-use crate::check::StepVerdict;
+use crate::check::{Status, StepVerdict};
 use crate::cluster::Backend;
 use crate::error::{Doing, Fault, Result};
 use crate::evidence::{Workspace, write_files};
@@ -31,7 +31,6 @@ type Files = BTreeMap<String, String>;
 pub struct Prover<'a> {
     pub folder: &'a Folder,
     pub backend: Backend,
-    /// Variants and mutants are tried under the first.
     pub seeds: Vec<String>,
     pub mutate: bool,
     /// One permit for each cluster that may run at once.
@@ -42,30 +41,33 @@ pub struct Prover<'a> {
 
 impl Prover<'_> {
     pub async fn prove(&self, outline: &Lab) -> Result<Proof> {
-        let seeds = self.seeds.iter().enumerate().map(|(index, seed)| self.under_seed(seed, index == 0));
-        let trials = try_join_all(seeds).await?.into_iter().flatten().collect();
-        Ok(Proof::new(&outline.id, trials))
+        let seeds = self.seeds.iter().map(|seed| self.under_seed(seed));
+        let (trials, solved): (Vec<Vec<Trial>>, Vec<Option<Files>>) = try_join_all(seeds).await?.into_iter().unzip();
+        let copying = if self.mutate { self.copying(&solved).await? } else { None };
+        Ok(Proof::new(&outline.id, trials.into_iter().flatten().chain(copying).collect()))
     }
 
     fn load(&self, seed: &str) -> Result<Lab> {
         Lab::load(self.folder, seed, DEFAULT_LANGUAGE)
     }
 
-    async fn under_seed(&self, seed: &str, in_depth: bool) -> Result<Vec<Trial>> {
+    /// Also gives the solved files, unless the solution does not work.
+    async fn under_seed(&self, seed: &str) -> Result<(Vec<Trial>, Option<Files>)> {
         let lab = self.load(seed)?;
-        let tests = if in_depth { Tests::load(self.folder, &lab)? } else { Tests::default() };
-        let name = |what: &str| if lab.seeded { format!("{what}, seed {seed}") } else { what.to_owned() };
+        let tests = Tests::load(self.folder, &lab)?;
+        let name = |what: &str| if lab.is_seeded() { format!("{what}, seed {seed}") } else { what.to_owned() };
+        let variants = tests.variants.iter().map(|(id, variant)| (name(&format!("variant {id}")), variant));
         let (near, far): (Vec<_>, Vec<_>) =
-            tests.variants.iter().partition(|(_, variant)| variant::needs_no_new_cluster(variant, &lab));
+            variants.partition(|(_, variant)| variant::needs_no_new_cluster(variant, &lab));
 
         // All that the solved cluster can answer is asked before it is given up.
         let on_solved = async |solved: &Solved<'_>| {
             let mut trials = Vec::new();
-            for (name, variant) in &near {
+            for (name, variant) in near {
                 trials.push(self.variant_on_solved(name, variant, solved).await?);
             }
-            let mutation = if self.mutate && in_depth {
-                trials.push(resave::trial(solved, self.on_progress).await?);
+            let mutation = if self.mutate {
+                trials.push(resave::trial(name("re-saving"), solved, self.on_progress).await?);
                 Some(Mutation::begin(solved, &tests, self.on_progress).await?)
             } else {
                 None
@@ -73,13 +75,38 @@ impl Prover<'_> {
             Ok((solved.files.clone(), trials, mutation))
         };
         let (walked, kept) = self.walk(&lab, name("solution"), on_solved).await?;
-        let Some((files, near, mutation)) = kept else { return Ok(vec![walked]) };
+        let Some((files, near, mutation)) = kept else { return Ok((vec![walked], None)) };
 
-        let far = far.iter().map(|(name, variant)| self.variant_on_new(name, variant, seed, &files));
-        let mutated = try_join_all(mutation.into_iter().map(|mutation| mutation.finish(self, seed, &files)));
+        let far = far.into_iter().map(|(name, variant)| self.variant_on_new(name, variant, seed, &files));
+        let mutated = mutation.into_iter().map(|mutation| mutation.finish(name("mutation"), self, seed, &files));
         let (graded, far, mutated) =
-            futures::try_join!(self.full_marks(&lab, name("grade"), &files), try_join_all(far), mutated)?;
-        Ok([walked, graded].into_iter().chain(far).chain(near).chain(mutated).collect())
+            futures::try_join!(self.full_marks(&lab, name("grade"), &files), try_join_all(far), try_join_all(mutated))?;
+        Ok(([walked, graded].into_iter().chain(far).chain(near).chain(mutated).collect(), Some(files)))
+    }
+
+    /// Grades the first seed's files under the next seed that gave other values and other files, if there is one.
+    async fn copying(&self, solved: &[Option<Files>]) -> Result<Option<Trial>> {
+        let mut solved = self.seeds.iter().zip(solved).filter_map(|(seed, files)| Some((seed, files.as_ref()?)));
+        let Some((first, copied)) = solved.next() else { return Ok(None) };
+        for (seed, _) in solved.filter(|(_, own)| *own != copied) {
+            let lab = self.load(seed)?;
+            if lab.drawn == self.load(first)?.drawn {
+                continue;
+            }
+            let claim = format!("the files of seed {first} fail under seed {seed}");
+            let verdicts = match labs_fault(self.replay(&lab, copied, "copying").await)? {
+                Ok(verdicts) => verdicts,
+                Err(finding) => return Ok(Some(Trial::new("copying", claim, vec![finding]))),
+            };
+            let with = |status| verdicts.iter().filter(move |verdict| verdict.status == status);
+            let mut findings: Vec<_> = with(Status::Error).map(|it| Finding::about("a check breaks", it)).collect();
+            if with(Status::Passed).count() == verdicts.len() {
+                findings.push(Finding::new("they get full marks, so no check holds a learner to the values drawn"));
+            }
+            let claim = format!("{claim} ({} of {} steps)", with(Status::Failed).count(), verdicts.len());
+            return Ok(Some(Trial::new("copying", claim, findings)));
+        }
+        Ok(None)
     }
 
     async fn full_marks(&self, lab: &Lab, name: String, files: &Files) -> Result<Trial> {

@@ -108,7 +108,7 @@ impl Mutation {
     }
 
     /// Replays the rest. As one mistake costs one step, a replay takes a mutant for each step at once.
-    pub async fn finish(mut self, prover: &Prover<'_>, seed: &str, solved: &Files) -> Result<Trial> {
+    pub async fn finish(mut self, name: String, prover: &Prover<'_>, seed: &str, solved: &Files) -> Result<Trial> {
         self.replayed = self.undecided.len();
         while !self.undecided.is_empty() {
             let batches = batches(std::mem::take(&mut self.undecided));
@@ -119,7 +119,7 @@ impl Mutation {
         }
         let Self { noticed, free, replayed, findings, .. } = self;
         let claim = format!("all damage is noticed ({noticed} noticed, {free} free, {replayed} took a replay)");
-        Ok(Trial::new("mutation", claim, findings))
+        Ok(Trial::new(name, claim, findings))
     }
 }
 
@@ -155,7 +155,7 @@ async fn as_if_applied(
     change: &Change,
 ) -> Result<Fate> {
     let mut facts = solved.facts(step, copy, Depth::Files, |source| source.file() == Some(&mutant.path)).await?;
-    let new = damage::value_at(&change.after, &change.path).unwrap_or(&Value::Null);
+    let new = text::value_at(&change.after, &change.path).unwrap_or(&Value::Null);
     let is_changed =
         |name: &str| find_object(&solved.files[&mutant.path], name).is_ok_and(|found| found.value == change.before);
     for (source, fact) in &mut facts {

@@ -9,7 +9,7 @@ use crate::lab::{Shape, Source};
 use crate::store;
 use crate::text::{self, Document};
 
-pub(super) async fn trial(solved: &Solved<'_>, on_progress: &dyn Fn(&str)) -> Result<Trial> {
+pub(super) async fn trial(name: String, solved: &Solved<'_>, on_progress: &dyn Fn(&str)) -> Result<Trial> {
     let (mut count, mut findings) = (0, Vec::new());
     for (path, text) in solved.handed_in() {
         on_progress(&format!("Saving {path} in other ways"));
@@ -31,7 +31,7 @@ pub(super) async fn trial(solved: &Solved<'_>, on_progress: &dyn Fn(&str)) -> Re
             }
         }
     }
-    Ok(Trial::new("re-saving", format!("the same answers pass in {count} other forms"), findings))
+    Ok(Trial::new(name, format!("the same answers pass in {count} other forms"), findings))
 }
 
 fn ways(text: &str, content: Content, is_layout_free: bool) -> Vec<(&'static str, Vec<u8>)> {

@@ -16,8 +16,13 @@ pub(super) fn needs_no_new_cluster(variant: &Variant, lab: &Lab) -> bool {
 }
 
 impl Prover<'_> {
-    pub(super) async fn variant_on_solved(&self, name: &str, variant: &Variant, solved: &Solved<'_>) -> Result<Trial> {
-        (self.on_progress)(&format!("Checking: variant {name}"));
+    pub(super) async fn variant_on_solved(
+        &self,
+        name: String,
+        variant: &Variant,
+        solved: &Solved<'_>,
+    ) -> Result<Trial> {
+        (self.on_progress)(&format!("Checking: {name}"));
         let judged = async {
             let copy = Copy::of(&changed(variant, &solved.files)?)?;
             let is_changed = |path: &str| variant.paths().any(|own| own == path);
@@ -33,15 +38,15 @@ impl Prover<'_> {
 
     pub(super) async fn variant_on_new(
         &self,
-        name: &str,
+        name: String,
         variant: &Variant,
         seed: &str,
         solved: &Files,
     ) -> Result<Trial> {
-        let (mut lab, purpose) = (self.load(seed)?, format!("variant {name}"));
+        let mut lab = self.load(seed)?;
         if variant.solve.is_empty() {
-            let judged = async { self.replay(&lab, &changed(variant, solved)?, &purpose).await };
-            return trial(name, variant, judged.await);
+            let judged = async { self.replay(&lab, &changed(variant, solved)?, &name).await }.await;
+            return trial(name, variant, judged);
         }
         // Later solutions count on the reference state, so the lab ends with the last step that the variant names.
         let last =
@@ -51,7 +56,7 @@ impl Prover<'_> {
             lab.files.extend(variant.solve.get(&step.id).map(|script| (step.own("solve.sh"), script.clone())));
         }
         let judged = self.on_new_cluster(&lab, async |judge| {
-            (self.on_progress)(&format!("Solving: {purpose}"));
+            (self.on_progress)(&format!("Solving: {name}"));
             let mut verdicts = Vec::new();
             for step in &lab.steps {
                 judge.site.solve(step, judge.workspace.root()).await?;
@@ -59,7 +64,8 @@ impl Prover<'_> {
             }
             Ok(verdicts)
         });
-        trial(name, variant, judged.await)
+        let judged = judged.await;
+        trial(name, variant, judged)
     }
 }
 
@@ -78,11 +84,11 @@ fn changed(variant: &Variant, solved: &Files) -> Result<Files> {
     if files == *solved { Err(Error::lab("its files are the same as the solution's")) } else { Ok(files) }
 }
 
-fn trial(name: &str, variant: &Variant, judged: Result<Vec<StepVerdict>>) -> Result<Trial> {
+fn trial(name: String, variant: &Variant, judged: Result<Vec<StepVerdict>>) -> Result<Trial> {
     let claim =
         if variant.fails.is_empty() { "passes".to_owned() } else { format!("fails only {}", variant.fails.join(", ")) };
     let findings = labs_fault(judged)?.map_or_else(|finding| vec![finding], |verdicts| compare(variant, &verdicts));
-    Ok(Trial::new(format!("variant {name}"), claim, findings))
+    Ok(Trial::new(name, claim, findings))
 }
 
 fn compare(variant: &Variant, verdicts: &[StepVerdict]) -> Vec<Finding> {

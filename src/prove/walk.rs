@@ -4,7 +4,7 @@ use super::solved::Solved;
 use super::{Finding, Prover, Trial, labs_fault};
 use crate::attempt::Judge;
 use crate::check::{self, Status, StepVerdict};
-use crate::cluster::Cluster;
+use crate::cluster::{Cluster, Plan};
 use crate::error::{Doing, Result};
 use crate::evidence::{self, Depth, Facts, Site, Workspace, write_files};
 use crate::lab::{Lab, Step};
@@ -72,7 +72,7 @@ impl Prover<'_> {
         work: impl AsyncFnOnce(&Judge<'_>) -> Result<T>,
     ) -> Result<T> {
         let _turn = self.clusters.acquire().await.doing("wait for a cluster")?;
-        let (throwaway, dir) = (Cluster::throwaway(self.backend, lab).await?, store::scratch_dir()?);
+        let (throwaway, dir) = (Cluster::throwaway(Plan::new(self.backend, lab, false)).await?, store::scratch_dir()?);
         let site = Site::new(lab, &throwaway.cluster).await?;
         site.set_up().await?;
         write_files(dir.path(), lab.files_in("starter"))?;

@@ -31,11 +31,22 @@ pub fn solution(lab: &Lab, step: &Step) -> String {
         |title: &str, text: &str| format!("{BOLD}{}{BOLD:#}\n{}\n", harmless(title), code_block(&harmless(text), ""));
     let mut text = render(&format!("# Solution to step {}: {}", step.number, step.title)) + "\n";
     text.extend(lab.files_in(&step.own("solution")).map(|(path, content)| section(path, content)));
-    if let Some(script) = lab.files.get(&step.own("solve.sh")) {
-        text += &section(
-            "Commands",
-            script.strip_prefix("#!").and_then(|rest| rest.split_once('\n')).map_or(script, |(_, rest)| rest),
-        );
+
+    let commands = lab.commands(step);
+    let called = lab.scripts().filter(|(path, _)| commands.contains(&format!("$LAB_DIR/{path}")));
+    let called = called.map(|(path, script)| (format!("$LAB_DIR/{path}"), script));
+    let scripts: Vec<(String, &str)> = [("Commands".to_owned(), commands.as_str())].into_iter().chain(called).collect();
+    let words = || scripts.iter().flat_map(|(_, script)| script.split(|it: char| !it.is_alphanumeric() && it != '_'));
+    let used = lab.script_variables().filter(|(name, _)| words().any(|word| word == name));
+    let values: String = used.map(|(name, value)| format!("{name}={value}\n")).collect();
+    for (title, script) in
+        scripts.iter().map(|(title, script)| (title.as_str(), *script)).chain([("Your values", &*values)])
+    {
+        let is_for_people = |line: &&str| !line.starts_with("#!") && !line.trim_start().starts_with("# shellcheck");
+        let shown: String = script.split_inclusive('\n').filter(is_for_people).collect();
+        if !shown.is_empty() {
+            text += &section(title, &shown);
+        }
     }
     text
 }

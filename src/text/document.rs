@@ -37,17 +37,21 @@ impl Segment {
             Self::Index(index) => value.get(index),
         }
     }
-
-    pub fn of_mut<'a>(&self, value: &'a mut Value) -> Option<&'a mut Value> {
-        match self {
-            Self::Key(key) => value.get_mut(key),
-            Self::Index(index) => value.get_mut(index),
-        }
-    }
 }
 
 /// The way from a document's root to one of its values.
 pub type Path = Vec<Segment>;
+
+pub fn value_at<'a>(root: &'a Value, path: &[Segment]) -> Option<&'a Value> {
+    path.iter().try_fold(root, |value, segment| segment.of(value))
+}
+
+pub fn value_at_mut<'a>(root: &'a mut Value, path: &[Segment]) -> Option<&'a mut Value> {
+    path.iter().try_fold(root, |value, segment| match segment {
+        Segment::Key(key) => value.get_mut(key),
+        Segment::Index(index) => value.get_mut(index),
+    })
+}
 
 /// A path as people write it: `spec.versions[0].name`.
 pub fn path_text(path: &[Segment]) -> String {
@@ -121,7 +125,7 @@ impl Document {
 
     /// The part at `path`, as a document of its own.
     pub fn part(&self, path: &[Segment]) -> Option<Self> {
-        let value = path.iter().try_fold(&self.value, |value, segment| segment.of(value))?.clone();
+        let value = value_at(&self.value, path)?.clone();
         let lines = self.lines.iter().filter_map(|(at, line)| Some((at.strip_prefix(path)?.to_vec(), *line)));
         Some(Self { value, lines: lines.collect() })
     }

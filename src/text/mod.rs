@@ -4,7 +4,7 @@ mod decode;
 mod document;
 
 pub use decode::{decode, strip_escapes};
-pub use document::{Document, Path, Segment, path_text};
+pub use document::{Document, Path, Segment, path_text, value_at, value_at_mut};
 
 /// The candidate that `word` is most likely a slip for.
 pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {

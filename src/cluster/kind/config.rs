@@ -12,7 +12,7 @@ pub(super) fn render(needs: &[Need]) -> Result<Value> {
     let patch = json!({
         "kind": "ClusterConfiguration",
         "apiServer": extra_args(flags::api_server(needs)),
-        "controllerManager": extra_args(flags::controller_manager()),
+        "controllerManager": extra_args(flags::controller_manager(false)),
     });
     if let Some(patches) = config["kubeadmConfigPatches"].as_array_mut() {
         patches.push(patch.to_string().into());

@@ -19,5 +19,4 @@ spec:
         - datadog-cluster-agent
   syncPolicy:
     syncOptions:
-      - ServerSideApply=true
       - RespectIgnoreDifferences=true

@@ -1,3 +1,0 @@
-#!/usr/bin/env bash
-# shellcheck source=/dev/null
-source "$LAB_DIR/steps/cut-over/replay.sh"

@@ -1,2 +1,0 @@
-#!/usr/bin/env bash
-kubectl apply -f account.yaml
