@@ -31,6 +31,9 @@ checks:
     message: >-
       The HPA {{ hpa }} has not come to rest under a total load of {{ millicores }}m. Set that load, and leave it until
       REPLICAS stops changing.
+    mistakes:
+      - when: statuses.reverse()[0].response.status.conditions.exists(c, c.reason == 'ScaleDownStabilized')
+        message: Its scale-down window is still holding it back.
     look: &look kubectl describe hpa {{ hpa }}
   - title: "{{ key }} is the number of replicas that the controller chose"
     actual: answer['{{ key }}']

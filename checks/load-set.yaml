@@ -11,7 +11,7 @@ let:
 checks:
   - title: "The load on {{ workload }} was set to {{ load }}"
     that: notes.exists(set, annotation in set && alike(set[annotation], load))
-    message: "The history has no write of yours that left {{ annotation }}={{ load }} on the Deployment {{ workload }}."
+    message: "You have not yet set {{ annotation }}={{ load }} on the Deployment {{ workload }}."
     mistakes:
       - when: notes.exists(set, set.exists(key, alike(set[key], load)))
         message: That value is under another annotation. Remove that one, as in `kubectl annotate deployment NAME KEY-`.

@@ -32,7 +32,7 @@ let:
 checks:
   - title: "{{ field }} of {{ name }} held while {{ image }} was synced"
     that: ready && during.all(w, w.now.value != null && quantity(w.now.value) >= quantity(floor))
-    message: The history shows no sync of {{ image }} in which it stayed at {{ floor }} or more.
+    message: The history shows no sync of {{ image }} in which {{ field }} stayed at {{ floor }} or more.
     mistakes:
       - when: arrivals.size() == 0
         message: That release has not been synced.
@@ -43,7 +43,7 @@ checks:
       - when: "!respects && rules.size() > 0"
         message: >-
           ignoreDifferences changes only what Argo CD compares, not what it applies: the sync still sent the value in Git.
-          A sync option has to make the sync respect those rules too.
+          The Application needs a sync option that makes the sync respect those rules too. Apply that, and ship a new tag.
       - when: "!respects && 'ServerSideApply=true' in options"
         message: >-
           ServerSideApply=true does not protect another writer's field, because Argo CD forces every conflict

@@ -165,22 +165,22 @@ steps:
       - title: The replicas left the annotation without a dip
         that: removal.now.count >= 4
         message: >-
-          A sync was the last to take replicas out of last-applied-configuration, and it deleted the field with it.
-          Edit the annotation before Git changes. The last hint says how to try again.
+          The note still had replicas when you synced, so the sync deleted the field. Ship once with `replicas: 2`,
+          take the key out of the note, and only then out of Git, with a tag such as shop:1.8.1.
         mistakes:
           - when: removal.by == 'learner'
             message: Or you edited it during a dip. Stop the flapping first.
         look: *timeline
       - title: 8-hand-over/last-applied.yaml is what the annotation held
         that: writes.exists(w, w.n >= removal.n && alike(w.now.noted, edited.spec))
-        message: The annotation has not held this since it lost its replicas. Save it as it is now.
+        message: This file does not match the note on the Deployment. Save the note as it is now.
         look: kubectl apply view-last-applied deployment/shop
       - use: sync-held
         with:
           name: shop
           image: "shop:1.8"
           floor: 4
-          why: The annotation still had replicas and Git did not, so the sync deleted the field.
+          why: The note still had replicas and Git did not, so the sync deleted the field.
       - use: last-applied
         with: { name: shop, value: absent }
       - use: field-owner

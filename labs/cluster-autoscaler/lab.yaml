@@ -119,7 +119,9 @@ steps:
         has: { minAvailable: 1, selector: { matchLabels: { app: ledger } } }
       - title: The Pod of cache was marked as not safe to evict
         that: size(marked) > 0
-        message: The history has no write of yours that left cluster-autoscaler.kubernetes.io/safe-to-evict=false among that Pod's annotations.
+        message: >-
+          The Pod of cache was never given the annotation cluster-autoscaler.kubernetes.io/safe-to-evict=false.
+          One on the Deployment does not reach its Pod.
         mistakes:
           - when: marks.exists(e, e.ok && 'cluster-autoscaler.kubernetes.io/safe-to-evict' in e.response.metadata.labels)
             message: You set a label. The autoscaler reads an annotation.
@@ -133,7 +135,8 @@ steps:
         look: &status kubectl -n kube-system describe configmap cluster-autoscaler-status
       - title: Both Pods were protected in time
         that: size(evicted) == 0
-        message: The autoscaler evicted one of them before it was protected. Run `labrun reset 4`, and scale web down last.
+        message: The autoscaler evicted a Pod before it was protected. Run `labrun reset 4`, and protect both before you scale web down.
+        show: { evicted: "evicted.map(e, e.name)" }
       - title: NODES is the size at which the pool stopped
         actual: answer.NODES
         oneOf: rests[0].size

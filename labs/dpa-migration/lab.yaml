@@ -124,7 +124,7 @@ steps:
       - title: DPA is the number that the DPA recommended
         actual: answer.DPA
         equals: previews[previews.size() - 1].now.count
-        message: That is not its status.horizontal.target.desiredReplicas.
+        message: That is not the number of replicas that the DPA desires.
         look: *both
 
   - id: cut-over
@@ -249,5 +249,5 @@ steps:
       - title: REPLICAS is what it came back with
         actual: answer.REPLICAS
         oneOf: returns.map(w, w.now.count)
-        message: That is not the number in the row where Argo CD made it again.
+        message: That is not the number in the row after your `delete`. A server-side apply shows as `patch` even where it creates.
         look: *api

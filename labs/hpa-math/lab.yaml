@@ -160,8 +160,9 @@ steps:
       - title: The controller saw {{ inside }}m on {{ edge_replicas }} replicas
         that: size(decisions) > 0
         message: >-
-          It never did: that load came second, or was changed at once. Set {{ edge_replicas * target }}m until edge has
-          {{ edge_replicas }} replicas again, then {{ inside }}m until TARGETS shows it.
+          The HPA edge never saw {{ inside }}m on {{ edge_replicas }} replicas: that load was skipped, came second, or was changed
+          at once. Set {{ edge_replicas * target }}m until edge has {{ edge_replicas }} replicas, then {{ inside }}m until TARGETS shows it,
+          and then {{ outside }}m.
         look: &edge kubectl get hpa edge
       - use: hpa-settled
         with:

@@ -38,7 +38,7 @@ steps:
       - title: The VPA web has a recommendation
         that: size(advice) > 0
         wait: 30
-        message: It has none yet. Its conditions say why.
+        message: The VPA web has no recommendation yet. Its conditions say why.
         look: &describe kubectl describe vpa web
       - title: TARGET_CPU is the recommended CPU
         actual: answer.TARGET_CPU
@@ -384,7 +384,7 @@ steps:
       - title: The VPA has left their CPU alone, and the HPA is at rest
         that: size(rests) > 0
         wait: 60
-        message: Some Pod of shop still has a CPU request from the VPA, or the HPA is not back at its goal of 25%. Restart shop again.
+        message: Some Pod of shop still has a CPU request from the VPA, or the HPA is not back at its goal of 25%. Restart shop after you have applied the policy.
         look: &shop-pods kubectl get pods -l app=shop -o custom-columns='NAME:.metadata.name,REQUESTS:.spec.containers[0].resources.requests'
       - title: POD_CPU is what the new Pods request
         actual: answer.POD_CPU

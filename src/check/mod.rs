@@ -18,15 +18,16 @@ use crate::lab::{Check, Source, Step};
 pub fn check_step(step: &Step, facts: &Facts, replayed: bool) -> StepVerdict {
     let mut groups: Vec<Names> = step.groups.iter().map(|group| Names::bind(group, facts, replayed)).collect();
     let mut reported: Vec<(Option<&str>, &Lack)> = Vec::new();
+    let mut is_work_undone = false;
     let verdicts = step.checks.iter().map(|check| {
         let lacks = check.reads.iter().filter_map(|source| match facts.get(source) {
             Some(Fact::Lacking(lack)) => Some((source.file(), lack)),
             _ => None,
         });
-        let skipped =
-            |why: &str| CheckVerdict { skipped: true, ..CheckVerdict::new(&check.title, Status::Failed, why) };
+        let why = "Not checked, because another check of this step has to pass first.";
+        let skipped = CheckVerdict { skipped: true, ..CheckVerdict::new(&check.title, Status::Failed, why) };
         // One missing file is said once, however many checks read it.
-        match lacks.clone().find(|lack| !reported.contains(lack)) {
+        let verdict = match lacks.clone().find(|lack| !reported.contains(lack)) {
             Some((file, lack)) => {
                 reported.push((file, lack));
                 lacking(check, file, lack)
@@ -34,12 +35,26 @@ pub fn check_step(step: &Step, facts: &Facts, replayed: bool) -> StepVerdict {
             None if lacks.count() > 0
                 || check.reads.iter().any(|source| !matches!(facts.get(source), Some(Fact::Known(_)))) =>
             {
-                skipped("Not checked, because another check of this step has to pass first.")
+                skipped
             }
-            None => judging::run(check, &mut groups[check.group]),
-        }
+            None => match judging::run(check, &mut groups[check.group]) {
+                // A right prediction must not be called wrong because what it predicts has yet to be done.
+                failed if failed.status == Status::Failed && is_work_undone && needs_the_work(check) => {
+                    CheckVerdict { waiting: failed.waiting && failed.file.is_none(), ..skipped }
+                }
+                verdict => verdict,
+            },
+        };
+        is_work_undone |= verdict.is_fault() && !step.is_about_an_answer(check);
+        verdict
     });
     StepVerdict::new(step, verdicts.collect())
+}
+
+/// Whether the check waits for a controller, or compares a file with the cluster.
+fn needs_the_work(check: &Check) -> bool {
+    let reads_file = check.reads.iter().any(|source| matches!(source, Source::File(_)));
+    check.wait.is_some() || reads_file && check.reads.iter().any(|source| Depth::of(source) == Depth::Cluster)
 }
 
 fn lacking(check: &Check, file: Option<&str>, lack: &Lack) -> CheckVerdict {

@@ -83,3 +83,20 @@ fn a_missing_file_is_said_once_and_is_not_waited_for() {
     };
     assert_eq!([waits(Some("size: 1")), waits(Some("size: 2")), waits(None)], [true, false, false]);
 }
+
+#[test]
+fn a_prediction_is_not_called_wrong_before_the_work_is_done() {
+    let lab = lab("- { title: done, that: thing.done }
+- { title: ready, that: thing.ready, wait: 5 }
+- { title: size, actual: answer.size, equals: thing.size }
+- { title: name, actual: answer.name, equals: thing.name }
+- { title: form, actual: answer.form, is: 1 }");
+    let faults = |done: bool, ready: bool| {
+        let thing = json!({"done": done, "ready": ready, "size": 2, "name": "b"});
+        let verdict = check_step(&lab.steps[0], &facts(&lab.steps[0], Some("{size: 1, name: a}"), thing), false);
+        verdict.faults().map(|check| check.title.clone()).collect::<Vec<_>>()
+    };
+    assert_eq!(faults(false, false), ["done", "form"]);
+    assert_eq!(faults(true, false), ["ready", "form"]);
+    assert_eq!(faults(true, true), ["size", "name", "form"]);
+}

@@ -95,7 +95,7 @@ pub(super) async fn judge(attempt: &Attempt, lab: &Lab, steps: &[Step], patient:
     let (site, workspace) = (attempt.site(lab).await?, attempt.workspace()?);
     site.expect_working().await?;
     let spinner = Spinner::new();
-    let on_wait = |check: &Check| spinner.say(&format!("Waiting for the cluster: {}", check.title));
+    let on_wait = |check: &Check| spinner.say(&format!("Waiting for the cluster to confirm: {}", check.title));
     let judge = Judge { site: &site, workspace: &workspace, on_wait: patient.then_some(&on_wait) };
     let mut verdicts = Vec::new();
     for step in steps {

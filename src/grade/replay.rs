@@ -143,10 +143,7 @@ impl<'a> Replay<'a> {
         let outwaited = faults().next().filter(|(check, _)| check.wait.is_some() && on_cluster_alone(check));
         self.progress.outwaited = outwaited.map(|(check, _)| (step.number, check.title.clone()));
         // A wrong answer in a file leaves the cluster as it should be.
-        let is_about_an_answer = |check: &Check| {
-            check.reads.iter().filter_map(|source| source.file()).any(|path| step.manifest(path).is_none())
-        };
-        if faults().all(|(check, _)| is_about_an_answer(check)) {
+        if faults().all(|(check, _)| step.is_about_an_answer(check)) {
             self.has_learners_objects |= !step.manifests.is_empty();
             self.displaced.clear();
         } else {

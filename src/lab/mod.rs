@@ -144,6 +144,11 @@ impl Step {
         self.manifests.iter().find(|manifest| manifest.path == path)
     }
 
+    /// Whether the check reads one of the files that are not manifests.
+    pub fn is_about_an_answer(&self, check: &Check) -> bool {
+        check.reads.iter().filter_map(Source::file).any(|path| self.manifest(path).is_none())
+    }
+
     /// The path of something in the step's folder.
     pub fn own(&self, name: &str) -> String {
         format!("steps/{}/{name}", self.id)

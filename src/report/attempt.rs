@@ -24,7 +24,7 @@ pub fn status(attempt: &Attempt, lab: &Lab) -> String {
         harmless(&format!("{} in {}{gone}\nThe cluster is {state}.\n\n", lab.id, record.workspace.display()));
     let points = |step: &Step| if record.passed.contains(&step.id) { step.points } else { 0 };
     for step in &lab.steps {
-        let title = format!("{}  {}", step.number, step.title);
+        let title = format!("{:<2} {}", step.number, step.title);
         text += headline(&sign(attempt, step, current), &title, &score(Some(points(step)), step.points)).trim_end();
         text += &match attempt.hints_given(step) {
             _ if record.solved.contains(&step.id) => format!("  {DIM}solved for you{DIM:#}\n"),

@@ -76,7 +76,7 @@ pub fn class(report: &Report) -> String {
 pub fn step(verdict: &StepVerdict, most: usize) -> String {
     let mut text = headline(
         &mark(verdict.status),
-        &format!("{}  {}", verdict.number, verdict.title),
+        &format!("{:<2} {}", verdict.number, verdict.title),
         &score(verdict.score, verdict.max_score),
     );
     let mut faults: Vec<&CheckVerdict> = verdict.faults().collect();

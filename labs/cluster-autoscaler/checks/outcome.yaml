@@ -39,7 +39,7 @@ checks:
     that: size(seen) > 0 && last.ready + size(turned_down.distinct()) >= replicas
     wait: 40
     message: >-
-      The history has no time at which {{ workload }} had come to rest with {{ replicas }} replicas {{ when }}.
+      {{ workload }} has not yet come to rest with {{ replicas }} replicas {{ when }}.
       If the steps were done in another order, `labrun reset` with this step's number takes you back.
     look: &pods kubectl get pods -l app={{ workload }} -o wide
   - title: NODES is the size of {{ pool }}
