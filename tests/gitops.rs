@@ -47,6 +47,29 @@ fn a_fix_is_judged_by_what_the_release_did() {
     user.run(&["timeline", "deploy/shop", "/spec/replicas"]).expect(2).says("does not name a field");
 }
 
+/// Argo CD shows Synced for a moment only if it compares before the HPA has repaired the dip. Here it never does.
+/// And as the cluster begins with legacy.yaml, applying that file writes nothing.
+#[test]
+fn a_status_that_never_changed_was_still_reported() {
+    let user = User::new();
+    let work = user.start("argo-replicas");
+    common::copy_dir(&common::project("labs/argo-replicas/steps/diff/solution"), &work);
+    user.sh(r#"source "$ARGOCD_FUNCTIONS"
+        sed s/shop:1.0/shop:1.5/ start/deployment.yaml >deployment.yaml
+        kubectl create configmap unsynced --dry-run=client -o yaml >unsynced.yaml
+        argo_push deployment.yaml unsynced.yaml
+        argocd app get shop --refresh
+        argocd app sync shop --resource apps:Deployment:shop
+        argo_await_replicas shop 4
+        git -C "$REPO" rm -q unsynced.yaml && git -C "$REPO" commit -qm Tidy
+        argo_push 5-diff/deployment.yaml
+        for strategy in legacy structured-merge server-side-diff; do
+          argo_apply "5-diff/$strategy.yaml"
+          argocd app get shop --refresh
+        done"#);
+    user.run(&["check", "diff"]).expect(0);
+}
+
 /// The local addresses on which a process listens, as the kernel writes them.
 fn listeners(pid: i32) -> Vec<String> {
     let links =

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::history::History;
+use super::history::{History, is_write};
 use super::{Known, Lack, Site};
 use crate::cluster::User;
 use crate::expr::{LAST_APPLIED, alike, mismatch};
@@ -25,20 +25,21 @@ pub(super) fn gather(
     let look = Some(format!("kubectl -n {namespace} apply -f {}", source.path));
 
     let learner = User::Learner.name();
-    let writes = history
-        .entries(&[("username", &learner), ("kind", kind), ("name", name.as_str().unwrap_or_default())])
-        .filter(|entry| {
-            let took_effect = entry["ok"] == true && entry["dryRun"] == false && super::history::is_write(entry);
+    let sought = [("username", learner.as_str()), ("kind", kind), ("name", name.as_str().unwrap_or_default())];
+    let newest_first = || {
+        history.entries(&sought).rev().filter(|entry| {
             let is_this_object =
                 entry["response"]["kind"] == kind && entry["name"] == *name && entry["subresource"] == "";
-            entry["by"] == User::Learner.role() && took_effect && is_this_object
-        });
+            entry["by"] == User::Learner.role() && entry["ok"] == true && entry["dryRun"] == false && is_this_object
+        })
+    };
     let wanted = comparable(object);
+    let unchanged = newest_first().filter(|entry| finds_applied(entry, &wanted));
     let own_namespace = object["metadata"]["namespace"].as_str().filter(|own| !own.is_empty());
     let (mut ever_written, mut misplaced) = (false, false);
-    for mut entry in writes.rev() {
+    for mut entry in newest_first().filter(is_write).chain(unchanged) {
         ever_written = true;
-        if !applies(&entry, &wanted) {
+        if is_write(&entry) && !applies(&entry, &wanted) {
             continue;
         }
         if entry["namespace"] == ""
@@ -64,11 +65,20 @@ pub(super) fn gather(
     Err(Lack { look, ..lack })
 }
 
+fn note_on(object: &Value) -> Option<Value> {
+    object["metadata"]["annotations"][LAST_APPLIED].as_str().and_then(|json| serde_json::from_str(json).ok())
+}
+
+/// Where the cluster has this very manifest already, `kubectl apply` only reads the object, and says `unchanged`.
+fn finds_applied(entry: &Value, wanted: &Value) -> bool {
+    let is_noted = note_on(&entry["response"]).is_some_and(|noted| alike(&comparable(&noted), wanted));
+    entry["verb"] == "get" && is_noted && mismatch(&entry["response"], wanted).is_none()
+}
+
 /// Whether this write put the object `wanted` into the cluster.
 fn applies(entry: &Value, wanted: &Value) -> bool {
     let request = &entry["request"];
-    let noted =
-        request["metadata"]["annotations"][LAST_APPLIED].as_str().and_then(|json| serde_json::from_str(json).ok());
+    let noted = note_on(request);
     let is = |object: &Value| alike(&comparable(object), wanted);
     // The log has the body of a create or an update only after the server has added its defaults.
     let whole = entry["verb"] == "update" || (entry["verb"] == "create" && noted.is_none());

@@ -22,6 +22,8 @@ evidence:
       namespace: argocd
       fields:
         sync: status.sync.status
+        # The status may be OutOfSync both before and after the push, so the commit has to mark the comparison.
+        revision: status.sync.revision
         options: spec.syncPolicy.syncOptions
         ignored: spec.ignoreDifferences
         compare: "metadata.annotations['argocd.argoproj.io/compare-options']"
