@@ -3,8 +3,8 @@ about: A manifest holds the Application for the lab's repository, and its settin
 params:
   name: { about: "The Application's name, and its Deployment's." }
   manifest: { about: The learner's file. }
-  image: { about: The release's image. }
-  self_heal: { about: "Whether it must heal drift by itself (true) or must not (false). By default either will do.", default: null }
+  image: { about: "The release's image. Without one, only the file is checked.", default: null }
+  self_heal: { about: Whether it must heal drift by itself., default: false }
 evidence:
   application: { file: { path: "{{ manifest }}", as: yaml } }
   writes:
@@ -32,14 +32,11 @@ checks:
       && application.spec.source.?targetRevision.orValue('') in ['', 'HEAD', 'main', 'refs/heads/main']
     message: Leave spec.source as it was, with the path . and the revision main.
   - title: "{{ manifest }} turns self-healing on"
-    if: self_heal == true
+    if: self_heal
     that: application.spec.syncPolicy.automated.selfHeal == true && application.spec.syncPolicy.automated.?enabled.orValue(true)
     message: Set selfHeal to true under spec.syncPolicy.automated.
-  - title: "{{ manifest }} leaves self-healing off"
-    if: self_heal == false
-    that: application.spec.?syncPolicy.?automated.?selfHeal.orValue(false) == false
-    message: Remove `automated` from spec.syncPolicy.
   - title: "{{ image }} was synced with the settings in {{ manifest }}"
+    if: image != null
     that: arrivals.size() > 0 && [0, 1, 2].all(i, alike(written[i], in_force[i]))
     message: Apply the Application first, and then ship the release.
     mistakes:

@@ -39,14 +39,7 @@ let:
       && (s.now.compare != null && s.now.compare.contains('ServerSideDiff=true')) == server_side_diff
     ).map(s, s.now.sync).reverse()
 checks:
-  - title: "{{ strategy }}.yaml only compares the lab's repository"
-    actual: application.spec
-    has: { source: { repoURL: "file:///lab.git" }, destination: { namespace: shop } }
-  - title: "{{ strategy }}.yaml reads the top of the main branch"
-    that: >-
-      application.spec.source.path in ['.', './']
-      && application.spec.source.?targetRevision.orValue('') in ['', 'HEAD', 'main', 'refs/heads/main']
-    message: Leave spec.source as it was, with the path . and the revision main.
+  - { use: argocd-application, with: { name: shop, manifest: "5-diff/{{ strategy }}.yaml" } }
   - title: "{{ strategy }}.yaml neither syncs by itself nor ignores anything"
     that: application.spec.?syncPolicy.?automated.orValue(null) == null && application.spec.?ignoreDifferences.orValue([]).size() == 0
     message: Begin from start/application.yaml, which has no `automated` and no `ignoreDifferences`.
