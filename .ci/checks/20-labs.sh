@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Every built-in lab lints and passes `labrun test`, with `--mutate` unless it runs Argo CD, where each mutant can take a replay.
+# Every built-in lab lints and passes `labrun test --mutate`.
 set -euo pipefail
 labs=$(LABRUN_PATH='' "$LABRUN" list | cut -d' ' -f1)
 [ -n "$labs" ]
@@ -10,9 +10,8 @@ done
 logs=$(mktemp -d)
 trap 'rm -rf "$logs"' EXIT
 prove() {
-  local status=0 depth=(--mutate)
-  if grep -q '^needs:.*argocd' "labs/$1/lab.yaml"; then depth=(); fi
-  "$LABRUN" test "$1" "${depth[@]}" --jobs 2 >"$2/$1.out" 2>"$2/$1.err" || status=$?
+  local status=0
+  "$LABRUN" test "$1" --mutate --jobs 2 >"$2/$1.out" 2>"$2/$1.err" || status=$?
   printf '\n-- %s (%d s)\n%s\n' "$1" "$SECONDS" "$(cat "$2/$1.out")"
   ((status == 0)) || { tail -n 30 "$2/$1.err"; return 1; }
 }
