@@ -25,7 +25,8 @@ let:
   arrival: arrivals[arrivals.size() - 1]
   began: states.filter(s, s.n < arrival.n && s.now.phase != s.was.phase).reverse()[0]
   during: writes.filter(w, w.n > began.n && !states.exists(s, s.n > arrival.n && s.n < w.n && s.now.phase != s.was.phase))
-  ready: arrival.was.value != null && quantity(arrival.was.value) >= quantity(floor)
+  # An apply sends only what differs. If it looks during a dip that is repaired before it writes, it leaves the field alone by luck.
+  ready: during[0].was.value != null && quantity(during[0].was.value) >= quantity(floor)
   options: "began.now.options == null ? [] : began.now.options"
   rules: "began.now.rules == null ? [] : began.now.rules"
   respects: "'RespectIgnoreDifferences=true' in options"
@@ -37,7 +38,9 @@ checks:
       - when: arrivals.size() == 0
         message: That release has not been synced.
       - when: "!ready"
-        message: It was lower already when the sync began, which proves nothing. Ship again with a tag such as {{ image }}.1.
+        message: >-
+          It was lower already when the sync began, which proves nothing. Ship again with a tag such as {{ image }}.1.
+          If it falls between releases too, self-healing is at work on a field that no rule covers.
       - when: why != ''
         message: "{{ why }}"
       - when: "!respects && rules.size() > 0"

@@ -143,6 +143,19 @@ fn a_failing_environment_is_tried_again_and_is_never_a_score() {
 }
 
 #[test]
+fn a_cluster_that_stops_says_why() {
+    let user = User::new();
+    let crash = "until [ -e ../crash ]; do /bin/sleep 0.1; done; echo 'panic: it broke'; /usr/bin/seq 50; exit 2";
+    let programs = user.programs_with("kube-controller-manager", crash);
+    copy_dir(&project("tests/labs/greeting"), &user.path("lab"));
+    let (flag, wait) = (user.path("tmp/crash"), "while kubectl get namespaces; do sleep 0.1; done");
+    user.write("lab/setup.sh", format!("touch '{0}'; {wait}; rm '{0}'; exit 1", flag.display()));
+    submit(&user, "work", "");
+    let graded = user.command(&["grade", "./lab", "work"]).env("LABRUN_PROGRAMS", programs).output().unwrap();
+    Ran::from(graded).expect(3).says("the cluster stopped: kube-controller-manager ended").says("panic: it broke");
+}
+
+#[test]
 fn a_time_out_on_a_machine_too_slow_for_kubectl_is_never_a_score() {
     let user = User::new();
     copy_dir(&project("tests/labs/greeting"), &user.path("lab"));

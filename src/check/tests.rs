@@ -100,3 +100,18 @@ fn a_prediction_is_not_called_wrong_before_the_work_is_done() {
     assert_eq!(faults(true, false), ["ready", "form"]);
     assert_eq!(faults(true, true), ["size", "name", "form"]);
 }
+
+#[test]
+fn a_sync_that_began_during_a_dip_proves_nothing() {
+    let lab = lab("- { use: sync-held, with: { name: a, image: 'a:2', floor: 4 } }");
+    let step = &lab.steps[0];
+    let write = |n: u32, by: &str, was: u32, image: &str| json!({"n": n, "by": by, "manager": by, "was": {"value": was, "image": "a:1"}, "now": {"value": 4, "image": image}});
+    let status = |repaired: u32| {
+        let writes = json!([write(repaired, "controller", 2, "a:1"), write(9, "argocd", 4, "a:2")]);
+        let began =
+            json!([{"n": 5, "was": {"phase": null}, "now": {"phase": "Running", "options": null, "rules": null}}]);
+        let facts = step.groups[1].evidence.values().cloned().zip([writes.into(), began.into()]).collect();
+        check_step(step, &facts, false).checks[1].status
+    };
+    assert_eq!([status(3), status(7)], [Status::Passed, Status::Failed]);
+}

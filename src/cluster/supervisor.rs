@@ -15,7 +15,7 @@ use tokio::signal::unix::{SignalKind, signal};
 use tokio::task::JoinSet;
 
 use super::{Backend, Cluster, kind, local, programs, settle};
-use crate::error::{Doing, Error, Result};
+use crate::error::{Doing, Error, Fault, Result};
 use crate::process::{Child, Lifetime, own_program};
 use crate::{store, text};
 
@@ -57,6 +57,18 @@ impl Cluster {
     /// Why the cluster stopped, if it was not asked to.
     pub fn failure(&self) -> Option<String> {
         fs::read_to_string(self.dir.join(FAILURE)).ok().filter(|text| !text.is_empty())
+    }
+
+    /// Replaces a failure of the environment with its cause, if that is the cluster's stopping.
+    pub async fn explain<T>(&self, outcome: Result<T>) -> Result<T> {
+        match outcome {
+            Err(error) if error.fault == Fault::Environment && !self.is_running() => {
+                // The supervisor records why once it has ended everything else.
+                let _ = settle("stop", || async { Ok(!self.has_processes()?) }).await;
+                Err(self.failure().map_or(error, |why| Error::environment(format!("the cluster stopped: {why}"))))
+            }
+            outcome => outcome,
+        }
     }
 
     /// Starts the cluster, after ending whatever is left of an earlier run, and waits until it is ready.
@@ -170,8 +182,12 @@ impl Program {
     }
 }
 
+/// A log's last words. A Go program that crashes says why before it lists its stacks, which can fill pages.
 fn log_tail(log: &Path) -> String {
-    text::tail(&String::from_utf8_lossy(&fs::read(log).unwrap_or_default()), 4)
+    let log = String::from_utf8_lossy(&fs::read(log).unwrap_or_default()).into_owned();
+    let is_crash = |line: &&str| line.starts_with("panic: ") || line.starts_with("fatal error: ");
+    let crash: Vec<&str> = log.lines().skip_while(|line| !is_crash(line)).take(12).collect();
+    if crash.is_empty() { text::tail(&log, 4) } else { text::tail(&crash.join("\n"), 12) }
 }
 
 /// The programs and tasks that make up a running cluster. If one of them ends, the cluster stops.

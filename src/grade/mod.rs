@@ -67,13 +67,15 @@ pub async fn replay_on_new_cluster(
     let mut progress = Progress::default();
     loop {
         let throwaway = Cluster::throwaway(Plan::for_replay(backend, lab)).await?;
-        let mut site = Site::new(lab, &throwaway.cluster).await?;
-        site.replayed = true;
-        site.secrets = secrets.to_vec();
-        site.set_up().await?;
-        let ending = Replay::new(&site, workspace, &mut progress).await?.run().await?;
-        site.expect_working().await?;
-        if ending == Ending::Finished {
+        let replay = async {
+            let mut site = Site::new(lab, &throwaway.cluster).await?;
+            site.replayed = true;
+            site.secrets = secrets.to_vec();
+            site.set_up().await?;
+            let ending = Replay::new(&site, workspace, &mut progress).await?.run().await?;
+            site.expect_working().await.map(|()| ending)
+        };
+        if throwaway.cluster.explain(replay.await).await? == Ending::Finished {
             return Ok(progress);
         }
     }

@@ -73,12 +73,15 @@ impl Prover<'_> {
     ) -> Result<T> {
         let _turn = self.clusters.acquire().await.doing("wait for a cluster")?;
         let (throwaway, dir) = (Cluster::throwaway(Plan::new(self.backend, lab, false)).await?, store::scratch_dir()?);
-        let site = Site::new(lab, &throwaway.cluster).await?;
-        site.set_up().await?;
-        write_files(dir.path(), lab.files_in("starter"))?;
-        let done = work(&Judge { site: &site, workspace: &Workspace::open(dir.path())?, on_wait: Some(&|_| {}) }).await;
-        site.expect_working().await?;
-        done
+        let done = async {
+            let site = Site::new(lab, &throwaway.cluster).await?;
+            site.set_up().await?;
+            write_files(dir.path(), lab.files_in("starter"))?;
+            let workspace = Workspace::open(dir.path())?;
+            let done = work(&Judge { site: &site, workspace: &workspace, on_wait: Some(&|_| {}) }).await;
+            site.expect_working().await.and(done)
+        };
+        throwaway.cluster.explain(done.await).await
     }
 }
 
