@@ -117,14 +117,22 @@ impl Prover<'_> {
         Ok(Trial::new(name, "the solved workspace gets full marks", findings))
     }
 
-    /// What `grade` makes of these files.
+    /// What `grade` makes of these files. As there, a failure of the environment is tried once more.
     async fn replay(&self, lab: &Lab, files: &Files, purpose: &str) -> Result<Vec<StepVerdict>> {
         let _turn = self.clusters.acquire().await.doing("wait for a cluster")?;
         (self.on_progress)(&format!("Replaying: {purpose}"));
         let dir = store::scratch_dir()?;
         write_files(dir.path(), files)?;
         let workspace = Workspace::open(dir.path())?;
-        Ok(grade::replay_on_new_cluster(lab, self.backend, &workspace, &[]).await?.verdicts)
+        let replay = || grade::replay_on_new_cluster(lab, self.backend, &workspace, &[]);
+        let replayed = match replay().await {
+            Err(error) if error.fault == Fault::Environment => {
+                (self.on_progress)(&format!("Replaying once more, because {}", error.message));
+                replay().await
+            }
+            replayed => replayed,
+        };
+        Ok(replayed?.verdicts)
     }
 }
 
