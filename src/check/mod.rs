@@ -25,7 +25,7 @@ pub fn check_step(step: &Step, facts: &Facts, replayed: bool) -> StepVerdict {
             _ => None,
         });
         let why = "Not checked, because another check of this step has to pass first.";
-        let skipped = CheckVerdict { skipped: true, ..CheckVerdict::new(&check.title, Status::Failed, why) };
+        let skipped = || CheckVerdict { skipped: true, ..CheckVerdict::new(&check.title, Status::Failed, why) };
         // One missing file is said once, however many checks read it.
         let verdict = match lacks.clone().find(|lack| !reported.contains(lack)) {
             Some((file, lack)) => {
@@ -35,12 +35,12 @@ pub fn check_step(step: &Step, facts: &Facts, replayed: bool) -> StepVerdict {
             None if lacks.count() > 0
                 || check.reads.iter().any(|source| !matches!(facts.get(source), Some(Fact::Known(_)))) =>
             {
-                skipped
+                skipped()
             }
             None => match judging::run(check, &mut groups[check.group]) {
                 // A right prediction must not be called wrong because what it predicts has yet to be done.
                 failed if failed.status == Status::Failed && is_work_undone && needs_the_work(check) => {
-                    CheckVerdict { waiting: failed.waiting && failed.file.is_none(), ..skipped }
+                    CheckVerdict { waiting: failed.waiting && failed.file.is_none(), ..skipped() }
                 }
                 verdict => verdict,
             },

@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::history::{History, is_write};
 use super::{Known, Lack, Site};
 use crate::cluster::User;
-use crate::expr::{LAST_APPLIED, alike, mismatch};
+use crate::expr::{LAST_APPLIED, alike, last_applied, mismatch};
 use crate::lab::Step;
 use crate::lab::format::FileSource;
 
@@ -65,20 +65,17 @@ pub(super) fn gather(
     Err(Lack { look, ..lack })
 }
 
-fn note_on(object: &Value) -> Option<Value> {
-    object["metadata"]["annotations"][LAST_APPLIED].as_str().and_then(|json| serde_json::from_str(json).ok())
-}
-
 /// Where the cluster has this very manifest already, `kubectl apply` only reads the object, and says `unchanged`.
 fn finds_applied(entry: &Value, wanted: &Value) -> bool {
-    let is_noted = note_on(&entry["response"]).is_some_and(|noted| alike(&comparable(&noted), wanted));
-    entry["verb"] == "get" && is_noted && mismatch(&entry["response"], wanted).is_none()
+    let is_noted = || alike(&comparable(&last_applied(&entry["response"])), wanted);
+    entry["verb"] == "get" && is_noted() && mismatch(&entry["response"], wanted).is_none()
 }
 
 /// Whether this write put the object `wanted` into the cluster.
 fn applies(entry: &Value, wanted: &Value) -> bool {
     let request = &entry["request"];
-    let noted = note_on(request);
+    let noted =
+        request["metadata"]["annotations"][LAST_APPLIED].as_str().and_then(|json| serde_json::from_str(json).ok());
     let is = |object: &Value| alike(&comparable(object), wanted);
     // The log has the body of a create or an update only after the server has added its defaults.
     let whole = entry["verb"] == "update" || (entry["verb"] == "create" && noted.is_none());

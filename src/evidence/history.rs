@@ -144,7 +144,7 @@ mod tests {
     #[test]
     fn an_entry_has_the_fields_that_lint_allows() {
         let found = entry(0, event("labrun:learner", "get", "", "").as_bytes()).unwrap();
-        let known = [&crate::lab::format::ENTRY_FIELDS[..], &["request", "response"]].concat();
+        let known = [&crate::lab::format::ENTRY_FIELDS[..], &crate::lab::format::BODY_FIELDS].concat();
         assert_eq!(Vec::from_iter(found.as_object().unwrap().keys()), known);
     }
 

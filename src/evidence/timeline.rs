@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::history::{History, is_write};
 use crate::error::Error;
 use crate::expr::{field_path, last_applied};
-use crate::lab::format::{HistorySource, TimelineSource};
+use crate::lab::format::{BODY_FIELDS, HistorySource, TimelineSource};
 use crate::text::{Path, Segment, value_at};
 
 /// A field below this name is read from the manifest that a client-side apply last noted on the object.
@@ -96,7 +96,7 @@ fn versions(mut entries: Vec<Value>) -> Vec<Version> {
         let Some(object) = outcome(&write, response, before) else { continue };
         write["manager"] = manager(&write).into();
         if let Some(fields) = write.as_object_mut() {
-            fields.retain(|key, _| key != "request" && key != "response");
+            fields.retain(|key, _| !BODY_FIELDS.contains(&key.as_str()));
         }
         versions.push(Version { write, object });
     }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use indexmap::IndexMap;
 
 use super::folder::Folder;
-use super::format::{CheckEntry, CheckFile, ENTRY_FIELDS, FileSource, Parameter};
+use super::format::{BODY_FIELDS, CheckEntry, CheckFile, ENTRY_FIELDS, FileSource, Parameter};
 use super::messages::Messages;
 use super::reader::{Place, Problems, Reader};
 use super::{Apply, Check, Group, Shape, Source, Step, Test, Values, variables};
@@ -337,7 +337,7 @@ impl Group {
             };
             match self.evidence.get(&list) {
                 Some(Source::History(_)) => {
-                    expect(0, "an entry of a history", [&ENTRY_FIELDS[..], &["request", "response"]].concat());
+                    expect(0, "an entry of a history", [&ENTRY_FIELDS[..], &BODY_FIELDS].concat());
                 }
                 Some(Source::Timeline(timeline)) => {
                     expect(0, "an entry of a timeline", [&ENTRY_FIELDS[..], &["manager", "was", "now"]].concat());

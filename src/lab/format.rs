@@ -30,6 +30,9 @@ pub const ENTRY_FIELDS: [&str; 16] = [
     "error",
 ];
 
+/// What only an entry of `history` has.
+pub const BODY_FIELDS: [&str; 2] = ["request", "response"];
+
 /// A hands-on Kubernetes lab.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]

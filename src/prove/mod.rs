@@ -63,7 +63,7 @@ impl Prover<'_> {
         // All that the solved cluster can answer is asked before it is given up.
         let on_solved = async |solved: &Solved<'_>| {
             let mut trials = Vec::new();
-            for (name, variant) in near {
+            for (name, variant) in &near {
                 trials.push(self.variant_on_solved(name, variant, solved).await?);
             }
             let mutation = if self.mutate {
@@ -77,7 +77,7 @@ impl Prover<'_> {
         let (walked, kept) = self.walk(&lab, name("solution"), on_solved).await?;
         let Some((files, near, mutation)) = kept else { return Ok((vec![walked], None)) };
 
-        let far = far.into_iter().map(|(name, variant)| self.variant_on_new(name, variant, seed, &files));
+        let far = far.iter().map(|(name, variant)| self.variant_on_new(name, variant, seed, &files));
         let mutated = mutation.into_iter().map(|mutation| mutation.finish(name("mutation"), self, seed, &files));
         let (graded, far, mutated) =
             futures::try_join!(self.full_marks(&lab, name("grade"), &files), try_join_all(far), try_join_all(mutated))?;
@@ -88,9 +88,10 @@ impl Prover<'_> {
     async fn copying(&self, solved: &[Option<Files>]) -> Result<Option<Trial>> {
         let mut solved = self.seeds.iter().zip(solved).filter_map(|(seed, files)| Some((seed, files.as_ref()?)));
         let Some((first, copied)) = solved.next() else { return Ok(None) };
+        let drawn = self.load(first)?.drawn;
         for (seed, _) in solved.filter(|(_, own)| *own != copied) {
             let lab = self.load(seed)?;
-            if lab.drawn == self.load(first)?.drawn {
+            if lab.drawn == drawn {
                 continue;
             }
             let claim = format!("the files of seed {first} fail under seed {seed}");

@@ -16,12 +16,7 @@ pub(super) fn needs_no_new_cluster(variant: &Variant, lab: &Lab) -> bool {
 }
 
 impl Prover<'_> {
-    pub(super) async fn variant_on_solved(
-        &self,
-        name: String,
-        variant: &Variant,
-        solved: &Solved<'_>,
-    ) -> Result<Trial> {
+    pub(super) async fn variant_on_solved(&self, name: &str, variant: &Variant, solved: &Solved<'_>) -> Result<Trial> {
         (self.on_progress)(&format!("Checking: {name}"));
         let judged = async {
             let copy = Copy::of(&changed(variant, &solved.files)?)?;
@@ -38,15 +33,15 @@ impl Prover<'_> {
 
     pub(super) async fn variant_on_new(
         &self,
-        name: String,
+        name: &str,
         variant: &Variant,
         seed: &str,
         solved: &Files,
     ) -> Result<Trial> {
         let mut lab = self.load(seed)?;
         if variant.solve.is_empty() {
-            let judged = async { self.replay(&lab, &changed(variant, solved)?, &name).await }.await;
-            return trial(name, variant, judged);
+            let judged = async { self.replay(&lab, &changed(variant, solved)?, name).await };
+            return trial(name, variant, judged.await);
         }
         // Later solutions count on the reference state, so the lab ends with the last step that the variant names.
         let last =
@@ -64,8 +59,7 @@ impl Prover<'_> {
             }
             Ok(verdicts)
         });
-        let judged = judged.await;
-        trial(name, variant, judged)
+        trial(name, variant, judged.await)
     }
 }
 
@@ -84,7 +78,7 @@ fn changed(variant: &Variant, solved: &Files) -> Result<Files> {
     if files == *solved { Err(Error::lab("its files are the same as the solution's")) } else { Ok(files) }
 }
 
-fn trial(name: String, variant: &Variant, judged: Result<Vec<StepVerdict>>) -> Result<Trial> {
+fn trial(name: &str, variant: &Variant, judged: Result<Vec<StepVerdict>>) -> Result<Trial> {
     let claim =
         if variant.fails.is_empty() { "passes".to_owned() } else { format!("fails only {}", variant.fails.join(", ")) };
     let findings = labs_fault(judged)?.map_or_else(|finding| vec![finding], |verdicts| compare(variant, &verdicts));

@@ -31,24 +31,32 @@ pub fn solution(lab: &Lab, step: &Step) -> String {
         |title: &str, text: &str| format!("{BOLD}{}{BOLD:#}\n{}\n", harmless(title), code_block(&harmless(text), ""));
     let mut text = render(&format!("# Solution to step {}: {}", step.number, step.title)) + "\n";
     text.extend(lab.files_in(&step.own("solution")).map(|(path, content)| section(path, content)));
-
-    let commands = lab.commands(step);
-    let called = lab.scripts().filter(|(path, _)| commands.contains(&format!("$LAB_DIR/{path}")));
-    let called = called.map(|(path, script)| (format!("$LAB_DIR/{path}"), script));
-    let scripts: Vec<(String, &str)> = [("Commands".to_owned(), commands.as_str())].into_iter().chain(called).collect();
-    let words = || scripts.iter().flat_map(|(_, script)| script.split(|it: char| !it.is_alphanumeric() && it != '_'));
-    let used = lab.script_variables().filter(|(name, _)| words().any(|word| word == name));
-    let values: String = used.map(|(name, value)| format!("{name}={value}\n")).collect();
-    for (title, script) in
-        scripts.iter().map(|(title, script)| (title.as_str(), *script)).chain([("Your values", &*values)])
-    {
+    let scripts = scripts_run_by(lab, step);
+    let values = ("Your values".to_owned(), variables_in(lab, &scripts));
+    for (title, content) in scripts.into_iter().chain([values]) {
         let is_for_people = |line: &&str| !line.starts_with("#!") && !line.trim_start().starts_with("# shellcheck");
-        let shown: String = script.split_inclusive('\n').filter(is_for_people).collect();
+        let shown: String = content.split_inclusive('\n').filter(is_for_people).collect();
         if !shown.is_empty() {
-            text += &section(title, &shown);
+            text += &section(&title, &shown);
         }
     }
     text
+}
+
+/// A step's commands and the lab's scripts that they name, each with its title.
+fn scripts_run_by(lab: &Lab, step: &Step) -> Vec<(String, String)> {
+    let commands = lab.commands(step);
+    let named = lab.scripts().map(|(path, script)| (format!("$LAB_DIR/{path}"), script.to_owned()));
+    let mut scripts: Vec<_> = named.filter(|(path, _)| commands.contains(path)).collect();
+    scripts.insert(0, ("Commands".to_owned(), commands));
+    scripts
+}
+
+/// A `NAME=value` line for each of the lab's variables that these scripts use.
+fn variables_in(lab: &Lab, scripts: &[(String, String)]) -> String {
+    let words = || scripts.iter().flat_map(|(_, script)| script.split(|it: char| !it.is_alphanumeric() && it != '_'));
+    let used = lab.script_variables().filter(|(name, _)| words().any(|word| word == name));
+    used.map(|(name, value)| format!("{name}={value}\n")).collect()
 }
 
 fn render(markdown: &str) -> String {
