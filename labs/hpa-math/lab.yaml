@@ -1,5 +1,6 @@
 format: 1
 id: hpa-math
+version: 2
 namespace: hpa-math
 needs: [metrics]
 
@@ -34,13 +35,20 @@ steps:
     files: [read-back.txt]
     evidence:
       hpa: { file: { path: web-hpa.yaml, as: applied } }
-      reads: { history: { resource: horizontalpodautoscalers, verbs: [get, list] } }
+      requests: { history: { resource: horizontalpodautoscalers } }
       statuses: { history: { resource: horizontalpodautoscalers, name: web, subresource: status, by: controller } }
+      hpas: &hpas { object: { apiVersion: autoscaling/v2, kind: HorizontalPodAutoscaler } }
+      deployments: { object: { apiVersion: apps/v1, kind: Deployment } }
       answer: { file: { path: read-back.txt, as: key-value } }
     let:
+      extras: hpa.metadata.?annotations.orValue({})
+      made: requests.filter(e, e.ok && !e.dryRun && e.name == 'web' && e.verb in ['create', 'patch'])
+      reads: requests.filter(e, e.ok && e.verb in ['get', 'list'] && e.name in ['', 'web'] && made.exists(m, m.n < e.n))
+      at_first: "{'currentReplicas': 2, 'currentMetrics': [{'resource': {'current': {'averageUtilization': calm_percent} } }]}"
+      live: hpas.filter(h, h.metadata.name == 'web')
       measured: >-
-        statuses.filter(e, e.ok && e.response.status.?currentMetrics[?0].?resource.?current.?averageUtilization.hasValue())
-          .map(e, e.response)
+        (statuses.filter(e, e.ok).map(e, e.response) + live).filter(h, size(h.spec.metrics) == 1 && includes(h.status, at_first))
+      last: measured[size(measured) - 1]
     checks:
       - title: web-hpa.yaml is an autoscaling/v1 HPA for web, from 2 to 5 replicas at 50%
         actual: hpa
@@ -51,71 +59,105 @@ steps:
             minReplicas: 2
             maxReplicas: 5
             targetCPUUtilizationPercentage: 50
+      - title: web-hpa.yaml changes nothing through annotations
+        that: >-
+          !('autoscaling.alpha.kubernetes.io/metrics' in extras)
+          && !extras[?'autoscaling.alpha.kubernetes.io/behavior'].orValue('').contains('Disabled')
+        message: An annotation adds a metric, or turns scaling off. Remove it.
       - title: The HPA was read back as autoscaling/v2
-        that: reads.exists(e, e.ok && e.uri.startsWith('/apis/autoscaling/v2/') && e.name in ['', 'web'])
-        message: The history has no read of it through autoscaling/v2.
-        look: &read kubectl get hpa.v2.autoscaling web -o yaml
+        that: reads.exists(e, e.uri.startsWith('/apis/autoscaling/v2/'))
+        message: The history has no read of the HPA web through autoscaling/v2.
+        look: &read kubectl get horizontalpodautoscalers.v2.autoscaling web -o yaml
+      - title: The controller can measure web as it was at first
+        that: >-
+          size(measured) > 0 || size(live) > 0 && deployments.exists(d, includes(d, {
+            'metadata': {'name': 'web', 'annotations': {'labrun/total-cpu': '{{ calm }}m', 'labrun/cpu': null} },
+            'spec': {'replicas': 2, 'template': {'spec': {'containers': [{'resources': {'requests': {'cpu': '{{ request }}m'} } }]} } } }))
+        wait: 3
+        message: >-
+          The HPA has not measured web as it was at first: 2 replicas that request {{ request }}m each, and no load but
+          labrun/total-cpu={{ calm }}m. Delete the HPA if it is there, put the Deployment back to that, and apply web-hpa.yaml again.
+        look: kubectl describe deployment web
       - title: The controller has measured web
         that: size(measured) > 0
         wait: 40
-        message: The HPA web has no utilisation yet. Its conditions say why.
+        message: The HPA web has not yet measured its 2 replicas under their first load.
         look: kubectl describe hpa web
       - title: METRIC_TYPE is the metric's type in v2
         actual: answer.METRIC_TYPE
-        equals: measured[0].spec.metrics[0].type
+        equals: last.spec.metrics[0].type
         message: That is not `spec.metrics[0].type`.
         look: *read
       - title: TARGET_TYPE is the target's type in v2
         actual: answer.TARGET_TYPE
-        equals: measured[0].spec.metrics[0].resource.target.type
+        equals: last.spec.metrics[0].resource.target.type
         message: That is not `spec.metrics[0].resource.target.type`.
         look: *read
       - title: UTILISATION is what the controller measured
         actual: answer.UTILISATION.replace('%', '').trim()
-        equals: measured[0].status.currentMetrics[0].resource.current.averageUtilization
-        message: That is not the utilisation that web had under its first load.
+        equals: last.status.currentMetrics[0].resource.current.averageUtilization
+        message: That is not the utilisation that web had on 2 replicas, under its first load.
         mistakes:
-          - when: answer.UTILISATION in ['50', '50%']
+          - when: "!live.exists(h, includes(h.status, at_first))"
+            message: The HPA no longer shows it. Each Pod then used {{ calm // 2 }}m of the {{ request }}m that it requests.
+          - when: alike(answer.UTILISATION.replace('%', '').trim(), 50)
             message: 50 is the goal, under `spec`. What was measured is under `status`.
         look: *read
 
   - id: no-requests
     files: [no-requests.txt]
     evidence:
-      writes: { history: { resource: deployments.apps, name: report, verbs: [write] } }
+      report: { object: { apiVersion: apps/v1, kind: Deployment, name: report } }
+      hpas: *hpas
       statuses: { history: { resource: horizontalpodautoscalers, name: report, subresource: status, by: controller } }
       answer: { file: { path: no-requests.txt, as: key-value } }
     let:
-      given: writes.filter(e, e.ok).map(e, e.response.spec.template.spec.containers[0].resources)
-      wanted: "{'requests': {'cpu': string(request) + 'm'} }"
+      resources: report.spec.template.spec.containers[0].resources
+      live: hpas.filter(h, h.metadata.name == 'report')
+      # Picked by value and not by time: a limit of the same size gives this status first, and the request then writes no other.
       measured: >-
-        statuses.filter(e, e.ok && e.response.status.?currentMetrics[?0].?resource.?current.?averageUtilization.hasValue()
-          && includes(at(writes, e).?spec.?template.?spec.?containers[?0].?resources.orValue({}), wanted))
-          .map(e, e.response.status.currentMetrics[0].resource.current.averageUtilization)
+        (statuses.filter(e, e.ok).map(e, e.response) + live).map(h, h.status.?currentMetrics[?0].?resource.?current.orValue({}))
+          .filter(m, alike(m, {'averageValue': '{{ report_usage }}m', 'averageUtilization': report_percent}))
     checks:
-      - title: report was given a CPU request of {{ request }}m
-        that: given.exists(resources, includes(resources, wanted))
-        message: The history has no write of yours that gave the container of report that request.
+      - title: report has a CPU request of {{ request }}m
+        that: alike(resources.?requests.?cpu.orValue(''), '{{ request }}m')
+        message: The container of the Deployment report does not have that request.
         mistakes:
-          - when: given.exists(resources, has(resources.limits) && !has(resources.requests))
-            message: You set a limit. Utilisation is measured against the request.
+          - when: has(resources.limits.cpu) && !resources.?requests.?cpu.hasValue()
+            message: You set a limit. A Pod with no request takes its limit for one, but the task asks for the request itself.
+          - when: alike(resources.requests.cpu, request)
+            message: Without the m, the number is whole CPUs.
         look: kubectl get deployment report -o jsonpath='{.spec.template.spec.containers[0].resources}'
+      - title: The controller can measure report
+        that: >-
+          size(measured) > 0 || size(live) > 0
+          && report.spec.replicas > 0 && !has(report.spec.paused) && size(report.spec.template.spec.containers) == 1
+          && includes(report.metadata, {'annotations': {'labrun/cpu': '{{ report_usage }}m', 'labrun/total-cpu': null} })
+        wait: 1
+        message: >-
+          That takes the HPA report, and a Deployment that is not paused, has a replica and one container, and has no load but
+          labrun/cpu={{ report_usage }}m. Put back what you changed. `labrun reset 2` does that too.
+        look: kubectl describe deployment,hpa report
       - title: The controller has measured report
         that: size(measured) > 0
         wait: 40
-        message: The HPA report has had no utilisation since.
+        message: The HPA report has not yet measured a Pod with that request.
         look: &report kubectl describe hpa report
       - use: once-reported
         with:
           hpa: report
           file: no-requests.txt
           condition_type: ScalingActive
-          moment: c.status == 'False'
+          moment: c.status == 'False' && s.?currentReplicas.orValue(0) > 0
           when: while its Pod had no request
+          again: >-
+            To see it again, run
+            `kubectl patch deployment report --type=json -p '[{"op":"remove","path":"/spec/template/spec/containers/0/resources"}]'`.
+            Give the request back afterwards.
       - title: UTILISATION is what the controller then measured
         actual: answer.UTILISATION.replace('%', '').trim()
-        equals: measured[size(measured) - 1]
-        message: That is not the utilisation of report. It is the Pod's usage, as a percentage of its request.
+        equals: measured[size(measured) - 1].averageUtilization
+        message: That is not the utilisation of report with a request of {{ request }}m. It is the Pod's usage, as a percentage of its request.
         look: *report
 
   - id: twice
@@ -126,6 +168,7 @@ steps:
         with:
           hpa: api
           millicores: "{{ doubled }}"
+          settings: &given { min: 1, max: 10, cpu: 50, request: "{{ request }}" }
           file: twice.txt
           usage_key: CPU_PER_POD
           too_many: It is too high. The formula's `value` is what one Pod uses, not the total.
@@ -139,6 +182,7 @@ steps:
         with:
           hpa: queue
           millicores: "{{ halved }}"
+          settings: *given
           file: half.txt
           percent_key: UTILISATION
           too_many: It is too high. The controller goes straight to the formula's result, not down by one.
@@ -147,27 +191,33 @@ steps:
   - id: tolerance
     files: [tolerance.txt]
     evidence:
+      writes: { history: { resource: deployments.apps, name: edge, verbs: [write] } }
       statuses: { history: { resource: horizontalpodautoscalers, name: edge, subresource: status, by: controller } }
       answer: { file: { path: tolerance.txt, as: key-value } }
     let:
       # Here the path does matter: coming down to this load leaves one more replica than going up to it.
+      # The load is matched too, since a sample taken halfway to the second load can look like the first.
       decisions: >-
-        statuses.filter(e, e.ok && includes(e.response.status, {'currentReplicas': dyn(edge_replicas), 'currentMetrics':
-          dyn([{'resource': {'current': {'averageUtilization': inside_percent} } }])})).map(e, e.response.status.desiredReplicas)
+        statuses.filter(e, e.ok && includes(e.response.spec.metrics, [{'resource': {'target': {'averageUtilization': 50} } }])
+          && includes(at(writes, e), {'metadata': {'annotations': {'labrun/total-cpu': '{{ inside }}m'} } })
+          && includes(e.response.status, {'currentReplicas': edge_replicas, 'currentMetrics':
+          [{'resource': {'current': {'averageUtilization': inside_percent} } }]})).map(e, e.response.status.desiredReplicas)
     checks:
       - { use: load-set, with: { workload: edge, load: "{{ inside }}m" } }
       - { use: load-set, with: { workload: edge, load: "{{ outside }}m" } }
       - title: The controller saw {{ inside }}m on {{ edge_replicas }} replicas
         that: size(decisions) > 0
+        wait: 3
         message: >-
-          The HPA edge never saw {{ inside }}m on {{ edge_replicas }} replicas: that load was skipped, came second, or was changed
-          at once. Set {{ edge_replicas * target }}m until edge has {{ edge_replicas }} replicas, then {{ inside }}m until TARGETS shows it,
+          The HPA edge never saw {{ inside }}m on {{ edge_replicas }} replicas with its goal of 50%, as happens when that load comes second
+          or is changed at once. Set {{ edge_replicas * target }}m until edge has {{ edge_replicas }} replicas, then {{ inside }}m until TARGETS changes,
           and then {{ outside }}m.
         look: &edge kubectl get hpa edge
       - use: hpa-settled
         with:
           hpa: edge
           millicores: "{{ outside }}"
+          settings: *given
           file: tolerance.txt
           key: SECOND
           too_few: It is too low. Outside the tolerance the formula applies, and it rounds up.
@@ -187,12 +237,13 @@ steps:
     checks:
       - { use: load-set, with: { workload: web, load: "{{ peak }}m" } }
       - title: web has its HPA
-        that: size(created) > 0
+        that: created.exists(e, e.ok)
         message: This step uses the HPA of step 1. Do that step first.
       - use: hpa-settled
         with:
           hpa: web
           millicores: "{{ peak }}"
+          settings: &web { min: 2, max: 5, cpu: 50, request: "{{ request }}" }
           file: cap.txt
           percent_key: UTILISATION
           too_many: It is too high. Whatever the formula gives, maxReplicas has the last word.
@@ -201,8 +252,12 @@ steps:
           hpa: web
           file: cap.txt
           condition_type: ScalingLimited
-          moment: s.?currentReplicas.orValue(0) == 5 && s.?currentMetrics[?0].?resource.?current.?averageUtilization.orValue(0) == {{ peak_percent }}
+          moment: >-
+            h.spec.maxReplicas == 5 && s.desiredReplicas == 5 && c.status == 'True'
+            && s.?currentMetrics[?0].?resource.?current.?averageUtilization.orValue(0) == {{ peak_percent }}
           when: at rest under {{ peak }}m
+          again: To see it, set that load with an HPA of 2 to 5 replicas at 50%, and wait until REPLICAS stops changing.
+          wait: 5
 
   - id: window
     manifests:
@@ -221,10 +276,19 @@ steps:
         mistakes:
           - when: hpa.spec.behavior.scaleUp.stabilizationWindowSeconds == window
             message: You gave it to `scaleUp`.
+      - title: web-hpa-v2.yaml leaves the rest of behavior at its defaults
+        that: >-
+          !has(hpa.spec.behavior) || [hpa.spec.behavior].all(b,
+            b.scaleUp.stabilizationWindowSeconds == 0 && b.scaleUp.selectPolicy == 'Max' && b.scaleDown.selectPolicy == 'Max'
+            && alike(b.scaleDown.policies, [{'type': 'Percent', 'value': 100, 'periodSeconds': 15}])
+            && alike(b.scaleUp.policies, b.scaleDown.policies + [{'type': 'Pods', 'value': 4, 'periodSeconds': 15}]))
+        message: The task asks for the scale-down window alone. Leave out `scaleUp`, `policies` and `selectPolicy`.
+      - { use: still-applied, with: { hpa: web, manifest: web-hpa-v2.yaml } }
       - use: hpa-settled
         with:
           hpa: web
           millicores: "{{ evening }}"
+          settings: *web
           file: window.txt
           too_many: It is too high. A window only delays the fall.
           too_few: It is too low. The load has fallen, but it is not gone.
@@ -233,8 +297,14 @@ steps:
           hpa: web
           file: window.txt
           condition_type: AbleToScale
-          moment: s.desiredReplicas == 5 && s.?currentMetrics[?0].?resource.?current.?averageUtilization.orValue(0) == {{ evening_targets * 10 }}
+          moment: >-
+            s.desiredReplicas == 5 && c.message.contains('recent recommendation')
+            && s.?currentMetrics[?0].?resource.?current.?averageUtilization.orValue(0) == {{ evening_targets * 10 }}
           when: while it kept 5 replicas under {{ evening }}m
+          again: >-
+            To see it, run `kubectl patch hpa web -p '{"spec":{"behavior":null}}'` for the default window. Set {{ peak }}m
+            until web has 5 replicas, and then {{ evening }}m. Apply web-hpa-v2.yaml again afterwards.
+          wait: 1
 
   - id: out-of-reach
     manifests:
@@ -247,21 +317,26 @@ steps:
       - use: hpa-target
         with: { manifest: agent-hpa.yaml, target: { apiVersion: apps/v1, kind: DaemonSet, name: agent }, min: 1, max: 3, cpu: 50 }
       - title: archive-hpa.yaml scales archive by ephemeral-storage
-        actual: archive.spec
+        actual: archive
         has:
-          scaleTargetRef: { apiVersion: apps/v1, kind: Deployment, name: archive }
-          minReplicas: 1
-          maxReplicas: 3
-          metrics: [{ type: Resource, resource: { name: ephemeral-storage, target: { type: Utilization, averageUtilization: 50 } } }]
+          apiVersion: autoscaling/v2
+          spec:
+            scaleTargetRef: { apiVersion: apps/v1, kind: Deployment, name: archive }
+            minReplicas: 1
+            maxReplicas: 3
+            metrics: [{ type: Resource, resource: { name: ephemeral-storage, target: { type: Utilization, averageUtilization: 50 } } }]
       - title: archive-hpa.yaml has no other metric
-        that: size(archive.spec.metrics) == 1
+        that: size(archive.spec.?metrics.orValue([])) <= 1
         message: The task asks for that metric alone.
+      - { use: still-applied, with: { hpa: agent, manifest: agent-hpa.yaml } }
+      - { use: still-applied, with: { hpa: archive, manifest: archive-hpa.yaml } }
       - use: once-reported
         with:
           hpa: agent
           file: out-of-reach.txt
           condition_type: AbleToScale
-          moment: c.status == 'False'
+          # An HPA that named another kind failed too, but with another message.
+          moment: c.status == 'False' && c.message.contains('could not find the requested resource')
           when: when it tried the DaemonSet
           message_key: MESSAGE
       - use: once-reported
@@ -269,5 +344,6 @@ steps:
           hpa: archive
           file: out-of-reach.txt
           condition_type: ScalingActive
-          moment: c.status == 'False'
+          moment: c.status == 'False' && c.message.contains('ephemeral-storage') && h.spec.metrics[0].type == 'Resource'
           when: when it asked for ephemeral-storage
+          again: It asks only while the Deployment archive exists and has 1 to 3 replicas.

@@ -1,2 +1,2 @@
 #!/usr/bin/env bash
-kubectl get hpa.v2.autoscaling web
+kubectl get horizontalpodautoscalers.v2.autoscaling web
