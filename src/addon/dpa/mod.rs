@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use super::control::{self, Controller, DAEMON_SET, DEPLOYMENT, Kind, POD, STATEFUL_SET, View};
 use super::load;
 use super::object::{
-    annotation, is_deleting, is_live, is_ready, name, namespace, next_condition, now, text, workload_of,
+    annotation, is_deleting, is_live, is_ready, items, name, namespace, next_condition, now, text, workload_of,
 };
 use crate::cluster::{Address, Api, Cluster, Services, User};
 use crate::error::Result;
@@ -102,6 +102,12 @@ async fn scale(api: &Api, dpa: &Value, deployment: &Value) -> Result<()> {
         return Ok(());
     }
     let version = &deployment["metadata"]["resourceVersion"];
+    // The API server records no manager for a write to `/scale` of a count that nobody owns, as after a server-side
+    // apply without one. A patch does make the agent its owner, so a rule for the agent's fields still covers it.
+    let owns_count = |entry: &Value| entry["fieldsV1"]["f:spec"]["f:replicas"].is_object();
+    if !items(&deployment["metadata"]["managedFields"]).iter().any(owns_count) {
+        return patch(api, deployment, json!({ "replicas": wanted })).await;
+    }
     let metadata = json!({ "name": name(deployment), "namespace": namespace(deployment), "resourceVersion": version });
     let scale = json!({ "apiVersion": "autoscaling/v1", "kind": "Scale", "metadata": metadata, "spec": { "replicas": wanted } });
     // A refusal means that the Deployment has changed, and that brings another pass.
@@ -132,7 +138,12 @@ async fn roll_out(api: &Api, dpa: &Value, deployment: &Value, pods: &[&Value]) -
         return Ok(());
     }
     let template = json!({ "metadata": { "annotations": { RECOMMENDATION: version, ROLLOUT_AT: now() } } });
-    let patch = json!({ "metadata": { "resourceVersion": deployment["metadata"]["resourceVersion"] }, "spec": { "template": template } });
+    patch(api, deployment, json!({ "template": template })).await
+}
+
+/// Merges `spec` into the Deployment, unless that has changed since it was read.
+async fn patch(api: &Api, deployment: &Value, spec: Value) -> Result<()> {
+    let patch = json!({ "metadata": { "resourceVersion": deployment["metadata"]["resourceVersion"] }, "spec": spec });
     api.send(Method::PATCH, DEPLOYMENT.of(deployment), AS_AGENT, Some(("application/merge-patch+json", &patch)))
         .await
         .map(drop)
