@@ -6,6 +6,7 @@ params:
   field: { about: A field that holds a number or a quantity., default: spec.replicas }
   floor: { about: The least that the value may be. }
   why: { about: "The cause to give for a fall. By default it is worked out from the Application, for a field that Git sets.", default: "" }
+  any_try: { about: "Whether an earlier sync that brought the release will do as well as the last.", default: false }
 evidence:
   writes:
     timeline:
@@ -17,50 +18,60 @@ evidence:
       resource: applications.argoproj.io
       name: "{{ name }}"
       namespace: argocd
-      fields: { phase: status.operationState.phase, options: spec.syncPolicy.syncOptions, rules: spec.ignoreDifferences }
+      fields:
+        phase: status.operationState.phase
+        options: status.operationState.operation.sync.syncOptions
+        rules: spec.ignoreDifferences
 let:
   arrivals: >-
-    writes.filter(w, w.by == 'argocd' && w.was.image != null && w.was.image != w.now.image
+    writes.filter(w, w.by == 'argocd' && w.manager != 'argocd' && w.was.image != null && w.was.image != w.now.image
       && w.now.image != null && (w.now.image + '.').startsWith(image + '.'))
-  arrival: arrivals[arrivals.size() - 1]
-  began: states.filter(s, s.n < arrival.n && s.now.phase != s.was.phase).reverse()[0]
-  during: writes.filter(w, w.n > began.n && !states.exists(s, s.n > arrival.n && s.n < w.n && s.now.phase != s.was.phase))
+  turns: states.filter(s, s.now.phase != s.was.phase)
+  # For each arrival, the writes from the start of its sync to the end. The last sync comes first.
+  syncs: arrivals.reverse().map(a, writes.filter(w, !turns.exists(s, (w.n < s.n) != (a.n < s.n))))
   # An apply sends only what differs. If it looks during a dip that is repaired before it writes, it leaves the field alone by luck.
-  ready: during[0].was.value != null && quantity(during[0].was.value) >= quantity(floor)
+  ready: syncs.map(during, during[0].was.value != null && quantity(during[0].was.value) >= quantity(floor))
+  held: >-
+    lists.range(syncs.size()).filter(i, ready[i] && syncs[i].all(w, w.now.value != null && quantity(w.now.value) >= quantity(floor)))
+  began: turns.filter(s, s.n < syncs[0][0].n).reverse()[0]
   options: "began.now.options == null ? [] : began.now.options"
   rules: "began.now.rules == null ? [] : began.now.rules"
   respects: "'RespectIgnoreDifferences=true' in options"
 checks:
   - title: "{{ field }} of {{ name }} held while {{ image }} was synced"
-    that: ready && during.all(w, w.now.value != null && quantity(w.now.value) >= quantity(floor))
-    message: The history shows no sync of {{ image }} in which {{ field }} stayed at {{ floor }} or more.
+    that: held.exists(i, any_try || i == 0)
+    message: >-
+      {% if any_try %}No sync that brought {{ image }} had {{ field }} at {{ floor }} or more from start to end.
+      {%- else %}{{ field }} must be {{ floor }} or more all through the last sync that brings {{ image }}.{% endif %}
+      Each try needs an image tag that you have not used yet.
     mistakes:
       - when: arrivals.size() == 0
-        message: That release has not been synced.
-      - when: "!ready"
+        message: No sync has updated {{ name }} to that release.
+      - when: "!ready[0]"
         message: >-
-          It was lower already when the sync began, which proves nothing. Ship again with a tag such as {{ image }}.1.
-          If it falls between releases too, self-healing is at work on a field that no rule covers.
+          In the last try it was lower already when the sync began, which proves nothing. It must be back at {{ floor }} before you ship.
+          If it keeps falling between releases, self-healing is at work on it.
       - when: why != ''
         message: "{{ why }}"
       - when: "!respects && rules.size() > 0"
         message: >-
-          ignoreDifferences changes only what Argo CD compares, not what it applies: the sync still sent the value in Git.
-          The Application needs a sync option that makes the sync respect those rules too. Apply that, and ship a new tag.
+          ignoreDifferences changes only what Argo CD compares, not what it applies: the last try still sent the value in Git.
+          It needs a sync option that makes the sync respect those rules too. Apply that before you ship.
       - when: "!respects && 'ServerSideApply=true' in options"
         message: >-
           ServerSideApply=true does not protect another writer's field, because Argo CD forces every conflict
           and so takes the field over.
       - when: "!respects"
-        message: A sync applies every field that is in Git, and nothing in the Application tells it to leave this one alone.
+        message: A sync applies every field that is in Git, and in the last try nothing told it to leave this one alone.
       - when: rules.size() == 0
-        message: RespectIgnoreDifferences=true has nothing to respect, as there is no rule under ignoreDifferences.
-      - when: rules.all(r, !has(r.jsonPointers) && !has(r.jqPathExpressions))
-        message: managedFieldsManagers covers only what those managers own, and this field had another owner.
+        message: In the last try RespectIgnoreDifferences=true had nothing to respect, as there was no rule under ignoreDifferences.
       - when: "true"
-        message: No rule under ignoreDifferences covers this field. Look at each rule's group, kind and path.
+        message: >-
+          In the last try no rule under ignoreDifferences covered this field. Look at each rule's group, kind and paths.
+          managedFieldsManagers covers a field only while one of those managers owns it.
     show:
-      writes: >-
-        during.filter(w, w.was.value != w.now.value).map(w, w.manager + ' changed it from '
+      the last try: >-
+        syncs[0].filter(w, w.was.value != w.now.value).map(w, w.manager + ' changed it from '
           + (w.was.value == null ? 'nothing' : string(w.was.value)) + ' to ' + (w.now.value == null ? 'nothing' : string(w.now.value)))
+      its sync options: options
     look: labrun timeline deployment/{{ name }}{% if field != 'spec.replicas' %} '{{ field }}'{% endif %}

@@ -20,12 +20,21 @@ let:
       && w.now.image != null && (w.now.image + '.').startsWith(image + '.')
       && w.was.value != null && w.now.value != null && (to == null || alike(w.now.value, to))
       && quantity(w.was.value) >= quantity(from) && quantity(w.now.value) < quantity(from))
+  # Once it is down, a wait helps only if it was not the learner who had put it up.
+  under_way: >-
+    writes.size() > 0 && [writes[writes.size() - 1].now].all(now,
+      now.image != null && (now.image + '.').startsWith(image + '.') && now.value != null
+      && (quantity(now.value) >= quantity(from)
+        || writes.exists(w, !(w.by in ['learner', by]) && w.now.value != null && quantity(w.now.value) >= quantity(from))))
 checks:
+  - title: "{{ field }} of {{ name }} has had time to flap with {{ image }}"
+    that: repeats.size() >= 2 || !under_way
+    wait: 15
+    message: Another 15 s were not enough.
   - title: "{{ field }} of {{ name }} flapped with {{ image }}"
     that: repeats.size() >= 2
-    wait: 15
     message: >-
-      After {{ image }} has arrived, {{ by }} must take it down from {{ from }}{% if to %} to {{ to }}{% endif %} twice more.
+      While the image is {{ image }}, {{ by }} must take it down from {{ from }}{% if to %} to {{ to }}{% endif %} twice, not counting the release itself.
       {{ advice }}
     show:
       times so far: repeats.size()

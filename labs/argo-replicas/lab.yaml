@@ -1,5 +1,6 @@
 format: 1
 id: argo-replicas
+version: 2
 namespace: shop
 needs: [argocd, nodes]
 
@@ -23,9 +24,16 @@ steps:
                 metadata: { labels: { app: shop } }
                 spec: { containers: [{ name: shop }] }
       - use: value-dipped
-        with: { name: shop, image: "shop:1.1", from: 4, advice: "Apply start/application.yaml, and ship shop:1.1.1." }
+        with:
+          name: shop
+          image: "shop:1.1"
+          from: 4
+          to: 2
+          advice: >-
+            Go back to the first settings with `kubectl replace --save-config -f start/application.yaml`,
+            wait for 4 replicas, and ship 1-outage/deployment.yaml again.
       - use: dip-answer
-        with: { name: shop, image: "shop:1.1", file: 1-outage/answers.txt, manager_key: MANAGER }
+        with: { name: shop, image: "shop:1.1", file: 1-outage/answers.txt, manager_key: MANAGER, to: 2 }
 
   - id: self-heal
     manifests:
@@ -35,9 +43,16 @@ steps:
       - use: argocd-release
         with: { name: shop, manifest: 2-self-heal/deployment.yaml, image: "shop:1.2", replicas: 2, keeps: *shop-rest }
       - use: argocd-application
-        with: { name: shop, manifest: 2-self-heal/application.yaml, image: "shop:1.2", self_heal: true }
-      - use: value-flapped
-        with: { name: shop, image: "shop:1.2", from: 4, advice: "Leave it running for a few seconds, with nothing ignored." }
+        with: { name: shop, manifest: 2-self-heal/application.yaml, self_heal: true, ignores: false }
+      - use: argocd-sync
+        with:
+          name: shop
+          manifest: 2-self-heal/application.yaml
+          image: "shop:1.2"
+          effect: flapped
+          level: 4
+          to: 2
+          advice: &leave-it Apply this step's Application, ship its Deployment as it is now, and leave them for ten seconds.
 
   - id: ignore
     manifests:
@@ -49,17 +64,25 @@ steps:
       - title: The Application ignores the replicas of Deployments
         that: >-
           application.spec.ignoreDifferences.exists(rule,
-            rule.?group.orValue('') in ['apps', '*'] && rule.kind in ['Deployment', '*']
-            && rule.?name.orValue('shop') == 'shop' && rule[?'namespace'].orValue('shop') == 'shop'
-            && ('/spec/replicas' in rule.?jsonPointers.orValue([]) || '.spec.replicas' in rule.?jqPathExpressions.orValue([])
-              || 'kube-controller-manager' in rule.?managedFieldsManagers.orValue([])))
+            'apps'.matches('^' + rule.group.replace('*', '.*') + '$') && 'Deployment'.matches('^' + rule.kind.replace('*', '.*') + '$')
+            && [rule.?name.orValue(''), rule[?'namespace'].orValue('')].all(it, it in [null, '', 'shop'])
+            && (includes(rule, {'jsonPointers': ['/spec/replicas']})
+              || includes(rule, {'managedFieldsManagers': ['kube-controller-manager']})
+              || rule.jqPathExpressions.exists(path, path.matches(r'^(select\(.*\)|[\s(|])*\.[\s.|\["]*spec[\s.|\[\]"?]+replicas[\s\]"?)]*$'))))
         message: spec.ignoreDifferences needs a rule with the group apps, the kind Deployment and the pointer /spec/replicas.
       - use: argocd-release
         with: { name: shop, manifest: 3-ignore/deployment.yaml, image: "shop:1.3", replicas: 2, keeps: *shop-rest }
       - use: argocd-application
-        with: { name: shop, manifest: 3-ignore/application.yaml, image: "shop:1.3", self_heal: true }
-      - use: value-dipped
-        with: { name: shop, image: "shop:1.3", from: 4, advice: "This step shows what ignoreDifferences does alone, with no sync option." }
+        with: { name: shop, manifest: 3-ignore/application.yaml, self_heal: true, without: [RespectIgnoreDifferences=true] }
+      - use: argocd-sync
+        with:
+          name: shop
+          manifest: 3-ignore/application.yaml
+          image: "shop:1.3"
+          effect: dipped
+          level: 4
+          to: 2
+          advice: Apply this step's Application, wait for 4 replicas, and ship its Deployment with an image tag that you have not used yet.
 
   - id: hold
     points: 20
@@ -70,11 +93,11 @@ steps:
       - use: argocd-release
         with: { name: shop, manifest: 4-hold/deployment.yaml, image: "shop:1.4", replicas: 2, keeps: *shop-rest }
       - use: argocd-application
-        with: { name: shop, manifest: 4-hold/application.yaml, image: "shop:1.4" }
-      - use: sync-held
-        with: { name: shop, image: "shop:1.4", floor: 4 }
+        with: { name: shop, manifest: 4-hold/application.yaml }
       - title: 4-hold/deployment.yaml is what was pushed
         script: steps/hold/pushed.sh
+      - use: argocd-sync
+        with: { name: shop, manifest: 4-hold/application.yaml, image: "shop:1.4", effect: held, level: 4 }
 
   - id: diff
     manifests:
@@ -87,11 +110,11 @@ steps:
       - use: argocd-release
         with: { name: shop, manifest: 5-diff/deployment.yaml, image: "shop:1.5", replicas: absent, keeps: *shop-rest }
       - use: diff-strategy
-        with: { strategy: legacy, key: LEGACY, server_side_apply: false, server_side_diff: false }
+        with: { strategy: legacy, key: LEGACY, status: OutOfSync }
       - use: diff-strategy
-        with: { strategy: structured-merge, key: STRUCTURED_MERGE, server_side_apply: true, server_side_diff: false }
+        with: { strategy: structured-merge, key: STRUCTURED_MERGE, status: Synced, server_side_apply: true }
       - use: diff-strategy
-        with: { strategy: server-side-diff, key: SERVER_SIDE_DIFF, server_side_apply: false, server_side_diff: true }
+        with: { strategy: server-side-diff, key: SERVER_SIDE_DIFF, status: Synced, server_side_diff: true }
 
   - id: remove
     files: [6-remove/answers.txt]
@@ -113,13 +136,19 @@ steps:
           && (w.now.noted == null || !('replicas' in w.now.noted)))
       dips: >-
         removals.filter(w, w.by == 'argocd' && w.now.count < w.was.count && w.was.image == w.now.image
-          && (w.now.image + '.').startsWith('shop:1.5.'))
+          && (w.now.image + '.').startsWith('shop:1.5.') && w.now.count == 1)
+      latest: writes[writes.size() - 1].now
     checks:
       - title: A sync made the replicas dip while the Application showed Synced
         that: dips.exists(w, states.filter(s, s.n < w.n).reverse()[0].now.sync == 'Synced')
-        message: >-
-          The history shows no sync of shop:1.5 that removed the replicas while Argo CD saw nothing to do.
-          Apply 5-diff/server-side-diff.yaml, refresh, and sync. If the removal is spent already, the hint says how to set it up again.
+        message: The history shows no sync of shop:1.5 that took the replicas down while Argo CD saw nothing to do.
+        mistakes:
+          - when: "'replicas' in latest.noted && (latest.image + '.').startsWith('shop:1.5.')"
+            message: Push 5-diff/deployment.yaml if Git lacks it. Apply 5-diff/server-side-diff.yaml, refresh, and sync with no flags.
+          - when: "true"
+            message: >-
+              That needs shop:1.5 with replicas in its note. Apply 5-diff/legacy.yaml, and ship shop:1.5 with `replicas: 2`.
+              Push it again without that line. Only then apply 5-diff/server-side-diff.yaml, refresh, and sync.
         look: &timeline labrun timeline deployment/shop
       - title: LOWEST is what the replicas fell to
         actual: answer.LOWEST
@@ -135,9 +164,9 @@ steps:
       - use: argocd-release
         with: { name: shop, manifest: 7-null/deployment.yaml, image: "shop:1.7", replicas: null, keeps: *shop-rest }
       - use: argocd-application
-        with: { name: shop, manifest: 7-null/application.yaml, image: "shop:1.7", self_heal: true }
-      - use: value-flapped
-        with: { name: shop, image: "shop:1.7", from: 4, to: 1, advice: "Leave it running for a few seconds, with nothing ignored." }
+        with: { name: shop, manifest: 7-null/application.yaml, self_heal: true, ignores: false }
+      - use: argocd-sync
+        with: { name: shop, manifest: 7-null/application.yaml, image: "shop:1.7", effect: flapped, level: 4, to: 1, advice: *leave-it }
 
   - id: hand-over
     points: 20
@@ -150,7 +179,15 @@ steps:
       writes: *writes
     let:
       removals: *removals
-      removal: removals[removals.size() - 1]
+      edits: removals.filter(w, w.by == 'learner' && w.now.count >= w.was.count)
+      arrivals: >-
+        writes.filter(w, w.by == 'argocd' && w.was.image != null && w.now.image != null && w.was.image != w.now.image
+          && (w.now.image + '.').startsWith('shop:1.8.'))
+      # The key stayed out of the note from the edit until the release had arrived.
+      handed: >-
+        edits.filter(edit, arrivals.exists(a, a.n > edit.n && a.now.noted != null
+          && !writes.exists(w, w.n > edit.n && w.n <= a.n && w.now.noted != null && 'replicas' in w.now.noted)))
+      note: writes[writes.size() - 1].now.noted
     checks:
       - title: 8-hand-over/last-applied.yaml has no replicas
         that: "!('replicas' in edited.spec)"
@@ -161,27 +198,35 @@ steps:
       - use: argocd-release
         with: { name: shop, manifest: 8-hand-over/deployment.yaml, image: "shop:1.8", replicas: absent, keeps: *shop-rest }
       - use: argocd-application
-        with: { name: shop, manifest: 8-hand-over/application.yaml, image: "shop:1.8" }
-      - title: The replicas left the annotation without a dip
-        that: removal.now.count >= 4
-        message: >-
-          The note still had replicas when you synced, so the sync deleted the field. Ship once with `replicas: 2`,
-          take the key out of the note, and only then out of Git, with a tag such as shop:1.8.1.
+        with: { name: shop, manifest: 8-hand-over/application.yaml, manual: true, ignores: false, without: [ServerSideApply=true] }
+      - title: You took the replicas out of the note before the release
+        that: handed.size() > 0
+        message: No sync of shop:1.8 followed your own removal of the key from the note, and left it out.
         mistakes:
-          - when: removal.by == 'learner'
-            message: Or you edited it during a dip. Stop the flapping first.
-        look: *timeline
+          - when: "'replicas' in note"
+            message: The note has the key now. Begin again at 2, with an image tag that you have not used yet.
+          - when: note != null && edits.exists(edit, edit.n == removals[removals.size() - 1].n)
+            message: You have removed it now, so ship deployment.yaml with an image tag that you have not used yet.
+          - when: "true"
+            message: >-
+              Ship once with `replicas: 2` to put the key back into the note.
+              Then begin again at 2, with an image tag that you have not used yet.
+        look: labrun timeline deployment/shop spec.replicas lastApplied.spec.replicas
       - title: 8-hand-over/last-applied.yaml is what the annotation held
-        that: writes.exists(w, w.n >= removal.n && alike(w.now.noted, edited.spec))
-        message: This file does not match the note on the Deployment. Save the note as it is now.
+        that: writes.exists(w, w.n >= edits[0].n && alike(w.now.noted, edited.spec))
+        message: The Deployment has not had this note since you edited it.
+        mistakes:
+          - when: "!('replicas' in note)"
+            message: Save the note as it is now.
+          - when: "true"
+            message: The note has changed since, so do this step again with an image tag that you have not used yet.
         look: kubectl apply view-last-applied deployment/shop
-      - use: sync-held
+      - use: argocd-sync
         with:
           name: shop
+          manifest: 8-hand-over/application.yaml
           image: "shop:1.8"
-          floor: 4
-          why: The note still had replicas and Git did not, so the sync deleted the field.
-      - use: last-applied
-        with: { name: shop, value: absent }
-      - use: field-owner
-        with: { name: shop, manager: kube-controller-manager, alone: true }
+          effect: held
+          level: 4
+          in_git: false
+          advice: In the last try, the note or Git still had replicas.

@@ -10,11 +10,12 @@ checks:
     actual: dpa.spec
     has:
       targetRef: { apiVersion: apps/v1, kind: Deployment, name: api }
+      owner: Local
       constraints: { minReplicas: 4, maxReplicas: 10 }
       objectives: [{ type: PodResource, podResource: { name: cpu, value: { type: Utilization, utilization: 40 } } }]
   - title: "{{ manifest }} is in {{ mode }} mode"
-    that: dpa.spec.?applyPolicy.?mode.orValue('Apply') == mode
+    that: "dpa.spec.?applyPolicy.?mode.orValue(null) in (mode == 'Apply' ? [mode, null] : [mode])"
     message: Set spec.applyPolicy.mode to {{ mode }}. Without it the mode is Apply, which acts at once.
   - title: "{{ manifest }} has one objective, and may resize Pods"
-    that: dpa.spec.objectives.size() == 1 && dpa.spec.?applyPolicy.?update.?strategy.orValue('Auto') == 'Auto'
+    that: dpa.spec.objectives.size() == 1 && dpa.spec.?applyPolicy.?update.?strategy.orValue(null) in [null, 'Auto']
     message: Leave out any other objective, and applyPolicy.update.

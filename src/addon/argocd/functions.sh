@@ -30,15 +30,39 @@ argo_await_replicas() {
   argo_await "$1 has $2 replicas" argo_holds ".spec.replicas >= $2" deployment "$1"
 }
 
-# argo_apply FILE: applies an Application, and waits for any sync that its old settings began.
+# argo_apply FILE: gives an Application just the settings in the file, and waits for any sync that its old ones began.
 argo_apply() {
+  local wanted name
+  wanted=$(argo_json "$1")
+  name=$(jq --raw-output .metadata.name <<<"$wanted")
   kubectl --namespace argocd apply --filename "$1"
-  argo_await "no sync is running" argo_holds '.operation == null' --namespace argocd --filename "$1"
+  # An apply leaves whatever was set in another way, such as by `argocd app set`.
+  kubectl --namespace argocd patch application "$name" --type json \
+    --patch "$(jq '[{op: "replace", path: "/spec", value: .spec}]' <<<"$wanted")" >/dev/null
+  kubectl --namespace argocd patch application "$name" --type merge \
+    --patch "$(jq '{metadata: {annotations: .metadata.annotations | {"argocd.argoproj.io/compare-options"}}}' <<<"$wanted")" >/dev/null
+  argo_await "no sync is running" argo_is_idle "$name"
+}
+
+# argo_is_idle APPLICATION: whether no sync is running. One that has failed would be retried for minutes, so it is ended.
+argo_is_idle() {
+  if argo_holds '.operation == null' --namespace argocd application "$1"; then return 0; fi
+  if argo_holds '.status.operationState | .phase == "Running" and .retryCount > 0' --namespace argocd application "$1"; then
+    argocd app terminate-op "$1" >/dev/null
+  fi
+  return 1
 }
 
 # argo_push FILE...: copies the files to the top of the repository, commits them and pushes.
 argo_push() {
+  local file
   cp -- "$@" "$REPO"
+  # An exported Deployment has its controller's count of rollouts. In Git, that would be out of sync after the next one.
+  for file; do
+    if grep --quiet --fixed-strings deployment.kubernetes.io/revision -- "$file"; then
+      kubectl annotate --local --filename "$file" deployment.kubernetes.io/revision- --output yaml >"$REPO/${file##*/}"
+    fi
+  done
   git -C "$REPO" add -- "${@##*/}"
   git -C "$REPO" commit --quiet --allow-empty --message "Update ${*##*/}" -- "${@##*/}"
   git -C "$REPO" push --quiet --force origin HEAD:main
@@ -53,7 +77,8 @@ argo_sync() {
   fi
   head=$(git -C "$REPO" rev-parse HEAD)
   argo_await "$1 has synced the newest commit" argo_holds ".status.sync.revision == \"$head\"
-    and (.status.sync.status == \"Synced\" or (.status.operationState | .syncResult.revision == \"$head\" and .phase != \"Running\"))" \
+    and (.status.sync.status == \"Synced\" or (.status.operationState | .syncResult.revision == \"$head\" and .phase != \"Running\")
+      or (.status.operationState | .operation.sync.revision == \"$head\" and .retryCount > 0))" \
     --namespace argocd application "$1"
 }
 
@@ -80,19 +105,24 @@ argo_await_flaps() {
   argo_await "$1 has flapped" argo_holds ".metadata.generation >= $generation + 4" deployment "$1"
 }
 
-# argo_expect_pushed FILE: a check that the newest commit to bring a Deployment's image has the spec in the file.
+# argo_expect_pushed FILE [RELEASE]: a check that the newest image of a release was pushed with the replicas and resources
+# of the Deployment in the file. By default the release is the file's image.
 argo_expect_pushed() {
-  local wanted image commit found
-  wanted=$(argo_json "$1" | jq --slurp 'map(select(.kind == "Deployment"))[0].spec') || wanted=null
-  image=$(jq --raw-output '.template.spec.containers[0].image' <<<"$wanted")
-  for commit in $(git -C "$REPO" log --format=%H -S"$image" origin/main); do
-    found=$(git -C "$REPO" grep --files-with-matches --fixed-strings -e "$image" "$commit" | sed -n 1p) || continue
-    if git -C "$REPO" show "$found" | argo_json - |
-      jq --exit-status --slurp --argjson wanted "$wanted" 'any(.spec == $wanted)' >/dev/null; then
-      return 0
-    fi
-    break
-  done
-  echo "$1 is not the Deployment that brought $image into Git. Give it a new tag, and ship it as it is now."
+  local wanted release origin commits found pushed
+  local gist='select(.kind == "Deployment") | .spec
+    | {image: .template.spec.containers[0].image, rest: [.replicas, [.template.spec.containers[]? | .resources // {}]]}'
+  wanted=$(argo_json "$1" | jq --slurp "map($gist)[0]") || wanted=null
+  release=${2:-$(jq --raw-output .image <<<"$wanted")}
+  origin=$(git -C "$REPO" remote get-url origin)
+  # The reflog still has what a forced push replaced.
+  mapfile -t commits < <({ git -C "$origin" rev-list --walk-reflogs main; git -C "$origin" rev-list main; } | awk '!seen[$0]++')
+  pushed=$({ git -C "$origin" grep --files-with-matches --fixed-strings -e "$release" "${commits[@]}" || true; } |
+    while IFS= read -r found; do git -C "$origin" show "$found" | argo_json - | jq "$gist" || true; done |
+    jq --slurp --arg release "$release" 'map(select("\(.image)." | startswith("\($release).")))')
+  if jq --exit-status --argjson wanted "$wanted" '.[0].image as $newest | any(. == $wanted + {image: $newest})' <<<"$pushed" >/dev/null; then
+    return 0
+  fi
+  echo "$1 is not the Deployment that brought $(jq --raw-output --arg release "$release" '.[0].image // $release' <<<"$pushed") into Git." \
+    "Give the file an image tag that you have not used yet, and ship it as it is now."
   return 1
 }

@@ -21,6 +21,7 @@ git init --quiet --bare origin.git
 git -C origin.git symbolic-ref HEAD refs/heads/main
 git -C origin.git config core.hooksPath hooks
 git -C origin.git config receive.autogc false
+git -C origin.git config core.logAllRefUpdates true
 git clone --quiet origin.git repo
 cd repo
 git symbolic-ref HEAD refs/heads/main
