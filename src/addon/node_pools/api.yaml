@@ -43,8 +43,8 @@ spec:
                     - { rule: "!has(self.maxNodes) || self.minNodes <= self.maxNodes", message: minNodes is above maxNodes }
                   properties:
                     enabled: { type: boolean, default: false }
-                    minNodes: { description: No node is removed from a pool of this size., type: integer, minimum: 0, default: 0 }
-                    maxNodes: { description: No node is added to a pool of this size., type: integer, minimum: 0, maximum: 50 }
+                    minNodes: { description: No node is removed from a pool of this size., type: integer, minimum: 0, maximum: 50, default: 0 }
+                    maxNodes: { description: The pool is never larger than this., type: integer, minimum: 0, maximum: 50 }
                 node:
                   description: What each node is like. A change replaces them all.
                   type: object
@@ -56,6 +56,8 @@ spec:
                       x-kubernetes-validations: [{ rule: "'cpu' in self && 'memory' in self", message: a node needs cpu and memory }]
                       additionalProperties:
                         x-kubernetes-int-or-string: true
+                        minimum: 0
+                        maxLength: 20
                         pattern: '^([0-9]+\.?[0-9]*|\.[0-9]+)([mkMGT]|[KMGT]i)?$'
                     labels: { type: object, additionalProperties: { type: string } }
                     taints:
@@ -70,5 +72,5 @@ spec:
             status:
               type: object
               properties:
-                size: { description: How many nodes the pool is meant to have now., type: integer }
+                size: { description: How many nodes the pool is meant to have now., type: integer, minimum: 0, maximum: 50 }
                 numNodes: { description: The last spec.numNodes that was acted on., type: integer }
