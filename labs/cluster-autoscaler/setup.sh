@@ -4,7 +4,7 @@ kubectl apply --server-side --field-manager=labrun -f "$LAB_DIR/starter/default-
 kubectl apply set-last-applied --create-annotation -f "$LAB_DIR/starter/default-pool.yaml"
 kubectl create -f "$LAB_DIR/workloads.yaml"
 kubectl rollout status deployment/ledger --timeout=120s
-# ledger and cache start on different nodes, with no rule that would keep them apart later.
+# ledger and cache must start on different nodes, which their preference alone does not promise.
 taken=$(kubectl get pods -l app=ledger -o jsonpath='{.items[0].spec.nodeName}')
 kubectl cordon "$taken"
 kubectl scale deployment cache --replicas=1

@@ -22,4 +22,14 @@ spec:
       {%- if it.name != "render" %}
       nodeSelector: { labrun/node-pool: default-pool }
       {%- endif %}
+      {%- if it.name in ["ledger", "cache"] %}
+      # Only a preference: it parts them again when their nodes are replaced, and keeps no node.
+      affinity:
+        podAntiAffinity:
+          preferredDuringSchedulingIgnoredDuringExecution:
+            - weight: 100
+              podAffinityTerm:
+                topologyKey: kubernetes.io/hostname
+                labelSelector: { matchExpressions: [{ key: app, operator: In, values: [ledger, cache] }] }
+      {%- endif %}
 {% endfor -%}
