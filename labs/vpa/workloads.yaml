@@ -24,7 +24,7 @@ spec:
         - name: app
           image: app
           resources:
-            requests: { cpu: {{ it.request }}m, memory: 250Mi }
+            requests: { cpu: {{ it.request }}m, memory: {% if it.name == "worker" %}{{ worker_limit }}{% else %}250{% endif %}Mi }
             {%- if it.name == "web" %}
             limits: { cpu: {{ web_request * ratio }}m }
             {%- elif it.name == "worker" %}

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, VecDeque};
 use serde_json::{Value, json};
 
 use super::{RESOURCES, policy};
-use crate::addon::object::{amount, entry, items, name, namespace, text, written};
+use crate::addon::object::{amount, entry, items, name, namespace, text, uid, written};
 
 /// The real history is eight days long. Here one round of samples stands for a day.
 const DAYS: usize = 8;
@@ -21,24 +21,33 @@ const OOM_LEAST_RISE: i64 = 100 << 20;
 /// One round of samples of a container, for each of [`RESOURCES`].
 type Day = [Vec<i64>; 2];
 
-/// The recent usage of a workload's containers, by name.
+/// The recent usage of a workload's containers.
 #[derive(Default)]
-pub struct History(BTreeMap<String, VecDeque<Day>>);
+pub struct History {
+    /// By the container's name.
+    days: BTreeMap<String, VecDeque<Day>>,
+    /// The memory that each container used on the last day that it was measured, by its Pod's uid and its name.
+    peaks: BTreeMap<(String, String), i64>,
+}
 
 impl History {
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.days.is_empty()
     }
 
     pub fn record(&mut self, pods: &[&Value], metrics: &[Value]) {
         let mut today = BTreeMap::<&str, Day>::new();
+        self.peaks.retain(|(owner, _), _| pods.iter().any(|pod| uid(pod) == owner));
         for pod in pods {
             let measured = metrics.iter().find(|it| namespace(it) == namespace(pod) && name(it) == name(pod));
             for container in items(&pod["spec"]["containers"]) {
                 let name = text(&container["name"]);
                 let usage = &entry(&measured.unwrap_or(&Value::Null)["containers"], "name", name)["usage"];
-                let after_kill = need_after_kill(container, entry(&pod["status"]["containerStatuses"], "name", name));
-                let samples = [amount("cpu", &usage["cpu"]), after_kill.or(amount("memory", &usage["memory"]))];
+                let memory = amount("memory", &usage["memory"]);
+                let peak = self.peaks.entry((uid(pod).to_owned(), name.to_owned())).or_default();
+                *peak = memory.unwrap_or(*peak);
+                let status = entry(&pod["status"]["containerStatuses"], "name", name);
+                let samples = [amount("cpu", &usage["cpu"]), need_after_kill(container, status, *peak).or(memory)];
                 for (index, sample) in samples.into_iter().enumerate() {
                     if let Some(sample) = sample {
                         today.entry(name).or_default()[index].push(sample);
@@ -47,7 +56,7 @@ impl History {
             }
         }
         for (container, day) in today {
-            let days = self.0.entry(container.to_owned()).or_default();
+            let days = self.days.entry(container.to_owned()).or_default();
             days.push_front(day);
             days.truncate(DAYS);
         }
@@ -55,7 +64,7 @@ impl History {
 
     /// The `containerRecommendations` of `vpa`, for a workload with these containers.
     pub fn recommend(&self, vpa: &Value, containers: &Value) -> Vec<Value> {
-        let known = self.0.iter().filter(|(name, _)| !entry(containers, "name", name).is_null());
+        let known = self.days.iter().filter(|(name, _)| !entry(containers, "name", name).is_null());
         let known: Vec<_> = known.filter(|(name, _)| policy(vpa, name)["mode"] != "Off").collect();
         let recommend = |(container, days): &(&String, &VecDeque<Day>)| {
             let policy = policy(vpa, container);
@@ -94,11 +103,12 @@ impl History {
 }
 
 /// The memory that a container is taken to need while it is being killed for want of it.
-fn need_after_kill(container: &Value, status: &Value) -> Option<i64> {
+/// As upstream, this starts from its request or its `peak` usage, and never from its limit.
+fn need_after_kill(container: &Value, status: &Value, peak: i64) -> Option<i64> {
     if status["lastState"]["terminated"]["reason"] != "OOMKilled" || status["state"]["running"].is_object() {
         return None;
     }
-    let had = ["limits", "requests"].iter().find_map(|key| amount("memory", &container["resources"][key]["memory"]))?;
+    let had = amount("memory", &container["resources"]["requests"]["memory"]).unwrap_or(0).max(peak);
     Some((had + OOM_LEAST_RISE).max((had as f64 * OOM_RATIO) as i64))
 }
 
@@ -113,7 +123,8 @@ mod tests {
     use super::*;
 
     fn pod(status: &Value) -> Value {
-        let container = json!({ "name": "app", "resources": { "limits": { "memory": "400Mi" } } });
+        let resources = json!({ "requests": { "memory": "400Mi" }, "limits": { "memory": "2Gi" } });
+        let container = json!({ "name": "app", "resources": resources });
         json!({ "spec": { "containers": [container] }, "status": { "containerStatuses": [status] } })
     }
 
@@ -162,11 +173,21 @@ mod tests {
     }
 
     #[test]
-    fn a_kill_raises_memory_past_the_limit() {
-        let mut history = History::default();
-        history
-            .record(&[&pod(&json!({ "name": "app", "lastState": { "terminated": { "reason": "OOMKilled" } } }))], &[]);
-        let target = amount("memory", &advice(&history, &Value::Null)["target"]["memory"]).unwrap();
-        assert!((575 << 20..620 << 20).contains(&target), "{target}");
+    fn a_kill_counts_from_the_request_or_the_peak_and_does_not_compound() {
+        let target = |memory: &str, days_killed: usize| {
+            let mut history = History::default();
+            let metrics = [json!({ "containers": [{ "name": "app", "usage": { "memory": memory } }] })];
+            history.record(&[&pod(&Value::Null)], &metrics);
+            let killed = pod(&json!({ "name": "app", "lastState": { "terminated": { "reason": "OOMKilled" } } }));
+            for _ in 0..days_killed {
+                history.record(&[&killed], &[]);
+            }
+            advice(&history, &Value::Null)["target"]["memory"].clone()
+        };
+        for (used, counts_as) in [("300Mi", "500Mi"), ("450Mi", "550Mi"), ("1000Mi", "1200Mi")] {
+            for days in [1, 2 * DAYS] {
+                assert_eq!(target(used, days), target(counts_as, 0), "{used} for {days} days");
+            }
+        }
     }
 }
