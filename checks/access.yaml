@@ -1,13 +1,14 @@
 format: 1
-about: A user can do these things and cannot do those, as the API server's authorizer answers now.
+about: A user can do these things and no others, as the API server's authorizer answers now.
 params:
   user: { about: "The user, such as system:serviceaccount:NAMESPACE:NAME." }
   can: { about: "What must be allowed, in the words of `kubectl auth can-i`." }
-  cannot: { about: What must be refused. }
+  cannot: { about: "What must be refused. Without it, every right that is not under `can` is ruled out.", default: null }
 evidence:
   # In this order, so that a grant that has only just arrived is not missed by the second.
   needed: { access: { as: "{{ user }}", to: "{{ can }}" } }
   forbidden: { access: { as: "{{ user }}", to: "{{ cannot }}" } }
+  others: { rights: { as: "{{ user }}", besides: "{{ can }}" } }
 checks:
   - title: "{{ user }} can do all that it needs"
     if: size(can) > 0
@@ -16,10 +17,16 @@ checks:
     message: The API server refuses something that the task asks you to allow.
     show: { it cannot: "can.filter(request, !needed[request])" }
     look: &look kubectl -n {{ namespace }} auth can-i --list --as={{ user }}
-  - title: "{{ user }} can do no more"
-    if: size(cannot) > 0
+  - title: "{{ user }} cannot do what the task rules out"
+    if: cannot != null && size(cannot) > 0
     that: forbidden.all(request, !forbidden[request])
     wait: 10
-    message: The API server allows more than the task asks for. Rights add up over all bindings.
+    message: &more The API server allows more than the task asks for. Rights add up over all bindings.
     show: { it can: "cannot.filter(request, forbidden[request])" }
+    look: *look
+  - title: "{{ user }} can do no more"
+    if: cannot == null
+    that: size(others) == 0
+    message: *more
+    show: { it can: "others.map(right, right.request + ', by the ' + right.binding)" }
     look: *look

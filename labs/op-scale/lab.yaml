@@ -1,5 +1,6 @@
 format: 1
 id: op-scale
+version: 2
 namespace: op-scale
 workloads: false
 

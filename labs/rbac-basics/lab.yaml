@@ -1,5 +1,6 @@
 format: 1
 id: rbac-basics
+version: 2
 namespace: rbac-basics
 workloads: false
 
@@ -31,10 +32,12 @@ steps:
         that: size(refusals) > 0
         message: The history has no refused read of the Secret {{ secret }} as {{ user }}.
         mistakes:
-          - when: reads.exists(e, e.impersonated != '' && e.impersonated != user)
-            message: You asked as someone else. A ServiceAccount's user name has four parts.
-          - when: reads.exists(e, e.impersonated == '')
-            message: You asked as yourself; add --as.
+          - when: reads.reverse()[0].impersonated == user
+            message: The account was not refused, so some binding gives it that right. Take that away, and ask again.
+          - when: reads.reverse()[0].impersonated != ''
+            message: You last asked as someone else. A ServiceAccount's user name has four parts.
+          - when: size(reads) > 0
+            message: You last asked as yourself; add --as.
         look: &read kubectl get secret {{ secret }} --as={{ user }}
       - title: forbidden.txt holds the error that the server gave
         that: refusals.exists(e, squeeze(saved).contains(squeeze(e.error)))
@@ -57,7 +60,7 @@ steps:
       - title: The binding refers to the Role
         actual: binding.roleRef
         has: { kind: Role, name: config-reader }
-        message: A roleRef cannot be changed, so delete the binding before you apply it again.
+        message: A roleRef cannot be changed, so a binding that is in the cluster has to be deleted before it is applied again.
       - title: The binding is for the account alone
         actual: bound
         is: ["{{ user }}"]
@@ -65,56 +68,49 @@ steps:
       - use: role-grants
         with: { manifest: role.yaml, resource: configmaps, verbs: [get, list] }
       - use: access
-        with:
-          user: "{{ user }}"
-          can: [get configmaps, list configmaps]
-          cannot:
-            - watch configmaps
-            - create configmaps
-            - update configmaps
-            - patch configmaps
-            - delete configmaps
-            - list configmaps -n default
-            - list configmaps -A
-            - get secrets/{{ secret }}
-            - list secrets
-            - list pods
-            - create pods
-            - create rolebindings.rbac.authorization.k8s.io
+        with: { user: "{{ user }}", can: [get configmaps, list configmaps] }
+      - use: role-holders
+        with: { role: config-reader, users: ["{{ user }}"] }
 
   - id: ask
     files: [can-i.txt]
     evidence:
       reviews: { history: { resource: selfsubjectaccessreviews, verbs: [create] } }
       answer: { file: { path: can-i.txt, as: key-value } }
-      bindings: { history: { resource: rolebindings, name: config-reader, verbs: [write] } }
     let:
-      # Only what was asked once the binding was there counts.
       asked: >-
-        reviews.filter(e, e.ok && e.impersonated == user && has(e.request.spec.resourceAttributes)
-            && e.request.spec.resourceAttributes.?resource.orValue('') == 'configmaps' && size(at(bindings, e)) > 0)
+        reviews.filter(e, e.ok && e.impersonated == user
+            && includes(e.request, {'spec': {'resourceAttributes': {'resource': 'configmaps', 'group': null, 'subresource': null} } }))
           .map(e, {
-            'key': e.request.spec.resourceAttributes.verb
-              + (e.request.spec.resourceAttributes.?namespace.orValue('') == '{{ namespace }}' ? '-here' : '-elsewhere'),
+            'question': e.request.spec.resourceAttributes.?verb.orValue('') + ' in ' + e.request.spec.resourceAttributes[?'namespace'].orValue(''),
             'said': e.response.status.allowed ? 'yes' : 'no'})
     checks:
       - title: All three questions were put to the cluster as the account
-        each: "['list-here', 'delete-here', 'list-elsewhere']"
-        that: asked.exists(question, question.key == item)
-        message: The history has no such `kubectl auth can-i` as {{ user }} from after you applied the binding.
+        each: "['list in {{ namespace }}', 'delete in {{ namespace }}', 'list in default']"
+        that: asked.exists(it, it.question == item)
+        message: The history has no such `kubectl auth can-i` about configmaps as {{ user }}.
         show: { missing: item }
         look: &ask kubectl auth can-i list configmaps --as={{ user }}
+      - title: They were asked while the account had the rights of step 3
+        each: "['list in {{ namespace }}', 'delete in {{ namespace }}', 'list in default']"
+        that: asked.exists(it, it.question == item && (it.said == 'yes') == (item == 'list in {{ namespace }}'))
+        message: The account had other rights than step 3 gives it when you asked. Finish that step, and ask again.
+        show: { ask again: item }
+        look: *ask
       - title: list-here is the cluster's answer
         actual: answer['list-here']
-        equals: asked.filter(q, q.key == 'list-here').reverse()[0].said
+        equals: asked.filter(it, it.question == 'list in {{ namespace }}' && it.said == 'yes')[0].said
+        message: &unsaid That is not what the cluster answers for the account with the rights of step 3.
         look: *ask
       - title: delete-here is the cluster's answer
         actual: answer['delete-here']
-        equals: asked.filter(q, q.key == 'delete-here').reverse()[0].said
+        equals: asked.filter(it, it.question == 'delete in {{ namespace }}' && it.said == 'no')[0].said
+        message: *unsaid
         look: kubectl auth can-i delete configmaps --as={{ user }}
       - title: list-elsewhere is the cluster's answer
         actual: answer['list-elsewhere']
-        equals: asked.filter(q, q.key == 'list-elsewhere').reverse()[0].said
+        equals: asked.filter(it, it.question == 'list in default' && it.said == 'no')[0].said
+        message: *unsaid
         look: kubectl auth can-i list configmaps -n default --as={{ user }}
 
   - id: narrow
@@ -124,16 +120,6 @@ steps:
       - use: role-grants
         with: { manifest: backup-role.yaml, resource: secrets, verbs: [get], names: ["{{ secret }}"] }
       - use: access
-        with:
-          user: system:serviceaccount:{{ namespace }}:backup
-          can: ["get secrets/{{ secret }}"]
-          cannot:
-            - get secrets/payroll
-            - list secrets
-            - watch secrets
-            - create secrets
-            - update secrets/{{ secret }}
-            - delete secrets/{{ secret }}
-            - get configmaps
-            - create pods
-            - create serviceaccounts --subresource=token
+        with: { user: &backup "system:serviceaccount:{{ namespace }}:backup", can: ["get secrets/{{ secret }}"] }
+      - use: role-holders
+        with: { role: backup, users: [*backup] }

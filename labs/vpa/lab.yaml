@@ -58,11 +58,11 @@ steps:
         equals: advice[0].uncappedTarget.cpu
         message: That is not the CPU of `target`, for web as it was at the start and with no bounds.
         mistakes:
-          - when: alike(answer.TARGET_CPU, '{{ web_cpu }}m')
+          - when: means(answer.TARGET_CPU, '{{ web_cpu }}m')
             message: That is the usage. The recommendation rounds it up, and adds a margin.
-          - when: alike(answer.TARGET_CPU, '{{ max_cpu }}m')
+          - when: means(answer.TARGET_CPU, '{{ max_cpu }}m')
             message: That is the bound of step 2. `uncappedTarget` shows the target without it.
-          - when: advice.exists(it, alike(answer.TARGET_CPU, it.lowerBound.cpu) || alike(answer.TARGET_CPU, it.upperBound.cpu))
+          - when: advice.exists(it, means(answer.TARGET_CPU, it.lowerBound.cpu) || means(answer.TARGET_CPU, it.upperBound.cpu))
             message: That is `lowerBound` or `upperBound`.
           - &throttled
             when: said.exists(it, quantity(it.uncappedTarget.cpu) * 1000.0 < {{ web_cpu }}.0 * 1.15 - 1.0)
@@ -75,7 +75,7 @@ steps:
         equals: advice[0].uncappedTarget.memory
         message: That is not the memory of `target`, for web as it was at the start and with no bounds. Copy it as it stands, in bytes.
         mistakes:
-          - when: alike(answer.TARGET_MEMORY, '{{ min_memory }}Mi')
+          - when: means(answer.TARGET_MEMORY, '{{ min_memory }}Mi')
             message: That is the bound of step 2. `uncappedTarget` shows the target without it.
         look: *describe
       - title: POD_CPU is what a Pod of web requested
@@ -85,9 +85,9 @@ steps:
         mistakes:
           - when: >-
               made.exists(e, e.response.metadata.?annotations.?vpaUpdates.hasValue()
-                && alike(answer.POD_CPU, e.response.spec.containers[0].resources.requests.cpu))
+                && means(answer.POD_CPU, e.response.spec.containers[0].resources.requests.cpu))
             message: A Pod got that request while the mode was another. Delete it while the mode is Off, and look at the new one.
-          - when: alike(answer.POD_CPU, advice[0].uncappedTarget.cpu)
+          - when: means(answer.POD_CPU, advice[0].uncappedTarget.cpu)
             message: That is the recommendation.
         look: &requests kubectl get pods -l app=web -o custom-columns='NAME:.metadata.name,RESOURCES:.spec.containers[0].resources'
 
@@ -181,7 +181,7 @@ steps:
         equals: rewritten[0].requests.cpu
         message: That is not what a Pod made under this VPA requests.
         mistakes:
-          - when: alike(answer.POD_REQUEST, '{{ web_request }}m')
+          - when: means(answer.POD_REQUEST, '{{ web_request }}m')
             message: That is the template's request, which only an old Pod keeps.
         look: *requests
       - title: POD_LIMIT is the new Pod's CPU limit
@@ -189,9 +189,9 @@ steps:
         equals: rewritten[0].limits.cpu
         message: That is not the limit of a Pod made under this VPA.
         mistakes:
-          - when: alike(answer.POD_LIMIT, '{{ web_request * ratio }}m')
+          - when: means(answer.POD_LIMIT, '{{ web_request * ratio }}m')
             message: The limit does not stay as it was. Its ratio to the request does.
-          - when: alike(answer.POD_LIMIT, '{{ max_cpu }}m')
+          - when: means(answer.POD_LIMIT, '{{ max_cpu }}m')
             message: maxAllowed bounds the request, and not the limit.
         look: *requests
       - title: DEPLOYMENT_REQUEST is the request in the Deployment's template
@@ -341,9 +341,9 @@ steps:
         equals: size(sized.slice(0, api_replicas)) # One for each replica, however many a slip has added or saved.
         message: That is not how many it evicts in all, when it is left to resize each Pod of api once.
         mistakes:
-          - when: alike(answer.EVICTED, size(evicted))
+          - when: means(answer.EVICTED, size(evicted))
             message: It did evict that many here, but only because Pods were also replaced, or sized, in another way.
-          - when: alike(answer.EVICTED, 1)
+          - when: means(answer.EVICTED, 1)
             message: The budget limits how many are down at once. Each new Pod that is Ready frees it again.
         look: &events kubectl get events --field-selector source=vpa-updater
       - title: POD_CPU is what the new Pods request
@@ -356,7 +356,7 @@ steps:
         oneOf: reasons
         message: That is not the reason that the updater gave on the Pod.
         mistakes:
-          - when: events.exists(e, e.ok && alike(answer.EVENT, e.response.reason))
+          - when: events.exists(e, e.ok && means(answer.EVENT, e.response.reason))
             message: That event is on the VPA.
         look: *events
 
@@ -411,7 +411,7 @@ steps:
         equals: targets[0]
         message: That is not the memory target that worker had at {{ worker_memory }}Mi. Copy it as it stands, in bytes.
         mistakes:
-          - when: targets.exists(target, alike(answer.BEFORE, target))
+          - when: targets.exists(target, means(answer.BEFORE, target))
             message: It was read after the load had changed. Set labrun/memory back to {{ worker_memory }}Mi, and in ten seconds the first target is back.
         look: *worker
       - title: REASON is why the container ended
@@ -419,7 +419,7 @@ steps:
         equals: kills[0].reason
         message: That is not the reason under Last State, while the load is {{ leak }}Mi.
         mistakes:
-          - when: alike(answer.REASON, 'CrashLoopBackOff')
+          - when: means(answer.REASON, 'CrashLoopBackOff')
             message: That is why it is waiting after the kill, and not why it ended.
         look: kubectl describe pods -l app=worker
       - title: AFTER is the memory target after the kill
@@ -427,7 +427,7 @@ steps:
         oneOf: raised
         message: That is not the memory target that worker had after this kill. Copy it as it stands, in bytes.
         mistakes:
-          - when: targets.exists(target, alike(answer.AFTER, target))
+          - when: targets.exists(target, means(answer.AFTER, target))
             message: That is its target at another time. Read it when the load has been {{ leak }}Mi for ten seconds.
         look: *worker
 
@@ -485,7 +485,7 @@ steps:
         equals: stuck[0].status.desiredReplicas
         message: That is not where shop ended under shop-vpa.yaml.
         mistakes:
-          - when: alike(answer.REPLICAS, 2)
+          - when: means(answer.REPLICAS, 2)
             message: The load is the same, but utilisation is usage over the request. What has the VPA done to the request?
         look: *hpa
       - title: ScalingLimited is that condition's status and reason

@@ -20,8 +20,17 @@ use crate::cluster::{Backend, Cluster, Services, TOOLS, User};
 use crate::error::{Doing, Result};
 use crate::lab::Need;
 
+/// The most Pods that one workload may ask for.
+pub const MAX_PODS: u64 = 500;
+/// The name of the admission policy that holds workloads to that, and of its binding.
+pub const LIMITS: &str = "labrun-limits";
+
 /// Installs the add-ons of `cluster` and starts them. It runs at every start, so installing must be repeatable.
 pub async fn start(cluster: &Cluster, services: &mut Services) -> Result<()> {
+    if !cluster.plan().lean {
+        let limits = include_str!("limits.yaml").replace("MAX_PODS", &MAX_PODS.to_string());
+        control::install(&cluster.api(User::Checker).await?, &limits).await?;
+    }
     for need in &cluster.plan().needs {
         match need {
             Need::Pods => {}

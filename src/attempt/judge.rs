@@ -2,10 +2,14 @@
 
 use std::time::{Duration, Instant};
 
-use crate::check::{self, StepVerdict};
+use crate::check::{self, Status, StepVerdict};
+use crate::cluster::Pulse;
 use crate::error::Result;
-use crate::evidence::{self, Depth, Facts, Site, Workspace};
+use crate::evidence::{self, Deletion, Depth, Facts, Site, Workspace};
 use crate::lab::{Check, Step};
+
+/// How long to wait for a controller where the learner has deleted something and made it again.
+const WAIT_AFTER_DELETION: Duration = Duration::from_secs(2);
 
 pub struct Judge<'a> {
     pub site: &'a Site<'a>,
@@ -17,8 +21,29 @@ pub struct Judge<'a> {
 impl Judge<'_> {
     /// The step's verdict. Scripts are run only once the checks before them pass.
     pub async fn step(&self, step: &Step) -> Result<StepVerdict> {
-        let (verdict, _) = self.wait(step, |verdict, facts| check::worth_waiting_for(step, verdict, facts)).await?;
-        if check::ready_for_scripts(step, &verdict) { self.at_depth(step, Depth::Scripts).await } else { Ok(verdict) }
+        let (mut verdict, _) = self.wait(step, |verdict, facts| check::worth_waiting_for(step, verdict, facts)).await?;
+        if check::ready_for_scripts(step, &verdict) {
+            verdict = self.at_depth(step, Depth::Scripts).await?;
+        }
+        self.naming_deletion(step, verdict).await
+    }
+
+    /// Adds to a failed verdict what the learner has deleted, if the step needs it.
+    pub async fn naming_deletion(&self, step: &Step, mut verdict: StepVerdict) -> Result<StepVerdict> {
+        if verdict.status == Status::Failed
+            && let Some(Deletion { what, .. }) = self.deletion(step).await?
+        {
+            // A mistake in a file is still a mistake, and stays the first thing to be said.
+            let is_mistake = verdict.faults().next().is_some_and(|first| first.line.is_some());
+            let reset = format!("`labrun reset {}` makes the cluster anew, at the start of this step.", step.number);
+            let at = if is_mistake { verdict.checks.len() } else { 0 };
+            verdict.add_failure(at, "The cluster has what the step needs", format!("You deleted {what}. {reset}"));
+        }
+        Ok(verdict)
+    }
+
+    async fn deletion(&self, step: &Step) -> Result<Option<Deletion>> {
+        if self.site.replayed { Ok(None) } else { Deletion::find(self.site, step).await }
     }
 
     /// What the evidence down to `depth` shows now. Checks that need more are skipped.
@@ -44,14 +69,25 @@ impl Judge<'_> {
         step: &'s Step,
         pending: impl Fn(&StepVerdict, &Facts) -> Option<&'s Check>,
     ) -> Result<(StepVerdict, Option<&'s Check>)> {
-        let started = Instant::now();
+        let (started, pulse) = (Instant::now(), Pulse::start(&self.site.api));
+        let mut patience = None;
         loop {
+            // Read first, so that the last look begins after the time is up, and not during a stall.
+            let waited = started.elapsed().saturating_sub(pulse.stalled());
             let facts = evidence::gather(self.site, self.workspace, step, Depth::Cluster).await?;
             let mut verdict = check::check_step(step, &facts, self.site.replayed);
             let (Some(check), Some(on_wait)) = (pending(&verdict, &facts), self.on_wait) else {
                 return Ok((verdict, None));
             };
-            if Some(started.elapsed()) >= check.wait {
+            let most = match patience {
+                Some(most) => most,
+                None => *patience.insert(match self.deletion(step).await? {
+                    Some(Deletion { is_remade: true, .. }) => WAIT_AFTER_DELETION,
+                    Some(_) => Duration::ZERO,
+                    None => Duration::MAX,
+                }),
+            };
+            if Some(waited) >= check.wait || waited >= most {
                 // The controller may not have acted because it is gone.
                 self.site.expect_working().await?;
                 verdict.checks.iter_mut().for_each(|check| check.waiting = false);

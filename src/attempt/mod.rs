@@ -108,6 +108,24 @@ impl Attempt {
         Workspace::open(&self.record.workspace)
     }
 
+    /// Fails if the workspace claims another seed, since `grade` would then judge its files by other numbers.
+    pub fn expect_own_seed(&self) -> Result<()> {
+        let (path, seed) = (self.record.workspace.join(MARKER), &self.record.seed);
+        match store::load::<Marker>(&path) {
+            Ok(Some(marker)) if marker.lab == self.record.id && marker.seed != *seed => {
+                let claimed = crate::text::shorten(&marker.seed, 80);
+                let stop = format!("labrun stop --delete --dir {}", shell_word(&self.record.workspace));
+                Err(Error::usage(format!(
+                    "{} was edited or replaced: it has the seed {claimed}, but the folder holds an attempt at {} with the seed {seed}",
+                    path.display(),
+                    self.record.id
+                ))
+                .with_help(format!("put the seed {seed} back into it, or end the attempt with `{stop}`")))
+            }
+            _ => Ok(()),
+        }
+    }
+
     /// The lab on this attempt's cluster, with the history of the clusters that it had before.
     pub async fn site<'a>(&'a self, lab: &'a Lab) -> Result<Site<'a>> {
         let mut site = Site::new(lab, &self.cluster).await?;
@@ -180,6 +198,11 @@ impl Attempt {
 
     pub fn note_solved(&mut self, step: &Step) -> Result<()> {
         self.update(|record| record.solved.extend([step.id.clone()]))
+    }
+
+    /// Takes back `note_solved`, where the environment kept the solution from running to its end.
+    pub fn note_unsolved(&mut self, step: &Step) -> Result<()> {
+        self.update(|record| record.solved.retain(|id| *id != step.id))
     }
 
     /// Adds the way out to a failure of the environment.

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::solve::written_by;
 use super::{Attempt, Judge, Kept};
 use crate::check::Status;
+use crate::cluster::Plan;
 use crate::error::{Doing, Fault, Result};
 use crate::evidence::history::Era;
 use crate::evidence::{Site, Workspace, write_files};
@@ -105,7 +106,8 @@ impl Attempt {
     pub(super) async fn finish_reset(&mut self, lab: &Lab, say: &dyn Fn(&str)) -> Result<()> {
         let step = self.record.resets.last().map_or(1, |reset| reset.step);
         let earlier = &lab.steps[..(step - 1).min(lab.steps.len())];
-        let running = match self.rebuild(lab, earlier, Some(&self.workspace()?), say).await {
+        let workspace = self.workspace()?;
+        let running = match self.rebuild(lab, earlier, Some(&workspace), say).await {
             // A manifest can be right and still not suit the solution's script, as by a name of the learner's choice.
             Err(error) if error.fault == Fault::Lab => self.rebuild(lab, earlier, None, say).await,
             other => other,
@@ -121,14 +123,15 @@ impl Attempt {
 
     /// With `own`, the steps that passed are done with the learner's manifests from there.
     async fn rebuild(
-        &self,
+        &mut self,
         lab: &Lab,
         steps: &[Step],
         own: Option<&Workspace>,
         say: &dyn Fn(&str),
     ) -> Result<crate::cluster::Running> {
         say("Starting a new cluster");
-        self.cluster.wipe().await?;
+        // The lab may have been edited since the last cluster was made.
+        self.cluster.renew(Plan::new(self.cluster.plan().backend, lab, true)).await?;
         let running = self.cluster.start().await?;
         let (site, dir) = (Site::new(lab, &self.cluster).await?, store::scratch_dir()?);
         site.set_up().await?;

@@ -68,6 +68,9 @@ impl Attempt {
         if let Some(marker) = marker.as_ref().filter(|marker| marker.lab != outline.id) {
             return Err(taken(format!("at {}", marker.lab)));
         }
+        if let Some(attempt) = existing.as_ref().filter(|attempt| attempt.record.id == outline.id) {
+            attempt.expect_own_seed()?;
+        }
         if let Some(Record { id, seed, .. }) = existing.as_ref().map(|attempt| &attempt.record)
             && (*id != outline.id || kept_seed != Some(seed))
         {
@@ -108,10 +111,10 @@ impl Attempt {
                 &workspace,
                 lab.files_in("starter").filter(|(path, _)| workspace.join(path).symlink_metadata().is_err()),
             )?;
-            store::save(
-                &workspace.join(MARKER),
-                &Marker { lab: lab.id.clone(), version: lab.version, seed: attempt.record.seed.clone() },
-            )?;
+        }
+        if marker.as_ref().is_none_or(|marker| marker.is_edited().is_none()) {
+            let version = marker.map_or(lab.version, |marker| marker.version);
+            Marker::new(&lab.id, version, &attempt.record.seed).save(&workspace)?;
         }
         Ok((attempt, lab, arrival))
     }
@@ -166,7 +169,7 @@ impl Attempt {
         say("Starting the cluster");
         if !self.record.set_up {
             // A first start that was cut short may have left a data store or a set-up half made.
-            self.cluster.wipe().await?;
+            self.cluster.renew(Plan::new(self.cluster.plan().backend, lab, true)).await?;
         }
         let running = self.start_cluster().await?;
         if !self.record.set_up {

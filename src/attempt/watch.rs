@@ -21,6 +21,8 @@ struct Seen {
     at: Instant,
     without_scripts: StepVerdict,
     verdict: StepVerdict,
+    /// `verdict`, with what the learner has deleted.
+    shown: StepVerdict,
 }
 
 #[derive(Default)]
@@ -37,7 +39,7 @@ impl Watcher {
         let history = stamp([attempt.cluster.audit_log()]);
         let last = match last.filter(|seen| seen.files == files) {
             Some(seen) if seen.history == history && seen.at.elapsed() < PERIOD => {
-                return Ok(self.0.insert(seen).verdict.clone());
+                return Ok(self.0.insert(seen).shown.clone());
             }
             last => last,
         };
@@ -53,7 +55,8 @@ impl Watcher {
             Some(seen) if seen.without_scripts == without_scripts && !looks => seen.verdict,
             _ => judge.at_depth(step, Depth::Scripts).await?,
         };
-        Ok(self.0.insert(Seen { files, history, at: Instant::now(), without_scripts, verdict }).verdict.clone())
+        let shown = judge.naming_deletion(step, verdict.clone()).await?;
+        Ok(self.0.insert(Seen { files, history, at: Instant::now(), without_scripts, verdict, shown }).shown.clone())
     }
 }
 

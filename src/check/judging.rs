@@ -5,9 +5,9 @@ use serde_json::Value;
 use super::names::{Names, Spot, broken};
 use super::{CheckVerdict, Detail, Status};
 use crate::evidence::Fact;
-use crate::expr::{Expr, Failure, Mismatch, alike, mismatch};
+use crate::expr::{Expr, Failure, Mismatch, alike, means, mismatch};
 use crate::lab::{Check, Shape, Source, Test};
-use crate::text::{self, Path, Segment, path_text};
+use crate::text::{self, Path, Segment, brief, path_text};
 
 const MAX_DETAIL_LINES: usize = 12;
 
@@ -18,6 +18,8 @@ struct Shortfall {
     fact: Option<String>,
     /// What to say if the lab has no message.
     fallback: Option<String>,
+    /// Why the test had no value, to follow the check's title if the lab has no message.
+    cause: Option<String>,
     /// Whether `fact` says it all, so that the lab's message about a wrong value would mislead.
     complete: bool,
     /// Where it is, below the test's first expression.
@@ -27,7 +29,7 @@ struct Shortfall {
 
 /// Why a test did not pass.
 enum Stop {
-    Short(Shortfall),
+    Short(Box<Shortfall>),
     LabFault(String),
 }
 
@@ -36,20 +38,20 @@ impl From<Failure> for Stop {
         match failure {
             Failure::Broken(why) => Self::LabFault(why),
             Failure::Data(why) | Failure::Type(why) => {
-                unmet(&format!("This cannot be confirmed: {}.", why.trim_end_matches('.')))
+                short(Shortfall { cause: Some(why.trim_end_matches('.').to_owned()), ..Shortfall::default() })
             }
         }
     }
 }
 
-fn unmet(fallback: &str) -> Stop {
-    Stop::Short(Shortfall { fallback: Some(fallback.to_owned()), ..Shortfall::default() })
+fn short(shortfall: Shortfall) -> Stop {
+    Stop::Short(Box::new(shortfall))
 }
 
 pub(super) fn run(check: &Check, names: &mut Names) -> CheckVerdict {
     let explained = match test_each(check, names) {
         Ok(()) => return CheckVerdict::new(&check.title, Status::Passed, ""),
-        Err(Stop::Short(shortfall)) => explain(check, names, shortfall),
+        Err(Stop::Short(shortfall)) => explain(check, names, *shortfall),
         Err(Stop::LabFault(why)) => Err(why),
     };
     explained.unwrap_or_else(|why| {
@@ -72,42 +74,45 @@ fn some_items(list: &Expr, names: &Names) -> Result<Vec<Value>, Stop> {
     match names.eval(list)? {
         Value::Array(items) if !items.is_empty() => Ok(items),
         Value::Object(map) if !map.is_empty() => Ok(map.keys().map(|key| key.as_str().into()).collect()),
-        Value::Array(_) | Value::Object(_) => Err(unmet("There is nothing to check this against yet.")),
-        other => Err(broken(list, &format!("it gives {other}, not a list")).into()),
+        Value::Array(_) | Value::Object(_) | Value::Null => {
+            Err(Failure::Data("there is nothing to check yet".to_owned()).into())
+        }
+        other => Err(broken(list, &format!("it gives {}, not a list", brief(&other))).into()),
     }
 }
 
 fn test(test: &Test, names: &Names) -> Result<(), Stop> {
+    let comparison = |actual: &Expr| if names.reads_typed_answer(actual) { means } else { alike };
     match test {
         Test::Present => Ok(()),
         Test::That(claim) => {
             claim.all_of().map(|list| some_items(&list, names)).transpose()?;
             match names.eval(claim)? {
                 Value::Bool(true) => Ok(()),
-                Value::Bool(false) => Err(Stop::Short(Shortfall::default())),
-                other => Err(broken(claim, &format!("it gives {other}, not true or false")).into()),
+                Value::Bool(false) | Value::Null => Err(short(Shortfall::default())),
+                other => Err(broken(claim, &format!("it gives {}, not true or false", brief(&other))).into()),
             }
         }
         Test::Is(actual, wanted) => {
             let found = learners_value(actual, names).or_else(|stop| {
                 if wanted.is_null() && matches!(stop, Stop::Short(_)) { Ok(Value::Null) } else { Err(stop) }
             })?;
-            if alike(&found, wanted) {
-                Ok(())
-            } else {
-                Err(required(actual, Mismatch { path: Vec::new(), found, wanted: wanted.clone() }))
+            if comparison(actual)(&found, wanted) {
+                return Ok(());
             }
+            // Of two maps, the first field that differs is the one to name.
+            let field = mismatch(&found, wanted).filter(|_| found.is_object()).or_else(|| surplus(&found, wanted));
+            Err(required(actual, names, field.unwrap_or(Mismatch { path: Vec::new(), found, wanted: wanted.clone() })))
         }
-        Test::Has(actual, fields) => {
-            mismatch(&learners_value(actual, names)?, fields).map_or(Ok(()), |found| Err(required(actual, found)))
-        }
+        Test::Has(actual, fields) => mismatch(&learners_value(actual, names)?, fields)
+            .map_or(Ok(()), |found| Err(required(actual, names, found))),
         Test::Equals(actual, observed) => {
             let found = learners_value(actual, names)?;
-            among(&found, &[names.eval(observed)?])
+            among(&found, &[names.eval(observed)?], comparison(actual))
         }
         Test::OneOf(actual, observed) => {
             let found = learners_value(actual, names)?;
-            among(&found, &some_items(observed, names)?)
+            among(&found, &some_items(observed, names)?, comparison(actual))
         }
         Test::Script(path) => {
             let outcome = match names.fact(&Source::Script(path.clone())) {
@@ -118,7 +123,7 @@ fn test(test: &Test, names: &Names) -> Result<(), Stop> {
             match (outcome["code"].as_i64(), outcome["stdout"].as_str().unwrap_or_default()) {
                 (Some(0), _) => Ok(()),
                 (Some(1), said) if !said.is_empty() => {
-                    Err(Stop::Short(Shortfall { fact: Some(text::shorten(said, 1000)), ..Shortfall::default() }))
+                    Err(short(Shortfall { fact: Some(text::shorten(said, 1000)), ..Shortfall::default() }))
                 }
                 _ => Err(Stop::LabFault(format!(
                     "{path} must exit 0, or print a reason and exit 1, but it {}",
@@ -133,7 +138,7 @@ fn test(test: &Test, names: &Names) -> Result<(), Stop> {
 fn learners_value(actual: &Expr, names: &Names) -> Result<Value, Stop> {
     names.eval(actual).map_err(|failure| match names.spot(actual, &[]) {
         Some(spot) if spot.value().is_none() && !matches!(failure, Failure::Broken(_)) => {
-            Stop::Short(Shortfall { fact: Some(absent(&spot)), complete: true, ..Shortfall::default() })
+            short(Shortfall { fact: Some(absent(&spot)), complete: true, ..Shortfall::default() })
         }
         _ => failure.into(),
     })
@@ -148,32 +153,70 @@ fn absent(spot: &Spot) -> String {
     match text::nearest(key, keys) {
         Some(other) => format!("There is no {key}= line, but there is {other}=. The key must be spelt as in the task."),
         None if text.contains(&format!("{key}=")) => format!("{key}= must start a line of its own."),
+        None if text.lines().any(|line| line.trim_start().starts_with(&format!("{key}:"))) => {
+            format!("There is no {key}= line. Write = after {key}, and not a colon.")
+        }
         None => format!("There is no {key}= line."),
     }
 }
 
+/// The first field of the map `found` that is not exactly as in the map `wanted`.
+fn surplus(found: &Value, wanted: &Value) -> Option<Mismatch> {
+    wanted.as_object()?;
+    let (key, value) = found.as_object()?.iter().find(|(key, value)| !alike(value, &wanted[key.as_str()]))?;
+    let whole = || Mismatch { path: Vec::new(), found: value.clone(), wanted: wanted[key].clone() };
+    let mut inner = surplus(value, &wanted[key]).unwrap_or_else(whole);
+    inner.path.insert(0, key.as_str().into());
+    Some(inner)
+}
+
 /// A requirement of the task is no secret, so the message gives it.
-fn required(actual: &Expr, Mismatch { path, found, wanted }: Mismatch) -> Stop {
+fn required(actual: &Expr, names: &Names, Mismatch { mut path, found, mut wanted }: Mismatch) -> Stop {
+    let is_left_out = actual.as_path().is_some() && names.spot(actual, &path).is_some_and(|spot| spot.is_default());
+    // Where a whole part is missing, its first value stands for it.
+    while found.is_null() {
+        let (segment, inner) = match &wanted {
+            Value::Object(map) => {
+                map.iter().find(|(_, inner)| !inner.is_null()).map(|(key, inner)| (key.as_str().into(), inner))
+            }
+            Value::Array(items) => {
+                items.first().filter(|first| first.is_object()).map(|first| (Segment::Index(0), first))
+            }
+            _ => None,
+        }
+        .unzip();
+        let Some((segment, inner)) = segment.zip(inner.cloned()) else { break };
+        path.push(segment);
+        wanted = inner;
+    }
     let whole = [actual.as_path().map(|(_, start)| start).unwrap_or_default(), path.clone()].concat();
     let name = if whole.is_empty() { "The value".to_owned() } else { path_text(&whole) };
     let fact = match (&found, &wanted) {
+        (Value::Null, Value::Object(_)) => format!("{name} is missing, and the task asks for it."),
         (Value::Null, _) => format!("{name} is missing, and the task asks for {}.", brief(&wanted)),
         (_, Value::Null) => format!("{name} is {}, and the task asks you to leave it out.", brief(&found)),
+        _ if is_left_out => {
+            format!(
+                "The file does not set {name}, so it is {}, and the task asks for {}.",
+                brief(&found),
+                brief(&wanted)
+            )
+        }
         _ => format!("{name} is {}, and the task asks for {}.", brief(&found), brief(&wanted)),
     };
-    Stop::Short(Shortfall { fact: Some(fact), path, ..Shortfall::default() })
+    short(Shortfall { fact: Some(fact), path, ..Shortfall::default() })
 }
 
 /// Nothing is never a right answer, even where the cluster said nothing.
-fn among(found: &Value, observed: &[Value]) -> Result<(), Stop> {
+fn among(found: &Value, observed: &[Value], matches: fn(&Value, &Value) -> bool) -> Result<(), Stop> {
     let is_nothing = |value: &Value| value.is_null() || value == "" || value.as_array().is_some_and(Vec::is_empty);
-    if observed.iter().any(|value| !is_nothing(value) && alike(found, value)) {
+    if observed.iter().any(|value| !is_nothing(value) && matches(found, value)) {
         return Ok(());
     }
     let mut distinct: Vec<String> = observed.iter().map(plain).collect();
     distinct.dedup();
     let fallback = Some("That is not what the cluster said.".to_owned());
-    Err(Stop::Short(Shortfall {
+    Err(short(Shortfall {
         fallback,
         expected: Some(text::shorten(&distinct.join(" or "), 1000)),
         ..Shortfall::default()
@@ -182,10 +225,6 @@ fn among(found: &Value, observed: &[Value]) -> Result<(), Stop> {
 
 fn plain(value: &Value) -> String {
     value.as_str().map_or_else(|| value.to_string(), str::to_owned)
-}
-
-fn brief(value: &Value) -> String {
-    if value == "" { "empty".to_owned() } else { text::shorten(&plain(value), 160) }
 }
 
 /// An error is the lab's fault.
@@ -206,14 +245,19 @@ fn explain(check: &Check, names: &Names, shortfall: Shortfall) -> Result<CheckVe
         details.extend(optional(expr)?.map(|value| Detail { label: label.clone(), text: excerpt(&value) }));
     }
 
-    let Shortfall { fact, fallback, complete, path, expected } = shortfall;
+    let Shortfall { fact, fallback, cause, complete, path, expected } = shortfall;
     let own = check.message.clone().filter(|_| !complete).or(fallback);
-    let mut sentences: Vec<String> =
-        [fact, own, mistake].into_iter().flatten().map(|sentence| sentence.trim().to_owned()).collect();
+    let sentences = [fact, own, mistake].into_iter().flatten();
+    let mut sentences: Vec<String> = sentences
+        .map(|text| if names.replayed { without_attempt_advice(&text) } else { text.trim().to_owned() })
+        .collect();
+    sentences.retain(|text| !text.is_empty());
     if sentences.is_empty() {
-        sentences.push(format!("This does not hold yet: {}.", check.title));
+        let cause = cause.map(|cause| format!(" ({cause})")).unwrap_or_default();
+        sentences.push(format!("This does not hold: {}{cause}.", check.title));
     }
     let spot = check.test.exprs().into_iter().take(1).chain(&check.each).find_map(|expr| names.spot(expr, &path));
+    sentences.extend(spot.as_ref().and_then(Spot::odd_character));
     let (line, found) = spot.as_ref().and_then(Spot::line).unzip();
     let script = check.reads.iter().find(|source| matches!(source, Source::Run(_))).and_then(Source::file);
     Ok(CheckVerdict {
@@ -223,14 +267,22 @@ fn explain(check: &Check, names: &Names, shortfall: Shortfall) -> Result<CheckVe
         found: found.flatten(),
         expected,
         details,
-        look: check.look.clone(),
+        look: check.look.clone().filter(|look| !(names.replayed && look.contains("labrun reset"))),
         ..CheckVerdict::new(&check.title, Status::Failed, sentences.join(" "))
     })
 }
 
+/// Whoever reads a grade has no attempt to reset or solve, so a lab's sentences about that are left out.
+fn without_attempt_advice(message: &str) -> String {
+    let marked = message.replace(". ", ". \0").replace("? ", "? \0").replace('。', "。\0").replace(".\n", ".\n\0");
+    let is_advice = |sentence: &&str| sentence.contains("labrun reset") || sentence.contains("labrun solve");
+    marked.split('\0').filter(|sentence| !is_advice(sentence)).collect::<String>().trim().to_owned()
+}
+
 fn excerpt(value: &Value) -> String {
+    let line = |value: &Value| if value.is_object() { brief(value) } else { plain(value) };
     let whole =
-        value.as_array().map_or_else(|| plain(value), |items| items.iter().map(plain).collect::<Vec<_>>().join("\n"));
+        value.as_array().map_or_else(|| line(value), |items| items.iter().map(line).collect::<Vec<_>>().join("\n"));
     let mut lines: Vec<String> =
         whole.trim_end().lines().take(MAX_DETAIL_LINES + 1).map(|line| text::shorten(line, 200)).collect();
     if let Some(last) = lines.get_mut(MAX_DETAIL_LINES) {

@@ -7,12 +7,19 @@ use serde_json::Value;
 use crate::evidence::{Fact, Facts, Known, line_of};
 use crate::expr::{Expr, Failure, Scope};
 use crate::lab::{Group, Shape, Source};
-use crate::text::{Path, Segment, value_at};
+use crate::text::{self, Path, Segment, value_at};
+
+/// Fields whose type is up to the learner. The first five take a number, or else a name or a percentage. A request may be
+/// a JSON patch, which is a list, and the response to a refused one is a `Status`.
+const LOOSELY_TYPED: [&str; 7] =
+    ["minAvailable", "maxUnavailable", "maxSurge", "port", "targetPort", "request", "response"];
 
 pub struct Names<'a> {
     group: &'a Group,
     facts: &'a Facts,
     scope: Scope,
+    /// Whether the learner's files were made on another cluster.
+    pub(super) replayed: bool,
     /// The names that have no value, and why.
     unbound: HashMap<&'a str, Failure>,
 }
@@ -38,6 +45,21 @@ impl Spot<'_> {
         Some((line, line_of(text, line)))
     }
 
+    /// Whether the value here is the API server's default, and not in the file.
+    pub fn is_default(&self) -> bool {
+        let lines = &self.known.document.lines;
+        self.shape == Shape::Applied && !lines.is_empty() && !lines.contains_key(&self.path)
+    }
+
+    /// A sentence on a character that cannot be seen, on this line or, if the spot has none, anywhere in the file.
+    pub fn odd_character(&self) -> Option<String> {
+        let (line, said) = text::odd_character(self.known.text.as_deref()?)?;
+        // In a typed answer they are passed over, unless they stand for bytes that could not be read.
+        let matters = !matches!(self.shape, Shape::KeyValue | Shape::Table)
+            || line_of(self.known.text.as_deref()?, line)?.contains(char::REPLACEMENT_CHARACTER);
+        (matters && (self.value().is_none() || self.line().is_none_or(|(own, _)| own == line))).then_some(said)
+    }
+
     pub fn value(&self) -> Option<&Value> {
         value_at(&self.known.document.value, &self.path)
     }
@@ -45,7 +67,7 @@ impl Spot<'_> {
 
 impl<'a> Names<'a> {
     pub fn bind(group: &'a Group, facts: &'a Facts, replayed: bool) -> Self {
-        let mut names = Self { group, facts, scope: Scope::new(replayed), unbound: HashMap::new() };
+        let mut names = Self { group, facts, scope: Scope::new(replayed), replayed, unbound: HashMap::new() };
         for (name, value) in &group.values {
             names.scope.set(name, value);
         }
@@ -76,12 +98,23 @@ impl<'a> Names<'a> {
         }
         self.scope.eval(expr).map_err(|failure| match failure {
             Failure::Data(why) => Failure::Data(why),
-            // Only in YAML that no server has validated does the learner choose a value's type.
-            Failure::Type(why) if self.reads_free_yaml(expr) => {
+            // The learner chooses a value's type only in YAML that no server has validated, and in a few fields.
+            Failure::Type(why) if self.reads_free_yaml(expr) || self.reads_loose_field(expr) => {
                 Failure::Data(format!("a value has the wrong type ({why})"))
             }
             Failure::Type(why) | Failure::Broken(why) => broken(expr, &why),
         })
+    }
+
+    fn reads_loose_field(&self, expr: &Expr) -> bool {
+        let through_let = |name: &String| self.group.lets.get(name).is_some_and(|inner| self.reads_loose_field(inner));
+        expr.fields().any(|field| LOOSELY_TYPED.contains(&field)) || expr.names().iter().any(through_let)
+    }
+
+    /// Whether the expression's value comes from words that the learner typed.
+    pub(super) fn reads_typed_answer(&self, expr: &Expr) -> bool {
+        let is_typed = |source: &Source| matches!(source, Source::File(file) if matches!(file.shape, Shape::KeyValue | Shape::Table | Shape::Text));
+        self.group.reads([expr]).iter().any(is_typed)
     }
 
     fn reads_free_yaml(&self, expr: &Expr) -> bool {

@@ -184,6 +184,14 @@ impl StepVerdict {
         }
     }
 
+    /// Fails the step with a check that the lab does not have, at this place among its own.
+    pub fn add_failure(&mut self, at: usize, title: &str, message: impl Into<String>) {
+        self.checks.insert(at, CheckVerdict::new(title, Status::Failed, message));
+        if self.status == Status::Passed {
+            (self.status, self.score) = (Status::Failed, Some(0));
+        }
+    }
+
     pub fn faults(&self) -> impl Iterator<Item = &CheckVerdict> {
         self.checks.iter().filter(|check| check.is_fault())
     }

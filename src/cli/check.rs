@@ -37,6 +37,9 @@ impl Args {
     pub async fn run(self) -> Result<Exit> {
         let mut attempt = self.which.find()?;
         let lab = attempt.lab()?;
+        if lab.is_seeded() {
+            attempt.expect_own_seed()?;
+        }
         let only = self.step.as_ref().map(|name| lab.step(name)).transpose()?;
         loop {
             if self.watch && !super::watch::watch(&mut attempt, &lab, only, self.reveal).await? {

@@ -2,6 +2,7 @@ use super::Which;
 use super::check::judge;
 use super::progress::Spinner;
 use crate::check::Status;
+use crate::cluster::Backend;
 use crate::error::{Error, Exit, Fault, Result};
 use crate::report::{self, markdown};
 
@@ -26,8 +27,10 @@ impl Args {
         let mut attempt = self.which.find()?;
         let lab = attempt.lab()?;
         let step = lab.step(self.step.as_deref().unwrap_or("1"))?;
-        let plan = attempt.cluster.plan();
-        crate::addon::fetch(plan.backend, &plan.needs).await?;
+        let backend = Backend::choose(Some(attempt.cluster.plan().backend), &lab.needs).map_err(|error| {
+            error.with_help("end this attempt with `labrun stop --delete`, and start the lab again")
+        })?;
+        crate::addon::fetch(backend, &lab.needs).await?;
         let kept = attempt.begin_reset(&lab, step).await?;
         report::print(&report::attempt::kept(&kept))?;
         let passed_before = attempt.record.passed.clone();
@@ -55,6 +58,7 @@ pub(super) async fn boot(attempt: &mut crate::attempt::Attempt, lab: &crate::lab
         Fault::Lab if attempt.is_resetting() => {
             error.with_help("reset to an earlier step, or start over with `labrun reset`")
         }
+        _ if attempt.is_resetting() => attempt.with_remedy(error),
         _ => error,
     })
 }

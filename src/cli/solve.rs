@@ -21,7 +21,13 @@ impl Args {
     pub async fn run(self) -> Result<Exit> {
         let mut attempt = self.which.find()?;
         let lab = attempt.lab()?;
-        solve(&mut attempt, &lab, lab.step(&self.step)?).await.map_err(|error| attempt.with_remedy(error))
+        let step = lab.step(&self.step)?;
+        let was_solved = attempt.record.solved.contains(&step.id);
+        let solved = solve(&mut attempt, &lab, step).await;
+        if !was_solved && solved.as_ref().is_err_and(|error| error.fault == Fault::Environment) {
+            attempt.note_unsolved(step)?;
+        }
+        solved.map_err(|error| attempt.with_remedy(error))
     }
 }
 

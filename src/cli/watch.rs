@@ -25,12 +25,14 @@ pub(super) async fn watch(attempt: &mut Attempt, lab: &Lab, only: Option<&Step>,
             Frame { heading: report::attempt::strip(attempt, lab, step), task, checks: checks.to_owned() }
         };
         let last = shown.take().filter(|(number, _)| *number == step.number);
-        if !pane.show(frame(attempt, last.as_ref().map_or("Checking\n", |(_, checks)| checks))) {
+        let last_checks = last.as_ref().map_or("Checking\n", |(_, checks)| checks);
+        if !pane.show(frame(attempt, last_checks)) {
             return Ok(false);
         }
 
-        let mut wants_hint = false;
         let judged = {
+            // A hint is shown at once, however long the check takes.
+            let mut hinted = attempt.reopen()?;
             let mut judging = std::pin::pin!(async {
                 if last.is_some() {
                     tokio::time::sleep(PAUSE).await;
@@ -40,13 +42,17 @@ pub(super) async fn watch(attempt: &mut Attempt, lab: &Lab, only: Option<&Step>,
             loop {
                 tokio::select! {
                     judged = &mut judging => break judged,
-                    key = pane.key() => if key == Key::Quit { return Ok(false) } else { wants_hint = true },
+                    key = pane.key() => {
+                        if key == Key::Quit {
+                            return Ok(false);
+                        }
+                        hinted.take_hint(step)?;
+                        pane.show(frame(&hinted, last_checks));
+                    }
                 }
             }
         };
-        if wants_hint {
-            attempt.take_hint(step)?;
-        }
+        attempt.record.hints = attempt.reopen()?.record.hints;
         let judged = judged.and_then(|verdict| attempt.note_verdicts(std::slice::from_ref(&verdict)).map(|()| verdict));
         let checks = match &judged {
             Ok(verdict) => report::attempt::checks(&withheld(verdict.clone(), reveal)),

@@ -151,6 +151,11 @@ impl Api {
         Ok(known().get(&key).cloned())
     }
 
+    /// Whether objects of this kind live in namespaces. A kind that is not served has none.
+    pub async fn is_namespaced(&self, address: Address<'_>) -> Result<bool> {
+        Ok(self.resource(address.api_version, address.kind).await?.is_some_and(|(_, namespaced)| namespaced))
+    }
+
     /// Sends a request to `address`. `suffix` is a subresource such as `/scale`, a query, or both.
     pub async fn send(
         &self,
@@ -190,7 +195,7 @@ impl Api {
     }
 
     /// Waits until discovery lists a CRD's kind, or until the server has turned its names down.
-    async fn await_served(&self, crd: &Value) -> Result<()> {
+    pub async fn await_served(&self, crd: &Value) -> Result<()> {
         let spec = &crd["spec"];
         let mut versions = spec["versions"].as_array().into_iter().flatten();
         let Some(version) = versions.find(|version| version["served"] == true) else { return Ok(()) };
@@ -206,6 +211,16 @@ impl Api {
             let mut conditions = now["status"]["conditions"].as_array().into_iter().flatten();
             Ok(now["metadata"]["deletionTimestamp"].is_string()
                 || conditions.any(|found| found["type"] == "NamesAccepted" && found["status"] == "False"))
+        })
+        .await
+    }
+
+    /// Waits until a namespace, if there is one of this name, has the ServiceAccount without which it takes no Pod.
+    pub async fn await_default_account(&self, namespace: &str) -> Result<()> {
+        let path = format!("/api/v1/namespaces/{}", escape(namespace));
+        settle(&format!("make the default ServiceAccount of {namespace}"), || async {
+            let is_active = self.get_path(&path).await?.is_ok_and(|found| found["status"]["phase"] == "Active");
+            Ok(!is_active || self.get_path(&format!("{path}/serviceaccounts/default")).await?.is_ok())
         })
         .await
     }

@@ -23,7 +23,15 @@ rules:
     verbs: [get, list]
   - level: Metadata
     userGroups: [system:serviceaccounts]
-    verbs: [get, list]
+    verbs: [list]
+  - level: RequestResponse
+    userGroups: [system:serviceaccounts]
+    verbs: [get]
+  - level: RequestResponse
+    userGroups: [system:serviceaccounts]
+    resources:
+      - { group: authorization.k8s.io, resources: [selfsubjectaccessreviews, selfsubjectrulesreviews] }
+      - { group: authentication.k8s.io, resources: [selfsubjectreviews] }
 
   # The API server drops an event after an hour. The stand-in autoscalers say each thing once, so theirs can be kept.
   - level: RequestResponse

@@ -58,12 +58,16 @@ impl User {
 }
 
 /// A bearer token for each user. Tokens, unlike client certificates, do not expire.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Tokens(BTreeMap<String, String>);
 
 impl Tokens {
-    pub fn draw(users: &[User]) -> Result<Self> {
-        users.iter().map(|user| Ok((user.name(), store::random_hex(24)?))).collect::<Result<_>>().map(Self)
+    /// Draws a token for each of `users` that has none.
+    pub fn add(&mut self, users: &[User]) -> Result<()> {
+        for user in users {
+            self.0.entry(user.name()).or_insert(store::random_hex(24)?);
+        }
+        Ok(())
     }
 
     pub fn of(&self, user: User) -> Result<&str> {

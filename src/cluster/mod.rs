@@ -9,6 +9,7 @@ pub mod kind;
 mod local;
 pub mod pins;
 mod programs;
+mod pulse;
 mod room;
 mod supervisor;
 
@@ -17,10 +18,11 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-pub use api::{Address, Api, Refusal, escape, settle};
+pub use api::{Address, Api, Refusal, Reply, escape, settle};
 pub use identity::{Endpoint, User};
 pub use local::free_port;
 pub use programs::on_path;
+pub use pulse::Pulse;
 pub use room::{expect_room, free_space};
 pub use supervisor::{Program, Running, Services, supervise};
 
@@ -150,7 +152,8 @@ impl Cluster {
     /// Prepares a cluster in `dir`, without starting it.
     pub fn create(dir: &Path, plan: Plan) -> Result<Self> {
         store::private_dir(dir)?;
-        let tokens = Tokens::draw(&User::all(&plan.needs))?;
+        let mut tokens = Tokens::default();
+        tokens.add(&User::all(&plan.needs))?;
         let cluster = Self { dir: dir.to_owned(), record: Record { plan, tokens } };
         cluster.furnish()?;
         store::save(&dir.join(RECORD), &cluster.record)?;
@@ -225,6 +228,15 @@ impl Cluster {
             if is_dir { store::remove_dir(&entry.path()) } else { std::fs::remove_file(entry.path()).doing(&what) }?;
         }
         self.furnish()
+    }
+
+    /// Wipes the cluster, and gives it another plan for its next start.
+    pub async fn renew(&mut self, plan: Plan) -> Result<()> {
+        self.wipe().await?;
+        self.record.tokens.add(&User::all(&plan.needs))?;
+        self.record.plan = plan;
+        self.furnish()?;
+        store::save(&self.dir.join(RECORD), &self.record)
     }
 
     /// Stops the cluster and removes all that it stored.

@@ -54,6 +54,17 @@ impl Cluster {
         self.dir.join(READY).exists() && self.has_processes().unwrap_or(false)
     }
 
+    /// Waits until the cluster has stopped, and gives that as an error.
+    pub async fn stopping(&self) -> Error {
+        while self.is_running() {
+            tokio::time::sleep(Duration::from_millis(200)).await;
+        }
+        // A script that has noticed too gets a moment to tidy up.
+        tokio::time::sleep(Duration::from_secs(1)).await;
+        let why = self.failure().map(|why| format!(": {why}")).unwrap_or_default();
+        Error::environment(format!("the cluster stopped{why}"))
+    }
+
     /// Why the cluster stopped, if it was not asked to.
     pub fn failure(&self) -> Option<String> {
         fs::read_to_string(self.dir.join(FAILURE)).ok().filter(|text| !text.is_empty())

@@ -13,14 +13,7 @@ use crate::lab::format::AccessSource;
 const REVIEWS: &str = "/apis/authorization.k8s.io/v1/subjectaccessreviews";
 
 pub(super) async fn gather(site: &Site<'_>, source: &AccessSource) -> Result<Fact> {
-    // A review, unlike a real request, is given no group that it does not name.
-    let mut groups = source.groups.clone();
-    groups.push("system:authenticated".to_owned());
-    if let Some((namespace, _)) =
-        source.user.strip_prefix("system:serviceaccount:").and_then(|rest| rest.split_once(':'))
-    {
-        groups.extend(["system:serviceaccounts".to_owned(), format!("system:serviceaccounts:{namespace}")]);
-    }
+    let groups = groups_of(&source.user, &source.groups);
     let mut answers = serde_json::Map::new();
     let mut served = HashMap::new();
     for request in &source.to {
@@ -40,6 +33,15 @@ pub(super) async fn gather(site: &Site<'_>, source: &AccessSource) -> Result<Fac
         answers.insert(request.words.clone(), (answer["status"]["allowed"] == true).into());
     }
     Ok(Value::from(answers).into())
+}
+
+/// `given`, and the groups that the API server puts `user` in. A review, unlike a real request, gets none by itself.
+pub(super) fn groups_of(user: &str, given: &[String]) -> Vec<String> {
+    let mut groups = [given, &["system:authenticated".to_owned()]].concat();
+    if let Some((namespace, _)) = user.strip_prefix("system:serviceaccount:").and_then(|rest| rest.split_once(':')) {
+        groups.extend(["system:serviceaccounts".to_owned(), format!("system:serviceaccounts:{namespace}")]);
+    }
+    groups
 }
 
 /// What discovery lists for a group. It is nothing for a group that the learner has yet to add.

@@ -1,111 +1,209 @@
-//! Finding, in the history, the moment when the learner applied a manifest.
+//! Whether a manifest has been in the cluster, by whatever command, and what the API server makes of it.
 
+use http::Method;
 use serde_json::Value;
+use tokio::sync::OnceCell;
 
 use super::history::{History, is_write};
-use super::{Known, Lack, Site};
-use crate::cluster::User;
+use super::{Known, Lack, Site, as_written, without_nulls};
+use crate::cluster::{Address, Api, Reply, User};
+use crate::error::Result;
 use crate::expr::{LAST_APPLIED, alike, last_applied, mismatch};
 use crate::lab::Step;
 use crate::lab::format::FileSource;
+use crate::text;
 
-/// Gives `written` the value that the server stored for it, defaults and all. Its lines stay those of the file.
-pub(super) fn gather(
-    site: &Site,
+/// A name that no object has, for a dry run beside the object itself.
+const SPARE_NAME: &str = "labrun-dry-run";
+/// A controller may write between the read of an object and the dry run of its replacement.
+const TRIES: usize = 5;
+
+/// Gives `written` the value that the server stores for it, defaults and all. Its lines stay those of the file.
+pub(super) async fn gather(
+    site: &Site<'_>,
     step: &Step,
     source: &FileSource,
     mut written: Known,
     history: &History,
-) -> Result<Known, Lack> {
+) -> Result<Result<Known, Lack>> {
     let object = &written.document.value;
     let (kind, name) = (object["kind"].as_str().unwrap_or_default(), &object["metadata"]["name"]);
     let namespace =
         step.manifest(&source.path).and_then(|manifest| manifest.namespace.as_deref()).unwrap_or(&site.lab.namespace);
-    let text = written.text.as_deref().unwrap_or_default();
-    let look = Some(format!("kubectl -n {namespace} apply -f {}", source.path));
+    let manifest = Manifest { api: &site.api, object, namespace, content: content(object), alone: OnceCell::new() };
 
-    let learner = User::Learner.name();
-    let sought = [("username", learner.as_str()), ("kind", kind), ("name", name.as_str().unwrap_or_default())];
-    let newest_first = || {
-        history.entries(&sought).rev().filter(|entry| {
-            let is_this_object =
-                entry["response"]["kind"] == kind && entry["name"] == *name && entry["subresource"] == "";
-            entry["by"] == User::Learner.role() && entry["ok"] == true && entry["dryRun"] == false && is_this_object
-        })
+    let sought = [("kind", kind), ("name", name.as_str().unwrap_or_default())];
+    let is_stored = |entry: &Value| {
+        entry["response"]["kind"] == kind && entry["name"] == *name && entry["ok"] == true && entry["dryRun"] == false
     };
-    let wanted = comparable(object);
-    let unchanged = newest_first().filter(|entry| finds_applied(entry, &wanted));
+    let writes: Vec<Value> = history.learners(&sought).filter(|entry| is_stored(entry) && is_write(entry)).collect();
+    // A patch, an edit or another tool may have brought the object there, and an apply of what is there only reads.
+    let since = writes.first().and_then(|first| first["n"].as_u64());
+    let states = history.entries(&sought).rev().filter(|entry| {
+        is_stored(entry) && since.map_or(entry["by"] == User::Learner.role(), |since| entry["n"].as_u64() > Some(since))
+    });
     let own_namespace = object["metadata"]["namespace"].as_str().filter(|own| !own.is_empty());
-    let (mut ever_written, mut misplaced) = (false, false);
-    for mut entry in newest_first().filter(is_write).chain(unchanged) {
-        ever_written = true;
-        if is_write(&entry) && !applies(&entry, &wanted) {
-            continue;
-        }
+    let (ever_written, mut misplaced) = (!writes.is_empty(), false);
+    for entry in writes.into_iter().rev().chain(states) {
+        let Some(stored) = manifest.as_stored_by(&entry).await? else { continue };
         if entry["namespace"] == ""
+            || kind == "Namespace"
             || (entry["namespace"] == namespace && own_namespace.is_none_or(|own| own == namespace))
         {
-            written.document.value = entry["response"].take();
-            return Ok(written);
+            written.document.value = stored;
+            return Ok(Ok(written));
         }
         misplaced = true;
     }
+
+    let invalid = manifest.alone().await?.as_ref().err().filter(|refusal| matches!(refusal.code, 400 | 422));
     let lack = if misplaced {
         let line = written.document.line(&["metadata".into(), "namespace".into()]);
-        Lack::at(text, line, format!("This {kind} belongs in the namespace {namespace}."))
-    } else if let Some(why) = site.refusal(source) {
-        Lack::new(format!("The {kind} in this file cannot be applied: {why}"))
-    } else if !ever_written {
+        let text = written.text.as_deref().unwrap_or_default();
+        let message = format!("This {kind} belongs in the namespace {namespace}.");
+        if own_namespace.is_some_and(|own| own != namespace) {
+            Lack::at(text, line, message)
+        } else {
+            Lack::new(format!("{message} You applied it in another."))
+        }
+    } else if let Some(why) = site.refusal(source).or(invalid.map(|refusal| refusal.message.clone())) {
+        Lack::new(format!("The {kind} in this file cannot be applied: {}", text::shorten(&why, 400)))
+    } else if site.replayed {
+        Lack::new(format!("The {kind} in this file did not reach the cluster when the step was replayed."))
+    } else if ever_written {
+        Lack::new(format!("The {kind} in this file is not the one that you applied. Apply the file as it is now."))
+    } else {
         Lack::new(format!(
             "The {kind} in this file is written but not applied. Apply it, and read what kubectl answers."
         ))
-    } else {
-        Lack::new(format!("The {kind} in this file is not the one that you applied. Apply the file as it is now."))
     };
-    Err(Lack { look, ..lack })
+    Ok(Err(Lack { look: Some(format!("kubectl -n {namespace} apply -f {}", source.path)), ..lack }))
 }
 
-/// Where the cluster has this very manifest already, `kubectl apply` only reads the object, and says `unchanged`.
-fn finds_applied(entry: &Value, wanted: &Value) -> bool {
-    let is_noted = || alike(&comparable(&last_applied(&entry["response"])), wanted);
-    entry["verb"] == "get" && is_noted() && mismatch(&entry["response"], wanted).is_none()
+/// One object of a learner's file.
+struct Manifest<'a> {
+    api: &'a Api,
+    object: &'a Value,
+    namespace: &'a str,
+    content: Value,
+    alone: OnceCell<Reply>,
 }
 
-/// Whether this write put the object `wanted` into the cluster.
-fn applies(entry: &Value, wanted: &Value) -> bool {
-    let request = &entry["request"];
-    let noted =
-        request["metadata"]["annotations"][LAST_APPLIED].as_str().and_then(|json| serde_json::from_str(json).ok());
-    let is = |object: &Value| alike(&comparable(object), wanted);
-    // The log has the body of a create or an update only after the server has added its defaults.
-    let whole = entry["verb"] == "update" || (entry["verb"] == "create" && noted.is_none());
-    noted.as_ref().is_some_and(is)
-        || is(request)
-        || is(&entry["response"])
-        || (whole && mismatch(request, wanted).is_none())
+impl Manifest<'_> {
+    async fn alone(&self) -> Result<&Reply> {
+        self.alone.get_or_try_init(|| stored_alone(self.api, self.object, self.namespace)).await
+    }
+
+    /// The object as stored, if this entry of the history shows the manifest in the cluster.
+    async fn as_stored_by(&self, entry: &Value) -> Result<Option<Value>> {
+        let (request, stored) = (&entry["request"], &entry["response"]);
+        let is_manifest = |object: &Value| alike(&content(object), &self.content);
+        let is_learners = entry["by"] == User::Learner.role();
+        if is_manifest(stored) || (is_learners && entry["verb"] == "create" && is_manifest(&last_applied(request))) {
+            return Ok(Some(stored.clone()));
+        }
+        let alone = self.alone().await?.as_ref().ok();
+        if alone.is_some_and(|alone| has_content_of(stored, alone)) {
+            return Ok(Some(stored.clone()));
+        }
+        if is_learners && (entry["verb"] == "create" || entry["verb"] == "update") {
+            // The log has such a body only after the server has added its defaults, and dropped what is empty.
+            let sent = content(request);
+            let has_no_more = alone.is_none_or(|alone| mismatch(&content(alone), &sent).is_none());
+            let has_all = mismatch(&sent, &without_unsent(&self.content, &sent)).is_none();
+            return Ok((has_all && has_no_more).then(|| stored.clone()));
+        }
+        let is_unchanged = || is_manifest(&last_applied(stored)) && mismatch(stored, &self.content).is_none();
+        let is_applied = match entry["verb"].as_str().filter(|_| is_learners) {
+            Some("patch") => is_manifest(&last_applied(request)) || is_manifest(request) || is_unchanged(),
+            Some("get") => is_unchanged(),
+            _ => false,
+        };
+        // An apply keeps fields that others have set, and those are no part of the file.
+        Ok(is_applied.then(|| alone.map_or_else(|| stored.clone(), |alone| with_content_of(stored, alone))))
+    }
 }
 
-/// An object without what the server adds to it, as a file saved with `kubectl get` has.
-pub fn as_written(object: &Value) -> Value {
-    let mut object = object.clone();
-    object.as_object_mut().map(|fields| fields.remove("status"));
+/// What the API server would store for `object` if nothing of an earlier version were left. Nothing is changed.
+pub async fn stored_alone(api: &Api, object: &Value, namespace: &str) -> Result<Reply> {
+    let mut object = without_nulls(&as_written(object));
+    let Some(name) = object["metadata"]["name"].as_str().map(str::to_owned) else {
+        return dry_run(api, Method::POST, &object, namespace).await;
+    };
+    let mut tries = 0;
+    let refusal = loop {
+        let Ok(now) = api.get(Address::of(&object, namespace)).await? else {
+            return dry_run(api, Method::POST, &object, namespace).await;
+        };
+        let mut replacement = object.clone();
+        replacement["metadata"]["resourceVersion"] = now["metadata"]["resourceVersion"].clone();
+        match dry_run(api, Method::PUT, &replacement, namespace).await? {
+            Ok(stored) => return Ok(Ok(stored)),
+            Err(refusal) if refusal.code == 409 && tries < TRIES => tries += 1,
+            Err(refusal) => break refusal,
+        }
+    };
+    // Many fields cannot be changed, and can still be given to a new object.
+    object["metadata"]["name"] = SPARE_NAME.into();
+    let renamed = |stored: Value| serde_json::from_str(&stored.to_string().replace(SPARE_NAME, &name)).ok();
+    Ok(dry_run(api, Method::POST, &object, namespace).await?.ok().and_then(renamed).ok_or(refusal))
+}
+
+async fn dry_run(api: &Api, method: Method, object: &Value, namespace: &str) -> Result<Reply> {
+    let address = Address::of(object, namespace);
+    let address = if method == Method::POST { Address { name: None, ..address } } else { address };
+    api.send(method, address, "?dryRun=All&fieldValidation=Strict", Some(("application/json", object))).await
+}
+
+/// Whether two objects differ only in what the cluster keeps of them.
+pub fn has_content_of(a: &Value, b: &Value) -> bool {
+    alike(&content(a), &content(b))
+}
+
+/// What a manifest says of an object. The namespace may come from a flag, so it is judged apart.
+fn content(object: &Value) -> Value {
+    let mut object = as_written(object);
     if let Some(metadata) = object.get_mut("metadata").and_then(Value::as_object_mut) {
-        metadata.retain(|key, _| {
-            !["uid", "resourceVersion", "generation", "creationTimestamp", "managedFields", "selfLink"]
-                .contains(&key.as_str())
-        });
-        metadata
-            .get_mut("annotations")
-            .and_then(Value::as_object_mut)
-            .map(|annotations| annotations.remove(LAST_APPLIED));
-        metadata.retain(|_, value| !value.is_null() && !value.as_object().is_some_and(serde_json::Map::is_empty));
+        metadata.retain(|key, _| ["name", "labels", "annotations"].contains(&key.as_str()));
     }
     object
 }
 
-/// The namespace may come from a flag, so it is judged apart.
-fn comparable(object: &Value) -> Value {
-    let mut object = as_written(object);
-    object.get_mut("metadata").and_then(Value::as_object_mut).map(|metadata| metadata.remove("namespace"));
+/// `alone`, with the identity and the status that `stored` had.
+fn with_content_of(stored: &Value, alone: &Value) -> Value {
+    let mut object = alone.clone();
+    object["status"] = stored["status"].clone();
+    object["metadata"] = stored["metadata"].clone();
+    for part in ["labels", "annotations"] {
+        object["metadata"][part] = alone["metadata"][part].clone();
+    }
+    if let Some(note) = stored["metadata"]["annotations"].get(LAST_APPLIED) {
+        object["metadata"]["annotations"][LAST_APPLIED] = note.clone();
+    }
+    for pointer in ["", "/metadata"] {
+        if let Some(fields) = object.pointer_mut(pointer).and_then(Value::as_object_mut) {
+            fields.retain(|_, value| !value.is_null());
+        }
+    }
     object
+}
+
+/// `wanted` without the empty and zero values that the server has dropped from `sent`.
+fn without_unsent(wanted: &Value, sent: &Value) -> Value {
+    let is_zero = |value: &Value| match value {
+        Value::Array(items) => items.is_empty(),
+        Value::Object(map) => map.is_empty(),
+        other => other == "" || other == false || other == 0,
+    };
+    match wanted {
+        Value::Object(map) => map
+            .iter()
+            .filter(|(key, value)| !(value.is_null() || is_zero(value) && sent[key.as_str()].is_null()))
+            .map(|(key, value)| (key, without_unsent(value, &sent[key])))
+            .collect(),
+        Value::Array(items) => {
+            items.iter().enumerate().map(|(index, item)| without_unsent(item, &sent[index])).collect()
+        }
+        other => other.clone(),
+    }
 }

@@ -5,14 +5,16 @@ use std::collections::HashMap;
 use serde_json::Value;
 
 use super::{Known, Lack};
+use crate::expr::means;
 use crate::lab::Shape;
 use crate::lab::format::FileSource;
 use crate::text::{self, Document, Segment};
 
-pub(super) fn parse(source: &FileSource, text: String) -> Result<Known, Lack> {
+/// `keys` are those that the lab may ask a `key-value` file for.
+pub(super) fn parse(source: &FileSource, text: String, keys: &[&str]) -> Result<Known, Lack> {
     let text = text::strip_escapes(&text);
     let document = match source.shape {
-        Shape::KeyValue => key_values(&text)?,
+        Shape::KeyValue => key_values(&text, keys)?,
         Shape::Table => table(&text, source.columns)?,
         Shape::Text => Document { value: text.as_str().into(), ..Document::default() },
         Shape::Yaml | Shape::Applied => match &source.object {
@@ -27,20 +29,22 @@ fn filled_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
     (1..).zip(text.lines()).filter(|(_, content)| !content.trim().is_empty())
 }
 
-fn key_values(text: &str) -> Result<Document, Lack> {
+fn key_values(text: &str, keys: &[&str]) -> Result<Document, Lack> {
     let mut document = Document { value: serde_json::json!({}), ..Document::default() };
     for (line, content) in filled_lines(text) {
+        let content = text::plain(content);
         // A format string that was quoted twice leaves quotes round the whole line.
         let Some((key, value)) = unquote(content.trim()).split_once('=') else { continue };
-        let (key, value) = (key.trim(), unquote(value.trim()).trim());
+        let (key, value) = (as_asked(key.trim(), keys), typed_value(value));
         if key.is_empty() || key.starts_with('#') || key.contains(char::is_whitespace) {
             continue;
         }
         let path = vec![Segment::from(key)];
         match document.value.get(key) {
-            Some(earlier) if earlier != value => {
+            Some(earlier) if !means(&value.into(), earlier) => {
                 let message = format!(
-                    "{key} has two different values: this one, and {earlier} on line {}. Keep only the right one.",
+                    "{key} has two different values: this one, and {} on line {}. Keep only the right one.",
+                    text::brief(earlier),
                     document.line(&path)
                 );
                 return Err(Lack::at(text, line, message));
@@ -55,6 +59,20 @@ fn key_values(text: &str) -> Result<Document, Lack> {
     Ok(document)
 }
 
+/// The lab's spelling of a key that was typed in another case, or with another sign between its words.
+fn as_asked<'a>(key: &'a str, asked: &[&'a str]) -> &'a str {
+    let fold = |key: &str| key.to_lowercase().replace(['-', ' '], "_");
+    asked.iter().find(|known| **known == key).or(asked.iter().find(|known| fold(known) == fold(key))).unwrap_or(&key)
+}
+
+/// A value without its quotes, and without a comment after it. A `#` between the quotes is part of it.
+fn typed_value(value: &str) -> &str {
+    let ends = value.match_indices(['"', '\'']).map(|(at, _)| value.split_at(at + 1));
+    let mut quoted = ends.filter(|(_, rest)| rest.trim().is_empty() || rest.trim_start().starts_with('#')).take(8);
+    let whole = quoted.find(|(start, _)| unquote(start.trim()) != start.trim()).map(|(start, _)| start);
+    unquote(whole.unwrap_or_else(|| text::without_comment(value)).trim()).trim()
+}
+
 fn unquote(text: &str) -> &str {
     let inner = |quote: char| {
         text.strip_prefix(quote)?.strip_suffix(quote).filter(|inner| quote == '\'' || !inner.contains(quote))
@@ -65,6 +83,8 @@ fn unquote(text: &str) -> &str {
 fn table(text: &str, columns: Option<usize>) -> Result<Document, Lack> {
     let (mut rows, mut lines) = (Vec::new(), HashMap::new());
     for (line, content) in filled_lines(text).filter(|(_, content)| !content.trim_start().starts_with('#')) {
+        let content = text::plain(content);
+        let content = text::without_comment(&content);
         let mut cells: Vec<&str> = content.trim_end().split('\t').map(|cell| unquote(cell.trim())).collect();
         if let Some(columns) = columns.filter(|columns| *columns != cells.len()) {
             // Extra tabs that only line the columns up do no harm.
@@ -86,17 +106,16 @@ fn table(text: &str, columns: Option<usize>) -> Result<Document, Lack> {
     Ok(Document { value: rows.into(), lines })
 }
 
-/// Every document in `text`, with a `kind: List` opened up into its items.
 fn documents(text: &str) -> Result<Vec<Document>, Lack> {
-    let parsed = Document::parse_all(text)
+    let documents = text::objects(text)
         .map_err(|error| Lack::at(text, error.line, format!("This is not valid YAML or JSON: {}.", error.message)))?;
-    let open = |document: Document| match document.value["items"].as_array() {
-        Some(items) if document.value["kind"].as_str().is_some_and(|kind| kind.ends_with("List")) => {
-            (0..items.len()).filter_map(|index| document.part(&["items".into(), index.into()])).collect()
-        }
-        _ => vec![document],
-    };
-    Ok(parsed.into_iter().flat_map(open).collect())
+    // An invisible character in place of an indent parses, as the start of a key.
+    let keys = documents.iter().flat_map(|document| &document.lines);
+    let is_odd = |path: &[Segment]| matches!(path.last(), Some(Segment::Key(key)) if key.starts_with(text::is_invisible) || key.ends_with(text::is_invisible));
+    match keys.filter(|(path, _)| is_odd(path)).map(|(_, line)| *line).min() {
+        Some(line) => Err(Lack::at(text, line, "This key is not what it looks like.")),
+        None => Ok(documents),
+    }
 }
 
 fn only_document(text: &str) -> Result<Document, Lack> {
@@ -144,15 +163,25 @@ mod tests {
     #[test]
     fn key_values_read_in_any_ordinary_shape() {
         let text = "\n b = 2  \nthing scaled\n# c=3\na=\"x = y\"\n'd=4'\nError: x=1\nb=2\ne='it's'";
-        let document = key_values(text).unwrap();
+        let document = key_values(text, &[]).unwrap();
         assert_eq!(document.value, json!({"b": "2", "a": "x = y", "d": "4", "e": "it's"}));
         assert_eq!(document.line(&["a".into()]), 5);
     }
 
     #[test]
+    fn key_values_read_as_people_type_them() {
+        let text = "cpu per pod＝５ｍ  # 10 / 2\nname=“a # b” # c\nPATH=a#b\nsaid=it’s \"x\" # \"y\"\nnone= # later";
+        let read = key_values(text, &["CPU_PER_POD", "NAME", "path", "PATH"]).unwrap().value;
+        assert_eq!(
+            read,
+            json!({"CPU_PER_POD": "5m", "NAME": "a # b", "PATH": "a#b", "said": "it's \"x\"", "none": ""})
+        );
+    }
+
+    #[test]
     fn two_values_for_a_key_are_refused_with_both_lines() {
-        let lack = key_values("a=1\n\na=2\n").unwrap_err();
-        assert_eq!((lack.line, lack.found.as_deref()), (Some(3), Some("a=2")));
+        let lack = key_values("a=1\n\nA=2\n", &["a"]).unwrap_err();
+        assert_eq!((lack.line, lack.found.as_deref()), (Some(3), Some("A=2")));
         assert!(lack.message.contains("two different values") && lack.message.contains("line 1"));
     }
 

@@ -8,6 +8,9 @@ use crate::cluster::User;
 use crate::error::{Doing, Result};
 use crate::lab::format::HistorySource;
 
+/// What the API server notes of a token that was issued to a Pod.
+const POD_CLAIM: &str = "\"authentication.kubernetes.io/pod-name\":";
+
 /// One of the clusters that an attempt has had. Each reset begins another.
 #[derive(Clone, Debug)]
 pub struct Era {
@@ -42,6 +45,27 @@ impl History {
     /// The entries whose line in the log has each of these keys with that text, at any depth.
     /// Only those are parsed, and only as they are asked for, which keeps a long history quick.
     pub fn entries(&self, fields: &[(&str, &str)]) -> impl DoubleEndedIterator<Item = Value> + use<'_> {
+        self.lines(fields).filter_map(|(n, line)| entry(n, line))
+    }
+
+    /// Like `entries`, but only the learner's. A request with a ServiceAccount's token is theirs unless a Pod holds the token.
+    pub fn learners(&self, fields: &[(&str, &str)]) -> impl Iterator<Item = Value> + use<'_> {
+        let holds = |line: &[u8], text: &str| memchr::memmem::find(line, text.as_bytes()).is_some();
+        let learner = format!("\"username\":\"{}\"", User::Learner.name());
+        self.lines(fields).filter_map(move |(n, line)| {
+            let has_token = holds(line, "\"username\":\"system:serviceaccount:") && !holds(line, POD_CLAIM);
+            let mut entry = (has_token || holds(line, &learner)).then(|| entry(n, line))??;
+            if has_token && entry["by"].as_str()?.starts_with("system:serviceaccount:") {
+                let account = std::mem::replace(&mut entry["by"], User::Learner.role().into());
+                if entry["impersonated"] == "" {
+                    entry["impersonated"] = account;
+                }
+            }
+            (entry["by"] == User::Learner.role()).then_some(entry)
+        })
+    }
+
+    fn lines(&self, fields: &[(&str, &str)]) -> std::vec::IntoIter<(usize, &[u8])> {
         // Other text may be escaped in the log, so it is left for the caller to compare.
         let is_plain = |text: &str| text.chars().all(|letter| letter.is_ascii_alphanumeric() || "-.:".contains(letter));
         let needles =
@@ -50,7 +74,7 @@ impl History {
         let lines = memchr::memchr_iter(b'\n', &self.log)
             .scan(0, |start, end| Some(&self.log[std::mem::replace(start, end + 1)..end]));
         let matching = lines.enumerate().filter(|(_, line)| finders.iter().all(|finder| finder.find(line).is_some()));
-        matching.collect::<Vec<_>>().into_iter().filter_map(|(n, line)| entry(n, line))
+        matching.collect::<Vec<_>>().into_iter()
     }
 
     /// The entries that `filter` asks for. `namespace` is the lab's.
@@ -60,15 +84,17 @@ impl History {
             .split_once('.')
             .map_or((filter.resource.as_str(), None), |(plural, group)| (plural, Some(group)));
         let fits = |value: &Value, wanted: &str| wanted == "*" || value == wanted;
+        let sought = [("resource", resource), ("name", filter.name.as_deref().unwrap_or("*"))];
+        let by = filter.by.as_deref().unwrap_or(User::Learner.role());
         let mut entries: Vec<Value> =
-            self.entries(&[("resource", resource), ("name", filter.name.as_deref().unwrap_or("*"))]).collect();
+            if by == User::Learner.role() { self.learners(&sought).collect() } else { self.entries(&sought).collect() };
         entries.retain(|entry| {
             entry["resource"] == resource
                 && fits(&entry["group"], group.unwrap_or("*"))
                 && fits(&entry["name"], filter.name.as_deref().unwrap_or("*"))
                 && (entry["namespace"] == "" || resource == "namespaces" || fits(&entry["namespace"], filter.namespace.as_deref().unwrap_or(namespace)))
                 && fits(&entry["subresource"], filter.subresource.as_deref().unwrap_or_default())
-                && fits(&entry["by"], filter.by.as_deref().unwrap_or(User::Learner.role()))
+                && fits(&entry["by"], by)
                 && (filter.verbs.is_empty() || filter.verbs.iter().any(|verb| entry["verb"] == **verb || (verb == "write" && is_write(entry))))
                 // A dry run changes nothing, so it is no write.
                 && !(entry["dryRun"] == true && filter.verbs.iter().any(|verb| verb == "write"))
@@ -139,6 +165,21 @@ mod tests {
         for (step, seen) in [(2, "A B C D"), (3, "cC D"), (6, "cC D"), (7, "dD")] {
             assert_eq!(History::of_step(&eras, step).unwrap().log, seen.replace(' ', "\n").as_bytes(), "{step}");
         }
+    }
+
+    #[test]
+    fn a_token_is_the_learners_unless_a_pod_holds_it() {
+        let account = "system:serviceaccount:lab:web";
+        let own = event(account, "get", "", "");
+        let pods = own.replace("\"username\"", &format!("\"extra\":{{{POD_CLAIM}[\"a\"]}},\"username\""));
+        let controllers = event("system:serviceaccount:kube-system:job-controller", "get", "", "");
+        let history = History { log: format!("{own}\n{pods}\n{controllers}\n").into_bytes() };
+        let found = |by: Option<&str>| {
+            let filter = HistorySource { resource: "deployments".into(), by: by.map(Into::into), ..Default::default() };
+            history.select(&filter, "lab").iter().map(|it| json!([it["by"], it["impersonated"]])).collect::<Value>()
+        };
+        assert_eq!(found(None), json!([["learner", account]]));
+        assert_eq!(found(Some(account)), json!([[account, ""], [account, ""]]));
     }
 
     #[test]

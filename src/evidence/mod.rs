@@ -2,11 +2,15 @@
 
 mod access;
 mod applied;
+mod deleted;
 mod file;
 mod fixtures;
 pub mod history;
+mod near_miss;
 mod object;
+mod portable;
 mod relocate;
+mod rights;
 mod run;
 mod site;
 pub mod timeline;
@@ -16,8 +20,10 @@ use std::collections::{HashMap, HashSet};
 
 use serde_json::Value;
 
-pub use applied::as_written;
+pub use applied::{has_content_of, stored_alone};
+pub use deleted::Deletion;
 pub use file::find_object;
+pub use portable::{as_written, without_nulls};
 pub use site::Site;
 pub use workspace::{KEPT, Workspace, write_files};
 
@@ -61,10 +67,17 @@ impl Lack {
     pub fn at(text: &str, line: usize, message: impl Into<String>) -> Self {
         Self { line: Some(line), found: line_of(text, line), ..Self::new(message) }
     }
+
+    /// Names a character of `text` that cannot be seen, since that is then the likely cause.
+    fn naming_odd_character(self, text: &str) -> Self {
+        let Some((line, said)) = crate::text::odd_character(text) else { return self };
+        let line = self.line.unwrap_or(line);
+        Self { look: self.look, ..Self::at(text, line, format!("{} {said}", self.message)) }
+    }
 }
 
 pub fn line_of(text: &str, line: usize) -> Option<String> {
-    text.lines().nth(line.checked_sub(1)?).map(|found| crate::text::shorten(found.trim(), 200))
+    text.lines().nth(line.checked_sub(1)?).map(|found| crate::text::shorten(found.trim_matches([' ', '\t']), 200))
 }
 
 impl From<Value> for Fact {
@@ -98,7 +111,9 @@ impl Depth {
         match source {
             Source::File(file) if file.shape == Shape::Applied => Self::Applied,
             Source::File(_) => Self::Files,
-            Source::Object(_) | Source::Access(_) | Source::History(_) | Source::Timeline(_) => Self::Cluster,
+            Source::Object(_) | Source::Access(_) | Source::Rights(_) | Source::History(_) | Source::Timeline(_) => {
+                Self::Cluster
+            }
             Source::Run(_) | Source::Script(_) => Self::Scripts,
         }
     }
@@ -137,12 +152,21 @@ pub async fn gather_some(
     for source in sources {
         let deferred = Depth::of(source) > depth;
         let fact = match source {
-            Source::File(file) => match workspace.read(&file.path)?.and_then(|text| file::parse(file, text)) {
-                Ok(_) if deferred => Fact::Deferred,
-                Ok(known) if file.shape == Shape::Applied => applied::gather(site, step, file, known, &history).into(),
-                read => read.into(),
+            Source::File(file) => match read(site, workspace, &file.path)? {
+                Err(lack) => Fact::Lacking(lack),
+                Ok(text) => {
+                    let known = match file::parse(file, text.clone(), &step.keys(source)) {
+                        Ok(_) if deferred => None,
+                        Ok(known) if file.shape == Shape::Applied => {
+                            Some(applied::gather(site, step, file, known, &history).await?)
+                        }
+                        read => Some(read),
+                    };
+                    let text = crate::text::strip_escapes(&text);
+                    known.map_or(Fact::Deferred, |known| known.map_err(|lack| lack.naming_odd_character(&text)).into())
+                }
             },
-            Source::Run(run) => match workspace.read(&run.script)? {
+            Source::Run(run) => match read(site, workspace, &run.script)? {
                 Err(lack) => Fact::Lacking(lack),
                 Ok(_) if deferred => Fact::Deferred,
                 Ok(script) => run::gather(site, workspace, step, run, &script).await?,
@@ -151,10 +175,17 @@ pub async fn gather_some(
             Source::Object(_) => continue,
             Source::Timeline(source) => Value::from(timelines.changes(source).map_err(Error::lab)?).into(),
             Source::Access(access) => access::gather(site, access).await?,
+            Source::Rights(rights) => rights::gather(site, rights).await?,
             Source::History(filter) => Value::from(history.select(filter, &site.lab.namespace)).into(),
             Source::Script(path) => site.probe(path, workspace).await?,
         };
         facts.insert(source.clone(), fact);
     }
     Ok(facts)
+}
+
+/// One of the lab's files in the workspace. Where it is missing, one with nearly its name is pointed out.
+fn read(site: &Site<'_>, workspace: &Workspace, path: &str) -> Result<Result<String, Lack>> {
+    let own = site.lab.steps.iter().flat_map(Step::paths).chain(site.lab.files_in("starter").map(|(path, _)| path));
+    workspace.read_among(path, &own.collect::<Vec<_>>())
 }

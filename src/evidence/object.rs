@@ -1,7 +1,7 @@
 //! What the cluster has now.
 
 use http::Method;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::{Fact, Lack, Site};
 use crate::cluster::{Address, escape};
@@ -20,7 +20,10 @@ pub(super) async fn gather(site: &Site<'_>, source: &ObjectSource) -> Result<Fac
     Ok(match site.api.send(Method::GET, address, &format!("{subresource}{selector}"), None).await? {
         Ok(object) if source.name.is_some() => object.into(),
         Ok(mut list) => {
-            list.get_mut("items").map(Value::take).filter(Value::is_array).unwrap_or_else(|| json!([])).into()
+            let mut items = list.get_mut("items").and_then(Value::as_array_mut).map(std::mem::take).unwrap_or_default();
+            // A lab about admission policies counts only the learner's.
+            items.retain(|item| item["metadata"]["name"] != crate::addon::LIMITS);
+            Value::from(items).into()
         }
         Err(refusal) if source.errors => refusal.status.into(),
         Err(refusal) => {

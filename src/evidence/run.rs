@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 
 use super::fixtures::Fixtures;
 use super::relocate::Layout;
-use super::site::QUICK_KUBECTL;
+use super::site::KUBECTL_SETTINGS;
 use super::{Fact, Lack, Site, Workspace, write_files};
 use crate::cluster::{Address, User, path_string, settle};
 use crate::error::{Doing, Error, Result};
@@ -22,6 +22,8 @@ use crate::{addon, store, text};
 
 const SYSTEM_PATH: &str = "/usr/local/bin:/usr/bin:/bin";
 const CASES_AT_ONCE: usize = 2;
+/// How often a case is run, where something other than the script may be why it failed.
+const TRIES: usize = 3;
 /// Of the core group. Secrets could hold a stronger token, and its proxies and `exec` are reached with a mere GET.
 const READABLE: &str = "configmaps endpoints events limitranges namespaces nodes persistentvolumeclaims persistentvolumes pods pods/log \
     podtemplates replicationcontrollers resourcequotas serviceaccounts services */scale */status";
@@ -123,8 +125,32 @@ struct Trial<'a> {
     shared: &'a Path,
 }
 
+/// What may have spoilt one run of a script.
+enum Upset {
+    None,
+    Killed,
+    Stall,
+}
+
 impl Trial<'_> {
+    /// A script that is killed every time has done that itself.
     async fn run(&self, case: &Case) -> Result<Value> {
+        for _ in 1..TRIES {
+            match self.run_once(case).await {
+                Ok((outcome, Upset::None)) => return Ok(outcome),
+                Err(error) if !self.site.cluster.is_running() => return Err(error),
+                _ => {}
+            }
+        }
+        match self.run_once(case).await? {
+            (outcome, Upset::Stall) if outcome["limit"] != "" => {
+                Err(Error::environment("the script was stopped, but the API server stalled each time that it ran"))
+            }
+            (outcome, _) => Ok(outcome),
+        }
+    }
+
+    async fn run_once(&self, case: &Case) -> Result<(Value, Upset)> {
         let (lab, root) = (self.site.lab, store::scratch_dir()?);
         let (home, tmp, kubeconfig) =
             (root.path().join("home"), root.path().join("tmp"), root.path().join("kubeconfig"));
@@ -162,7 +188,7 @@ impl Trial<'_> {
             ("USER", "learner".to_owned()),
             ("TERM", "dumb".to_owned()),
         ];
-        let env = fixed.into_iter().chain(QUICK_KUBECTL.map(|(name, value)| (name, value.to_owned())));
+        let env = fixed.into_iter().chain(KUBECTL_SETTINGS.map(|(name, value)| (name, value.to_owned())));
         let confinement = Confinement {
             read: addon::tools(&lab.needs).map(|bundle| bundle.readable()).collect::<Result<Vec<_>>>()?.concat(),
             write: vec![root.path().to_owned(), self.shared.to_owned()],
@@ -181,10 +207,13 @@ impl Trial<'_> {
             timeout: Duration::from_secs(self.source.timeout),
             confinement: Some(confinement),
         };
-        let outcome = job.run().await?;
-        if matches!(outcome.limit, Some(Limit::Time(_))) {
-            expect_responsive(job).await?;
-        }
+        let (outcome, stalled) = self.site.run_job(&job).await?;
+        let upset = match outcome.limit {
+            None | Some(Limit::Time(_)) if !stalled.is_zero() => Upset::Stall,
+            Some(Limit::Time(_)) => expect_responsive(job).await.map(|()| Upset::None)?,
+            _ if outcome.was_killed() || reports_a_kill(&outcome.stderr) => Upset::Killed,
+            _ => Upset::None,
+        };
 
         let after = snapshot(&copy);
         let mut changed: Vec<&String> =
@@ -192,7 +221,7 @@ impl Trial<'_> {
         changed.sort();
         changed.dedup();
         let clean = |output: &str| text::strip_escapes(output).replace("\r\n", "\n").replace(&copy_path, ".");
-        Ok(json!({
+        let described = json!({
             "input": case.input,
             "args": case.args,
             "expect": case.expect,
@@ -201,8 +230,14 @@ impl Trial<'_> {
             "stderr": clean(&outcome.stderr),
             "changed": changed,
             "limit": outcome.limit.map(|limit| limit.to_string()).unwrap_or_default(),
-        }))
+        });
+        Ok((described, upset))
     }
+}
+
+/// Whether the shell has said that one of the script's commands was killed.
+fn reports_a_kill(stderr: &str) -> bool {
+    stderr.split_whitespace().any(|word| word == "Killed" || word == "Terminated")
 }
 
 /// Fails if the machine is so slow that an honest script, with ten calls to kubectl, would also run out of time.

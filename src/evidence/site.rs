@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use super::history::Era;
 use super::{Fact, Workspace, write_files};
-use crate::cluster::{Api, Cluster, User, path_string};
+use crate::cluster::{Api, Cluster, Pulse, User, path_string};
 use crate::error::{Doing, Error, Result};
 use crate::lab::format::FileSource;
 use crate::lab::{Lab, Step};
@@ -18,7 +18,9 @@ use crate::{addon, store};
 
 const SCRIPT_TIMEOUT: Duration = Duration::from_secs(180);
 /// kubectl spends a third of its short life collecting garbage and waking threads unless told not to.
-pub(super) const QUICK_KUBECTL: [(&str, &str); 3] = [("GOGC", "off"), ("GOMEMLIMIT", "128MiB"), ("GOMAXPROCS", "1")];
+/// A kuberc could give its commands other defaults.
+pub(super) const KUBECTL_SETTINGS: [(&str, &str); 4] =
+    [("GOGC", "off"), ("GOMEMLIMIT", "128MiB"), ("GOMAXPROCS", "1"), ("KUBERC", "off")];
 
 pub struct Site<'a> {
     pub lab: &'a Lab,
@@ -63,7 +65,7 @@ impl<'a> Site<'a> {
     }
 
     /// Runs `script` with bash's strict options. Its errors carry `name`.
-    async fn run_commands(&self, name: &str, script: &str, user: User, dir: &Path) -> Result<Outcome> {
+    pub async fn run_commands(&self, name: &str, script: &str, user: User, dir: &Path) -> Result<Outcome> {
         let home = store::scratch_dir()?;
         let mut env = addon::env(self.cluster, user)?;
         env.extend(self.lab.script_variables());
@@ -74,15 +76,33 @@ impl<'a> Site<'a> {
         let (home_dir, path_list) =
             (path_string(home.path())?, addon::search_path(&self.lab.needs, std::env::var_os("PATH"))?);
         let fixed = [("HOME", home_dir.as_str()), ("TMPDIR", &home_dir), ("PATH", &path_list), ("LANG", "C.UTF-8")];
-        env.extend(fixed.into_iter().chain(QUICK_KUBECTL).map(|(name, value)| (name.to_owned(), value.to_owned())));
+        env.extend(fixed.into_iter().chain(KUBECTL_SETTINGS).map(|(name, value)| (name.to_owned(), value.to_owned())));
 
         let command = ["bash", "-euo", "pipefail", "-c", script, name].map(str::to_owned).to_vec();
-        let outcome =
-            Job { command, dir: dir.to_owned(), env, timeout: SCRIPT_TIMEOUT, confinement: None }.run().await?;
-        if !outcome.succeeded() {
-            self.expect_working().await?;
+        let job = Job { command, dir: dir.to_owned(), env, timeout: SCRIPT_TIMEOUT, confinement: None };
+        let (outcome, stalled) = self.run_job(&job).await?;
+        if outcome.succeeded() {
+            return Ok(outcome);
         }
-        Ok(outcome)
+        self.expect_working().await?;
+        if outcome.was_killed() {
+            Err(Error::environment(format!("the lab's {name} was killed from outside (exit code {})", outcome.code)))
+        } else if !stalled.is_zero() {
+            Err(Error::environment(format!(
+                "the API server did not answer for {stalled:.0?}, and the lab's {name} failed"
+            )))
+        } else {
+            Ok(outcome)
+        }
+    }
+
+    /// Also gives for how long the API server stalled meanwhile. The job is ended if the cluster stops.
+    pub(super) async fn run_job(&self, job: &Job) -> Result<(Outcome, Duration)> {
+        let pulse = Pulse::start(&self.api);
+        tokio::select! {
+            outcome = job.run() => Ok((outcome?, pulse.stalled())),
+            stopped = self.cluster.stopping() => Err(stopped),
+        }
     }
 
     /// Runs commands that have to succeed, and gives what they printed.
@@ -95,8 +115,15 @@ impl<'a> Site<'a> {
 
     /// Brings a new cluster to where the lab begins.
     pub async fn set_up(&self) -> Result<()> {
-        let Some((name, script)) = self.lab.files.get_key_value("setup.sh") else { return Ok(()) };
-        self.expect_commands(name, script, User::Lab, store::scratch_dir()?.path()).await.map(drop)
+        // A lean cluster runs no Pod, and a replay on one does not wait for its controllers to start.
+        let await_account = async |namespace: &str| {
+            if self.cluster.plan().lean { Ok(()) } else { self.api.await_default_account(namespace).await }
+        };
+        await_account("default").await?;
+        if let Some((name, script)) = self.lab.files.get_key_value("setup.sh") {
+            self.expect_commands(name, script, User::Lab, store::scratch_dir()?.path()).await?;
+        }
+        await_account(&self.lab.namespace).await
     }
 
     /// Does a step as the learner: writes its solution's files into `dir`, over any that are there, and runs its commands.
@@ -116,7 +143,12 @@ impl<'a> Site<'a> {
     pub(super) async fn probe(&self, path: &str, workspace: &Workspace) -> Result<Fact> {
         let copy = store::scratch_dir()?;
         write_files(copy.path(), workspace.texts(self.lab.steps.iter().flat_map(Step::paths)))?;
-        let outcome = self.run_script(path, User::Checker, copy.path()).await?;
+        let run = || self.run_script(path, User::Checker, copy.path());
+        // It only looks, so it can be run again.
+        let outcome = match run().await {
+            Err(_) if self.cluster.is_running() => run().await,
+            first => first,
+        }?;
         let describe = |outcome: Outcome| json!({ "code": outcome.code, "stdout": outcome.stdout.trim(), "summary": outcome.summary() });
         Ok(outcome.map_or(Value::Null, describe).into())
     }

@@ -33,13 +33,18 @@ impl Workspace {
 
     /// The text of one file, decoded. A failure of the disk is an error; anything about the file itself is a lack.
     pub fn read(&self, path: &str) -> Result<Result<String, Lack>> {
+        self.read_among(path, &[])
+    }
+
+    /// Like `read`. The files in `expected` have names of their own, so none is taken for a slip in naming this one.
+    pub(super) fn read_among(&self, path: &str, expected: &[&str]) -> Result<Result<String, Lack>> {
         let what = format!("read {}", self.root.join(path).display());
         let lack = |message: String| Ok(Err(Lack::new(message)));
         let real = match self.root.join(path).canonicalize() {
             Err(_) if self.root.join(path).is_symlink() => {
                 return lack(format!("{path} is a link that leads nowhere."));
             }
-            Err(error) if error.kind() != ErrorKind::PermissionDenied => return lack(self.missing(path)),
+            Err(error) if error.kind() != ErrorKind::PermissionDenied => return lack(self.missing(path, expected)),
             real => real.doing(&what)?,
         };
         if !real.starts_with(&self.root) {
@@ -64,28 +69,8 @@ impl Workspace {
         }
     }
 
-    fn missing(&self, path: &str) -> String {
-        let (wanted, mut paths) = (Path::new(path), self.paths().collect::<Vec<_>>());
-        paths.sort();
-        // Where steps have folders of their own, a file of the same name in another is that step's.
-        let folder = |path: &Path| path.parent().filter(|folder| *folder != Path::new("")).map(Path::to_owned);
-        paths.retain(|other| {
-            folder(wanted).zip(folder(Path::new(other))).is_none_or(|(own, other)| {
-                strsim::damerau_levenshtein(&own.to_string_lossy(), &other.to_string_lossy()) <= 1
-            })
-        });
-        // The same name in another case or folder, with another extension or one more, or with one slip in it.
-        let near = paths.iter().find(|other| {
-            let other_path = Path::new(other);
-            let stem = |path: &Path| path.file_stem().map(|stem| stem.to_ascii_lowercase());
-            let known_types =
-                |path: &Path| path.extension().is_some_and(|extension| extension == "sh" || extension == "tsv");
-            other_path.file_name() == wanted.file_name()
-                || other_path.file_stem() == wanted.file_name()
-                || (stem(other_path) == stem(wanted) && !known_types(other_path) && !known_types(wanted))
-                || strsim::damerau_levenshtein(&other.to_lowercase().replace(['_', ' '], "-"), &path.to_lowercase())
-                    <= 1
-        });
+    fn missing(&self, path: &str, expected: &[&str]) -> String {
+        let near = super::near_miss::find(path, self.paths().filter(|other| !expected.contains(&other.as_str())));
         match near {
             Some(other) => format!("{path} is missing, but there is {other}. If that is the one, rename it."),
             None => format!("{path} is missing."),

@@ -11,14 +11,16 @@ pub fn quantity(value: &Value) -> Option<f64> {
     let number: f64 = digits.trim_end().parse().ok()?;
     let power =
         |letters: &str, letter: &str| letters.find(letter).filter(|_| letter.len() == 1).map(|index| index as i32 + 1);
-    Some(match &text[digits.len()..] {
+    let amount = match &text[digits.len()..] {
         "" => number,
         unit if unit.ends_with('i') => number * 1024_f64.powi(power("KMGTPE", &unit[..unit.len() - 1])?),
         unit => match power("mun", unit) {
             Some(power) => number / 1000_f64.powi(power),
             None => number * 1000_f64.powi(power("kMGTPE", unit)?),
         },
-    })
+    };
+    // Infinity would be within any tolerance of every number.
+    amount.is_finite().then_some(amount)
 }
 
 pub fn alike(a: &Value, b: &Value) -> bool {
@@ -27,18 +29,21 @@ pub fn alike(a: &Value, b: &Value) -> bool {
             .keys()
             .chain(b.keys())
             .all(|key| alike(a.get(key).unwrap_or(&Value::Null), b.get(key).unwrap_or(&Value::Null))),
-        (Value::Array(a), Value::Array(b)) => {
-            let mut unmatched: Vec<&Value> = b.iter().collect();
-            a.len() == b.len()
-                && a.iter().all(|item| {
-                    unmatched.iter().position(|other| alike(item, other)).map(|at| unmatched.remove(at)).is_some()
-                })
-        }
+        (Value::Array(a), Value::Array(b)) => pair_up(a, b, alike),
         (Value::Bool(flag), Value::String(text)) | (Value::String(text), Value::Bool(flag)) => {
             text.eq_ignore_ascii_case(&flag.to_string())
         }
         _ => a == b || quantity(a).zip(quantity(b)).is_some_and(|(a, b)| (a - b).abs() <= a.abs() * 1e-15),
     }
+}
+
+/// Whether each item of `a` matches one of its own in `b`, and none is left over.
+pub(super) fn pair_up(a: &[Value], b: &[Value], matches: fn(&Value, &Value) -> bool) -> bool {
+    let mut unmatched: Vec<&Value> = b.iter().collect();
+    a.len() == b.len()
+        && a.iter().all(|item| {
+            unmatched.iter().position(|other| matches(item, other)).map(|at| unmatched.remove(at)).is_some()
+        })
 }
 
 /// The first place where a value lacks what is wanted of it.
@@ -110,6 +115,10 @@ mod tests {
             (json!(""), json!(0)),
             (json!("1G"), json!("1Gi")),
             (json!("nan"), json!("NaN")),
+            (json!("1e999"), json!(6)),
+            (json!("-1e999"), json!("300m")),
+            (json!("1e308Ei"), json!(6)),
+            (json!("1e999"), json!("2e999")),
             (json!([1, 1]), json!([1, 2])),
             (json!({"a": {}}), json!({})),
         ] {

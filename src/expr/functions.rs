@@ -2,9 +2,10 @@
 
 use serde_json::Value;
 
-use super::Failure;
 use super::compare::{alike, mismatch, quantity};
 use super::fields::{field_path, last_applied, owners};
+use super::{Failure, means};
+use crate::text;
 
 pub struct Function {
     pub name: &'static str,
@@ -21,7 +22,7 @@ pub(super) struct Call {
 impl Call {
     fn text(&self, index: usize) -> Result<&str, Failure> {
         let value = &self.arguments[index];
-        value.as_str().ok_or_else(|| Failure::Type(format!("{value} is not text")))
+        value.as_str().ok_or_else(|| Failure::Type(format!("{} is not text", text::brief(value))))
     }
 }
 
@@ -41,6 +42,11 @@ pub const FUNCTIONS: &[Function] = &[
     },
     Function { name: "lastApplied", parameters: &["object"], run: |call| Ok(last_applied(&call.arguments[0])) },
     Function {
+        name: "means",
+        parameters: &["answer", "value"],
+        run: |call| Ok(means(&call.arguments[0], &call.arguments[1]).into()),
+    },
+    Function {
         name: "owners",
         parameters: &["object", "field"],
         run: |call| Ok(owners(&call.arguments[0], &field_path(call.text(1)?).map_err(Failure::Broken)?).into()),
@@ -52,19 +58,22 @@ pub const FUNCTIONS: &[Function] = &[
             let value = &call.arguments[0];
             quantity(value)
                 .map(Value::from)
-                .ok_or_else(|| Failure::Data(format!("{value} is not a number or a quantity")))
+                .ok_or_else(|| Failure::Data(format!("{} is not a number or a quantity", text::brief(value))))
         },
     },
     Function { name: "same", parameters: &["saved", "served"], run: same },
     Function {
         name: "squeeze",
         parameters: &["text"],
-        run: |call| Ok(call.text(0)?.split_whitespace().collect::<Vec<_>>().join(" ").into()),
+        run: |call| Ok(text::plain(call.text(0)?).split_whitespace().collect::<Vec<_>>().join(" ").into()),
     },
 ];
 
 /// The object as it stood when `entry` happened: the last successful response up to then, or an empty map.
 fn at(call: &Call) -> Result<Value, Failure> {
+    if call.arguments.contains(&Value::Null) {
+        return Err(Failure::Data("a value is empty (null)".to_owned()));
+    }
     let (Some(history), Some(moment)) = (call.arguments[0].as_array(), call.arguments[1]["n"].as_i64()) else {
         return Err(Failure::Broken("at() takes a history and one entry of a history".to_owned()));
     };

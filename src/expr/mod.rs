@@ -1,5 +1,6 @@
 //! CEL expressions over JSON values.
 
+mod answer;
 mod calls;
 mod compare;
 mod fields;
@@ -12,6 +13,7 @@ use cel::IdedExpr;
 use cel::common::ast::{EntryExpr, Expr as Node, LiteralValue, operators};
 use cel::parser::PrattParser;
 
+pub use answer::means;
 pub use compare::{Mismatch, alike, mismatch, quantity};
 pub use fields::{LAST_APPLIED, field_path, last_applied};
 #[cfg(test)]
@@ -51,14 +53,49 @@ impl Expr {
 
     /// The calls that no data could make work, each with the reason and a fix.
     pub fn bad_calls(&self) -> Vec<(String, String)> {
-        let (mut bad, mut nodes) = (Vec::new(), vec![&self.ast]);
-        while let Some(node) = nodes.pop() {
-            nodes.extend(children(node));
-            if let Node::Call(call) = &node.expr {
-                bad.extend(calls::objection(call));
+        let objection = |node: &IdedExpr| match &node.expr {
+            Node::Call(call) => calls::objection(call),
+            _ => None,
+        };
+        self.nodes().filter_map(objection).collect()
+    }
+
+    /// Every field that the expression selects by name, from whatever value.
+    pub fn fields(&self) -> impl Iterator<Item = &str> {
+        self.nodes().filter_map(selected)
+    }
+
+    /// The fields that the expression selects straight from `name`.
+    pub fn fields_of<'a>(&'a self, name: &str) -> Vec<&'a str> {
+        let is_on_name = |node: &&IdedExpr| matches!(children(node).first().map(|it| &it.expr), Some(Node::Ident(own)) if own == name);
+        self.nodes().filter(is_on_name).filter_map(selected).collect()
+    }
+
+    /// The texts that the expression compares `field` of a loop's item with, and the name of the list that it loops over.
+    pub fn compared_with(&self, field: &str) -> Vec<(&str, &str)> {
+        let mut found = Vec::new();
+        for node in self.nodes() {
+            let Node::Comprehension(each) = &node.expr else { continue };
+            let Node::Ident(list) = &each.iter_range.expr else { continue };
+            let is_field = |side: &IdedExpr| as_path(side) == Some((each.iter_var.clone(), vec![field.into()]));
+            for inner in nodes(&each.loop_step) {
+                if let Node::Call(call) = &inner.expr
+                    && [operators::EQUALS, operators::NOT_EQUALS, operators::IN].contains(&call.func_name.as_str())
+                    && call.args.iter().any(is_field)
+                {
+                    let sides = call.args.iter().flat_map(|side| match &side.expr {
+                        Node::List(texts) => texts.elements.iter().collect(),
+                        _ => vec![side],
+                    });
+                    found.extend(sides.filter_map(literal_text).map(|text| (list.as_str(), text)));
+                }
             }
         }
-        bad
+        found
+    }
+
+    fn nodes(&self) -> impl Iterator<Item = &IdedExpr> {
+        nodes(&self.ast)
     }
 
     /// The name and fields, if the expression is nothing but a selection such as `hpa.spec.metrics[0]`.
@@ -68,8 +105,8 @@ impl Expr {
 
     /// Each name that the expression loops over, with what it selects from the items.
     pub fn item_fields(&self) -> Vec<(String, Path)> {
-        let (mut fields, mut pending) = (Vec::new(), vec![&self.ast]);
-        while let Some(ast) = pending.pop() {
+        let mut fields = Vec::new();
+        for ast in self.nodes() {
             if let Node::Comprehension(each) = &ast.expr
                 && let Node::Ident(list) = &each.iter_range.expr
             {
@@ -78,7 +115,6 @@ impl Expr {
                 let own = paths.into_iter().filter(|(name, _)| *name == each.iter_var);
                 fields.extend(own.map(|(_, path)| (list.clone(), path)));
             }
-            pending.extend(children(ast));
         }
         fields
     }
@@ -88,6 +124,32 @@ impl Expr {
         let Node::Comprehension(each) = &self.ast.expr else { return None };
         let starts_true = matches!(&each.accu_init.expr, Node::Literal(LiteralValue::Boolean(start)) if **start);
         starts_true.then(|| Self { ast: each.iter_range.clone(), origin: self.origin.clone() })
+    }
+}
+
+/// `root` and all that is below it.
+fn nodes(root: &IdedExpr) -> impl Iterator<Item = &IdedExpr> {
+    let mut pending = vec![root];
+    std::iter::from_fn(move || pending.pop().inspect(|node| pending.extend(children(node))))
+}
+
+fn literal_text(ast: &IdedExpr) -> Option<&str> {
+    match &ast.expr {
+        Node::Literal(LiteralValue::String(text)) => Some(text.inner()),
+        _ => None,
+    }
+}
+
+/// The `b` of `a.b`, `a.?b` or `a['b']`.
+fn selected(ast: &IdedExpr) -> Option<&str> {
+    match &ast.expr {
+        Node::Select(select) => Some(&select.field),
+        Node::Call(call)
+            if [operators::INDEX, operators::OPT_INDEX, operators::OPT_SELECT].contains(&call.func_name.as_str()) =>
+        {
+            literal_text(call.args.get(1)?)
+        }
+        _ => None,
     }
 }
 

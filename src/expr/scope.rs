@@ -87,7 +87,25 @@ fn classify(error: ExecutionError) -> Failure {
         E::UndeclaredReference(_) | E::InvalidArgumentCount { .. } | E::MissingArgumentOrTarget => {
             Failure::Broken(error.to_string())
         }
+        other if meets_null(&other) => Failure::Data("a value is empty (null)".to_owned()),
         other => Failure::Type(crate::text::shorten(&other.to_string(), 200)),
+    }
+}
+
+/// The API server writes null for many an empty list or map, so whether there is one depends on the learner's work.
+fn meets_null(error: &ExecutionError) -> bool {
+    use ExecutionError as E;
+    use cel::Value::Null;
+    match error {
+        E::NoSuchOverload(call) => call.argument_types().iter().any(|name| name.starts_with("null")),
+        E::UnexpectedType { got, .. } => got.starts_with("null"),
+        E::UnsupportedTargetType { target }
+        | E::NotSupportedAsMethod { target, .. }
+        | E::UnsupportedKeyType(target) => *target == Null,
+        E::ValuesNotComparable(a, b) | E::UnsupportedBinaryOperator(_, a, b) | E::UnsupportedIndex(a, b) => {
+            *a == Null || *b == Null
+        }
+        _ => false,
     }
 }
 
@@ -115,7 +133,7 @@ mod tests {
 
     fn eval(source: &str, replayed: bool) -> Result<Value, Failure> {
         let mut scope = Scope::new(replayed);
-        let object = json!({"metadata": {"namespace": "n"}, "n": 2, "status": {"conditions": [{"type": "Ready", "reason": "Yes"}]}});
+        let object = json!({"metadata": {"namespace": "n"}, "n": 2, "none": null, "status": {"conditions": [{"type": "Ready", "reason": "Yes"}]}});
         scope.set("object", &object);
         scope.eval(&Expr::parse(source, "test").unwrap())
     }
@@ -144,6 +162,17 @@ mod tests {
     fn a_uid_counts_only_on_the_learners_own_cluster() {
         let source = "same({'metadata': {'name': 'a', 'uid': '1'}}, {'metadata': {'name': 'a', 'uid': '2'}})";
         assert_eq!((eval(source, false), eval(source, true)), (Ok(json!(false)), Ok(json!(true))));
+    }
+
+    #[test]
+    fn null_is_the_datas_fault_wherever_it_is_met() {
+        let uses = "size(@) | @.size() | @[0] | @.a | @['a'] | @ + 1 | 1 * @ | -@ | @ > 1 | 1 <= @ | !@ | @ && true | \
+            @ ? 1 : 2 | 1 in @ | @.all(x, x) | @.exists(x, x) | @.map(x, x) | @.filter(x, x) | @.startsWith('a') | \
+            'a'.contains(@) | int(@) | double(@) | string(@) | [1][@] | {'a': 1}[@] | [@].join(',') | [@, 1].sort() | \
+            math.ceil(@) | squeeze(@) | quantity(@) | [1].all(x, @) | [1].filter(x, @) | at(@, {'n': 1}) | at([], @)";
+        let outcomes = uses.split(" | ").map(|source| (source, eval(&source.replace('@', "object.none"), false)));
+        let blamed = outcomes.filter(|(_, outcome)| matches!(outcome, Err(Failure::Type(_) | Failure::Broken(_))));
+        assert_eq!(blamed.collect::<Vec<_>>(), []);
     }
 
     #[test]

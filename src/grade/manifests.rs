@@ -2,60 +2,103 @@
 
 use serde_json::Value;
 
+use crate::addon::MAX_PODS;
 use crate::evidence::{as_written, find_object};
 use crate::lab::Manifest;
+use crate::text;
 
-/// An object that a step expects, taken from a manifest.
-pub(super) struct Expected<'a> {
-    pub manifest: &'a Manifest,
-    /// As the lab names it: `Kind/name` or `Kind`.
-    pub name: &'a str,
+/// How many objects of one file are applied besides those that the step names.
+const MAX_OTHERS: usize = 100;
+/// The kinds without a namespace that a file may bring along. None of them can upset labrun's own work.
+const SHARED_KINDS: [&str; 8] = [
+    "ClusterRole",
+    "ClusterRoleBinding",
+    "IngressClass",
+    "Namespace",
+    "PersistentVolume",
+    "PriorityClass",
+    "RuntimeClass",
+    "StorageClass",
+];
+
+/// An object taken from a manifest.
+pub(super) struct Found<'a> {
+    /// As the lab names it, `Kind/name` or `Kind`, if it is one that the step expects.
+    pub expected: Option<&'a str>,
     /// The object, or why it is not let through.
     pub object: Result<Value, String>,
 }
 
-/// The objects that the lab expects in `text`. Whatever else the file holds is left out.
-pub(super) fn expected<'a>(manifest: &'a Manifest, text: &str) -> Vec<Expected<'a>> {
-    let take = |name: &'a String| {
-        let found = find_object(text, name).map_err(|lack| lack.message).map(|found| as_written(&found.value));
-        Expected {
-            manifest,
-            name,
-            object: found.and_then(|object| objection(&object).map_or(Ok(object), |why| Err(why.to_owned()))),
+/// The objects in `text`, in its order, then each expected one that it lacks.
+pub(super) fn objects<'a>(manifest: &'a Manifest, text: &str) -> Vec<Found<'a>> {
+    let mut expected: Vec<_> = manifest.objects.iter().map(|name| (name.as_str(), find_object(text, name))).collect();
+    let (mut found, mut others) = (Vec::new(), 0);
+    for document in text::objects(text).unwrap_or_default() {
+        let is_this = |wanted: &text::Document| wanted.value == document.value && wanted.lines == document.lines;
+        let index = expected.iter().position(|(_, wanted)| wanted.as_ref().is_ok_and(is_this));
+        let expected = index.map(|index| expected.remove(index).0);
+        others += usize::from(expected.is_none());
+        if expected.is_some() || others <= MAX_OTHERS {
+            let object = as_written(&document.value);
+            found.push(Found { expected, object: objection(&object).map_or(Ok(object), Err) });
         }
-    };
-    manifest.objects.iter().map(take).collect()
+    }
+    let lacking = expected.into_iter().filter_map(|(name, wanted)| Some((name, wanted.err()?)));
+    found.extend(lacking.map(|(name, lack)| Found { expected: Some(name), object: Err(lack.message) }));
+    found
 }
 
-fn objection(object: &Value) -> Option<&'static str> {
-    let calls_out = match object["kind"].as_str()? {
+fn objection(object: &Value) -> Option<String> {
+    let calls_out = match object["kind"].as_str().unwrap_or_default() {
         "ValidatingWebhookConfiguration" | "MutatingWebhookConfiguration" | "APIService" => true,
         "CustomResourceDefinition" => object["spec"]["conversion"]["strategy"] == "Webhook",
         _ => false,
     };
-    if calls_out {
-        Some("it would make the API server call another server, which grading does not allow")
+    let makes_pods = matches!(object["apiVersion"].as_str(), Some("v1" | "apps/v1" | "batch/v1"));
+    let pods = ["replicas", "parallelism"].iter().filter_map(|key| object["spec"][key].as_f64()).fold(0.0, f64::max);
+    let why = if calls_out {
+        "it would make the API server call another server, which grading does not allow"
     } else if !object["apiVersion"].is_string() {
-        Some("it has no apiVersion")
+        "it has no apiVersion"
     } else if !object["metadata"]["name"].is_string() {
-        Some("it has no metadata.name")
+        "it has no metadata.name"
     } else if object.get("items").is_some() {
         // kubectl takes any object with `items` for a list, and would apply what is in it.
-        Some("it has an `items` field")
+        "it has an `items` field"
+    } else if makes_pods && pods > MAX_PODS as f64 {
+        return Some(format!("it asks for {pods} Pods, and a workload in a lab may ask for at most {MAX_PODS}"));
     } else {
-        None
-    }
+        return None;
+    };
+    Some(why.to_owned())
+}
+
+/// Whether an object that the step does not name is applied too. `place` is its namespace, if its kind has them.
+pub(super) fn may_come_along(object: &Value, place: Option<&str>, runs_learner_scripts: bool) -> bool {
+    let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
+    let is_kubernetes_own = |name: &str| name.starts_with("kube-") || name.starts_with("system:");
+    // A binding could give a script under test more than its read-only access.
+    let could_free_a_script = runs_learner_scripts && text(&object["apiVersion"]).starts_with("rbac.");
+    let is_harmless = match place {
+        Some(namespace) => !is_kubernetes_own(namespace),
+        None => {
+            SHARED_KINDS.contains(&&*text(&object["kind"])) && !is_kubernetes_own(&text(&object["metadata"]["name"]))
+        }
+    };
+    is_harmless && !could_free_a_script
 }
 
 #[cfg(test)]
 mod tests {
+    use serde_json::json;
+
     use super::*;
     use crate::lab::Apply;
 
     fn take(name: &str, text: &str) -> Result<Value, String> {
         let manifest =
             Manifest { path: "m.yaml".into(), objects: vec![name.into()], namespace: None, apply: Apply::Auto };
-        expected(&manifest, text).remove(0).object
+        objects(&manifest, text).remove(0).object
     }
 
     #[test]
@@ -64,7 +107,7 @@ mod tests {
             "Pod/a",
             "apiVersion: v1\nkind: Pod\nmetadata: {name: a, uid: u, resourceVersion: '7'}\nstatus: {phase: Running}",
         );
-        assert_eq!(object, Ok(serde_json::json!({"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "a"}})));
+        assert_eq!(object, Ok(json!({"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "a"}})));
     }
 
     #[test]
@@ -77,5 +120,21 @@ mod tests {
             let refused = take(kind, &format!("apiVersion: x/v1\nkind: {kind}\nmetadata: {{name: a}}\n{rest}"));
             assert!(refused.unwrap_err().contains("call another server"), "{kind}");
         }
+    }
+
+    #[test]
+    fn another_object_comes_along_only_where_it_can_do_no_harm() {
+        let object = |version: &str, kind: &str, name: &str| json!({ "apiVersion": version, "kind": kind, "metadata": { "name": name } });
+        let binding = |name| object("rbac.authorization.k8s.io/v1", "ClusterRoleBinding", name);
+        assert!(may_come_along(&object("v1", "Secret", "a"), Some("lab"), true));
+        assert!(may_come_along(&binding("a"), None, false));
+        assert!(!may_come_along(&binding("a"), None, true));
+        assert!(!may_come_along(&binding("system:node"), None, false));
+        assert!(!may_come_along(&object("v1", "Secret", "a"), Some("kube-system"), false));
+        assert!(!may_come_along(
+            &object("admissionregistration.k8s.io/v1", "ValidatingAdmissionPolicy", "a"),
+            None,
+            false
+        ));
     }
 }

@@ -1,5 +1,6 @@
 //! Grading submissions from their files alone, each on a cluster of its own.
 
+mod apply;
 mod manifests;
 mod replay;
 pub mod seeds;
@@ -81,6 +82,27 @@ pub async fn replay_on_new_cluster(
     }
 }
 
+/// Names the marker's seed as the cause of failures, where it is known to be edited or where that would explain them.
+fn blame_seed(steps: &mut [StepVerdict], is_edited: Option<bool>, seed: &str) -> Option<String> {
+    let seed = crate::text::shorten(seed, 80);
+    let has_wrong_value = |step: &&StepVerdict| step.faults().any(|check| check.line.is_some());
+    match is_edited {
+        Some(true) => {
+            let why = format!(
+                "The seed in {MARKER} was edited, to {seed}. The task's numbers and names come from the seed, so this work \
+                 was judged by other ones than it was made with. Put back the seed that `labrun start` wrote."
+            );
+            let failed = steps.iter_mut().filter(|step| step.status == Status::Failed);
+            failed.for_each(|step| step.add_failure(0, "The seed is the attempt's own", &why));
+            Some(format!("The seed in {MARKER} was edited."))
+        }
+        None if steps.iter().filter(has_wrong_value).count() * 3 > steps.len() => Some(format!(
+            "Judged by the seed {seed} in {MARKER}. If that was edited, or is from another attempt, it is why so many values differ."
+        )),
+        _ => None,
+    }
+}
+
 impl Grader<'_> {
     /// The verdicts as they come, each with the index of its entry. Dropping the stream ends every process.
     pub fn grade_all<'s>(&'s self, entries: &'s [Entry], jobs: usize) -> impl Stream<Item = (usize, Submission)> + 's {
@@ -123,6 +145,7 @@ impl Grader<'_> {
                 format!("Made with version {} of the lab, and graded with version {version}.", marker.version)
             })
             .collect();
+        let is_edited = marker.as_ref().map(Marker::is_edited).filter(|_| fixed.is_none() && self.outline.is_seeded());
         let claimed = marker.map(|marker| marker.seed);
         if let Some((claimed, fixed)) = claimed.as_ref().zip(fixed).filter(|(claimed, fixed)| claimed != fixed) {
             let claimed = crate::text::shorten(claimed, 80);
@@ -130,8 +153,11 @@ impl Grader<'_> {
         }
         let seed = fixed.cloned().or(claimed);
         let lab = Lab::load(self.folder, seed.as_deref().unwrap_or_default(), DEFAULT_LANGUAGE)?;
-        let Progress { verdicts: steps, doubtful, .. } =
+        let Progress { verdicts: mut steps, doubtful, .. } =
             replay_on_new_cluster(&lab, self.backend, &workspace, &self.secrets).await?;
+        if let Some((is_edited, seed)) = is_edited.zip(seed.as_deref()) {
+            notes.extend(blame_seed(&mut steps, is_edited, seed));
+        }
         let (uids, folder) = (submissions::uids(&workspace, &lab), submissions::folder(&workspace));
         Ok((Submission { seed, uids, folder, notes, ..Submission::new(&entry.name, steps) }, doubtful))
     }

@@ -1,17 +1,18 @@
 //! Taking a fresh cluster through a lab with a submission's files, so that one mistake costs one step.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use http::Method;
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use super::manifests::{Expected, expected};
+use super::apply::Applier;
+use super::manifests::{self, Found};
 use crate::attempt::Judge;
 use crate::check::{Detail, Status, StepVerdict};
-use crate::cluster::{Address, Api, User};
-use crate::error::{Doing, Error, Result};
+use crate::cluster::{Address, User};
+use crate::error::{Error, Result};
 use crate::evidence::{Depth, Site, Workspace, write_files};
-use crate::lab::{Apply, Check, Step};
+use crate::lab::{Apply, Check, Manifest, Step};
 use crate::process::Outcome;
 use crate::store;
 
@@ -25,164 +26,209 @@ pub struct Progress {
     /// A step's replay stalled with the learner's files and then worked with the lab's, which a hiccup could also cause.
     pub doubtful: bool,
     /// The step and the title of a check whose wait has just run out.
-    outwaited: Option<(usize, String)>,
+    timed_out_check: Option<(usize, String)>,
+    /// The steps that a new cluster is taken through with the learner's own files, since those did them rightly.
+    sound_steps: BTreeSet<usize>,
 }
 
 #[derive(PartialEq)]
 pub(super) enum Ending {
     Finished,
-    /// An object of the learner's, though it passed its own step, may be what keeps the lab's own files from working.
+    /// What the learner's files did in earlier steps may be why a later one does not work.
     NeedsNewCluster,
+}
+
+/// How far a step got with the learner's files.
+#[derive(Clone, Copy, PartialEq)]
+enum Reach {
+    /// Its files are wrong on any cluster.
+    Files,
+    /// The API server refused one of its objects.
+    Refused,
+    /// It was judged by what the cluster did.
+    Cluster,
+    /// Its script failed or a wait ran out, which only the lab's own files can lay at the learner's door.
+    Stalled,
+}
+
+/// An object that the step being replayed has applied.
+struct Applied {
+    object: Value,
+    namespace: String,
+    /// What the cluster had in its place.
+    before: Option<Value>,
+    has_leftovers: bool,
 }
 
 pub(super) struct Replay<'a> {
     site: &'a Site<'a>,
     judge: Judge<'a>,
-    learner: Api,
+    applier: Applier<'a>,
     /// The files of the steps so far, as replay scripts get them.
     so_far: Files,
-    /// Failed steps whose reference state is still to be made. That waits until a later step can use it.
-    owed: Vec<&'a Step>,
-    /// Each object of the last step replayed, and what the cluster had in its place before.
-    displaced: Vec<(Value, String, Option<Value>)>,
+    /// Judged steps that the cluster has yet to be taken through. That waits until a later step can use it.
+    pending_steps: Vec<&'a Step>,
+    applied: Vec<Applied>,
     /// Whether the cluster holds objects of the learner's from steps that are done.
     has_learners_objects: bool,
-    /// Whether the lab's own files are being replayed.
-    is_paying: bool,
+    /// Whether a failed step has reached the cluster. Its objects are taken back, but not what controllers did with them.
+    is_spoilt: bool,
     progress: &'a mut Progress,
 }
 
 impl<'a> Replay<'a> {
     pub async fn new(site: &'a Site<'a>, workspace: &'a Workspace, progress: &'a mut Progress) -> Result<Self> {
-        let judge = Judge { site, workspace, on_wait: Some(&|_| {}) };
-        let so_far = site.lab.files_in("starter").map(|(path, text)| (path.to_owned(), text.to_owned())).collect();
-        let learner = site.cluster.api(User::Learner).await?;
         Ok(Self {
             site,
-            judge,
-            learner,
-            so_far,
-            owed: Vec::new(),
-            displaced: Vec::new(),
+            judge: Judge { site, workspace, on_wait: Some(&|_| {}) },
+            applier: Applier::new(site).await?,
+            so_far: site.lab.files_in("starter").map(|(path, text)| (path.to_owned(), text.to_owned())).collect(),
+            pending_steps: site.lab.steps[..progress.verdicts.len()].iter().collect(),
+            applied: Vec::new(),
             has_learners_objects: false,
-            is_paying: false,
+            is_spoilt: false,
             progress,
         })
     }
 
     /// Judges the steps that have no verdict yet.
     pub async fn run(mut self) -> Result<Ending> {
-        let (done, to_do) = self.site.lab.steps.split_at(self.progress.verdicts.len());
-        self.owed.extend(done);
-        let judged = async {
-            // On a cluster with nothing of the learner's in it, a failure can only be the lab's or the environment's.
-            self.pay_debts().await?;
-            for step in to_do {
-                let (verdict, stalled) = self.step(step).await?;
-                let failed = verdict.status == Status::Failed;
-                self.progress.verdicts.push(verdict);
-                if stalled {
-                    self.pay_debts().await?;
-                    self.progress.doubtful |= failed;
-                }
-            }
-            Ok(())
-        };
-        match judged.await {
-            Err(_) if self.is_paying && self.has_learners_objects && self.site.expect_working().await.is_ok() => {
-                Ok(Ending::NeedsNewCluster)
-            }
-            other => other.map(|()| Ending::Finished),
+        if !self.catch_up().await? {
+            return Ok(Ending::NeedsNewCluster);
         }
+        for step in &self.site.lab.steps[self.progress.verdicts.len()..] {
+            // A doomed replay may wait long for what never comes.
+            let verdict = self.judge.at_depth(step, Depth::Files).await?;
+            if is_doomed(&verdict) {
+                self.pending_steps.push(step);
+                self.progress.verdicts.push(verdict);
+                continue;
+            }
+            if !self.catch_up().await? {
+                return Ok(Ending::NeedsNewCluster);
+            }
+            let (verdict, reach) = self.replay(step).await?;
+            let failed = verdict.status == Status::Failed;
+            if failed && self.is_spoilt && reach != Reach::Files {
+                return Ok(Ending::NeedsNewCluster);
+            }
+            // A wrong answer in a file leaves the cluster as it should be.
+            if reach == Reach::Cluster && faults(step, &verdict).all(|check| step.is_about_an_answer(check)) {
+                self.progress.sound_steps.insert(step.number);
+                self.has_learners_objects |= !step.manifests.is_empty();
+                self.applied.clear();
+            } else {
+                // A manifest that is never applied reaches the cluster through the script.
+                let was_performed = matches!(reach, Reach::Cluster | Reach::Stalled);
+                self.is_spoilt |= !self.applied.is_empty() || (was_performed && !step.manifests.is_empty());
+                self.pending_steps.push(step);
+            }
+            self.progress.verdicts.push(verdict);
+            self.progress.doubtful |= failed && reach == Reach::Stalled;
+            if reach == Reach::Stalled && !self.catch_up().await? {
+                return Ok(Ending::NeedsNewCluster);
+            }
+        }
+        Ok(Ending::Finished)
     }
 
-    /// Goes only as deep as the step is still passing, since a doomed replay may wait long for what never comes.
-    /// Also says whether the replay script failed or a wait ran out, which only the lab's own files can lay at the learner's door.
-    async fn step(&mut self, step: &'a Step) -> Result<(StepVerdict, bool)> {
-        let is_doomed = |verdict: &StepVerdict| verdict.faults().next().is_some();
-        let verdict = self.judge.at_depth(step, Depth::Files).await?;
-        if is_doomed(&verdict) {
-            self.owed.push(step);
-            return Ok((verdict, false));
+    /// Does one step with the learner's files, going only as deep as it is still passing.
+    async fn replay(&mut self, step: &'a Step) -> Result<(StepVerdict, Reach)> {
+        self.progress.timed_out_check = None;
+        let refused = self.apply(step, self.learners_files(step)?).await?;
+        if refused.is_some() || step.manifests.iter().all(|manifest| manifest.apply != Apply::Replay) {
+            let mut verdict = self.judge.at_depth(step, Depth::Applied).await?;
+            let reach = if refused.is_some() { Reach::Refused } else { Reach::Files };
+            if let Some(why) = refused.filter(|_| !is_doomed(&verdict)) {
+                verdict.add_failure(0, "The manifests can be used", why);
+            }
+            if is_doomed(&verdict) {
+                return Ok((verdict, reach));
+            }
         }
+        let first = self.perform_and_judge(step).await?;
+        if first.0.status != Status::Failed || !self.applied.iter().any(|applied| applied.has_leftovers) {
+            return Ok(first);
+        }
+        // The files cannot tell whether the learner applied them, or replaced the objects, or patched and exported them.
+        for Applied { object, namespace, .. } in self.applied.iter().filter(|applied| applied.has_leftovers) {
+            let _ = self.applier.replace(object, namespace).await?;
+        }
+        self.perform_and_judge(step).await
+    }
 
-        self.pay_debts().await?;
+    async fn perform_and_judge(&mut self, step: &Step) -> Result<(StepVerdict, Reach)> {
+        if let Some(failed) = self.perform(step).await? {
+            let mut verdict = Judge { on_wait: None, ..self.judge }.step(step).await?;
+            verdict.checks.iter_mut().for_each(|check| check.waiting = false);
+            if let Some(first) = verdict.checks.iter_mut().find(|check| check.is_fault()) {
+                first.details.push(Detail { label: "replay".to_owned(), text: failed.summary() });
+            }
+            return Ok((verdict, Reach::Stalled));
+        }
+        let verdict = self.judge.step(step).await?;
+        let on_cluster_alone = |check: &Check| check.reads.iter().all(|source| source.file().is_none());
+        let timed_out = faults(step, &verdict).next().filter(|check| check.wait.is_some() && on_cluster_alone(check));
+        self.progress.timed_out_check = timed_out.map(|check| (step.number, check.title.clone()));
+        let reach = if timed_out.is_some() { Reach::Stalled } else { Reach::Cluster };
+        Ok((verdict, reach))
+    }
+
+    fn learners_files(&self, step: &Step) -> Result<Files> {
         let mut files = Files::new();
         for path in step.paths() {
             files.extend(self.judge.workspace.read(path)?.ok().map(|text| (path.to_owned(), text)));
         }
-        let refused = self.apply(step, files).await?;
-        let applied_by_script = step.manifests.iter().any(|manifest| manifest.apply == Apply::Replay);
-        if !applied_by_script || refused.is_some() {
-            let mut verdict = self.judge.at_depth(step, Depth::Applied).await?;
-            if let Some(why) = refused.filter(|_| !is_doomed(&verdict)) {
-                verdict
-                    .checks
-                    .insert(0, crate::check::CheckVerdict::new("The manifests can be used", Status::Failed, why));
-                verdict = StepVerdict::new(step, verdict.checks);
-            }
-            if is_doomed(&verdict) {
-                self.owed.push(step);
-                return Ok((verdict, false));
-            }
-        }
-
-        if let Some(failed) = self.perform(step).await? {
-            let mut verdict = Judge { on_wait: None, ..self.judge }.step(step).await?;
-            let first = verdict.checks.iter_mut().find(|check| check.is_fault());
-            first
-                .into_iter()
-                .for_each(|check| check.details.push(Detail { label: "replay".to_owned(), text: failed.summary() }));
-            self.owed.push(step);
-            return Ok((verdict, true));
-        }
-
-        let verdict = self.judge.step(step).await?;
-        let faults = || step.checks.iter().zip(&verdict.checks).filter(|(_, verdict)| verdict.is_fault());
-        let on_cluster_alone = |check: &Check| check.reads.iter().all(|source| source.file().is_none());
-        let outwaited = faults().next().filter(|(check, _)| check.wait.is_some() && on_cluster_alone(check));
-        self.progress.outwaited = outwaited.map(|(check, _)| (step.number, check.title.clone()));
-        // A wrong answer in a file leaves the cluster as it should be.
-        if faults().all(|(check, _)| step.is_about_an_answer(check)) {
-            self.has_learners_objects |= !step.manifests.is_empty();
-            self.displaced.clear();
-        } else {
-            self.owed.push(step);
-        }
-        Ok((verdict, self.progress.outwaited.is_some()))
+        Ok(files)
     }
 
-    /// Takes back the last failed replay, then replays each failed step with the lab's own files.
-    async fn pay_debts(&mut self) -> Result<()> {
-        self.is_paying = true;
+    /// Takes the cluster through the pending steps. Gives false if that fails where a new cluster might do better.
+    async fn catch_up(&mut self) -> Result<bool> {
+        let Err(error) = self.redo_pending_steps().await else { return Ok(true) };
+        // On a cluster with nothing of the learner's in it, a failure can only be the lab's or the environment's.
+        if !(self.is_spoilt || self.has_learners_objects) || self.site.expect_working().await.is_err() {
+            return Err(error);
+        }
+        if !self.is_spoilt {
+            // An object of the learner's, though it passed its own step, may keep the lab's own files from working.
+            self.progress.sound_steps.clear();
+        }
+        Ok(false)
+    }
+
+    /// Takes back the last failed replay, then does each pending step: with the lab's own files, unless it is sound.
+    async fn redo_pending_steps(&mut self) -> Result<()> {
         self.undo().await?;
-        for step in std::mem::take(&mut self.owed) {
-            let solution =
-                self.site.lab.files_in(&step.own("solution")).map(|(path, text)| (path.to_owned(), text.to_owned()));
+        for step in std::mem::take(&mut self.pending_steps) {
+            let files = if self.progress.sound_steps.contains(&step.number) {
+                self.has_learners_objects |= !step.manifests.is_empty();
+                self.learners_files(step)?
+            } else {
+                let solution = self.site.lab.files_in(&step.own("solution"));
+                solution.map(|(path, text)| (path.to_owned(), text.to_owned())).collect()
+            };
             self.so_far.retain(|path, _| !step.files.contains(path));
-            if let Some(why) = self.apply(step, solution.collect()).await? {
+            if let Some(why) = self.apply(step, files).await? {
                 return Err(Error::lab(format!("the lab's own solution to step {} is refused: {why}", step.id)));
             }
             if let Some(failed) = self.perform(step).await? {
                 return Err(Error::lab(format!("the lab's {} {}", step.own("replay.sh"), failed.summary())));
             }
-            let pending = self.judge.settle(step).await?;
+            let timed_out_before =
+                |check: &&Check| self.progress.timed_out_check == Some((step.number, check.title.clone()));
             if let Some(check) =
-                pending.filter(|check| self.progress.outwaited == Some((step.number, check.title.clone())))
+                self.judge.settle(step).await?.filter(|check| self.is_spoilt || timed_out_before(check))
             {
-                return Err(Error::environment(format!(
-                    "even with the lab's own files, this never came to hold: {}",
-                    check.title
-                )));
+                let message = format!("even with the lab's own files, this never came to hold: {}", check.title);
+                return Err(Error::environment(message));
             }
-            self.displaced.clear();
+            self.applied.clear();
         }
-        self.is_paying = false;
         Ok(())
     }
 
     async fn undo(&mut self) -> Result<()> {
-        for (object, namespace, before) in std::mem::take(&mut self.displaced).into_iter().rev() {
+        for Applied { object, namespace, before, .. } in std::mem::take(&mut self.applied).into_iter().rev() {
             let address = Address::of(&object, &namespace);
             match (before, self.site.api.get(address).await?) {
                 (Some(mut before), Ok(now))
@@ -199,25 +245,23 @@ impl<'a> Replay<'a> {
         Ok(())
     }
 
-    /// Cuts a step's manifests down to the expected objects, and applies those that are not the replay script's to apply.
-    /// Gives the first reason why one could not be used.
+    /// Applies a step's manifests, except the objects that are the replay script's to apply, and cuts each down to its
+    /// expected objects for the script. Gives the first reason why one of those could not be used.
     async fn apply(&mut self, step: &Step, mut files: Files) -> Result<Option<String>> {
         let mut first_refusal = None;
         for manifest in &step.manifests {
             let mut kept = Vec::new();
-            for found in expected(manifest, files.get(&manifest.path).map_or("", String::as_str)) {
-                match self.admit(&found).await? {
-                    Ok(object) => kept.push(format!("{object:#}\n")),
-                    Err(why) => {
-                        first_refusal.get_or_insert_with(|| {
-                            format!(
-                                "The {} in {} cannot be applied: {why}",
-                                found.name.replace('/', " "),
-                                manifest.path
-                            )
-                        });
-                        self.site.note_refusal(&manifest.path, found.name, why);
+            for found in manifests::objects(manifest, files.get(&manifest.path).map_or("", String::as_str)) {
+                // kubectl goes on after an object that is refused.
+                match (found.expected, self.admit(manifest, found).await?) {
+                    (Some(_), Ok(object)) => kept.push(format!("{object:#}\n")),
+                    (Some(name), Err(why)) => {
+                        let what = name.replace('/', " ");
+                        first_refusal
+                            .get_or_insert_with(|| format!("The {what} in {} cannot be applied: {why}", manifest.path));
+                        self.site.note_refusal(&manifest.path, name, why);
                     }
+                    (None, _) => {}
                 }
             }
             files.insert(manifest.path.clone(), kept.join("---\n"));
@@ -226,28 +270,31 @@ impl<'a> Replay<'a> {
         Ok(first_refusal)
     }
 
-    async fn admit<'e>(&mut self, found: &'e Expected<'_>) -> Result<Result<&'e Value, String>> {
-        let object = match &found.object {
-            Ok(object) if found.manifest.apply == Apply::Never => return Ok(Ok(object)),
-            Ok(object) => object,
-            Err(why) => return Ok(Err(why.clone())),
+    async fn admit(&mut self, manifest: &Manifest, found: Found<'_>) -> Result<Result<Value, String>> {
+        let object = match found.object {
+            Ok(object) if manifest.apply != Apply::Never => object,
+            unapplied => return Ok(unapplied),
         };
-        let namespace = found.manifest.namespace.as_ref().unwrap_or(&self.site.lab.namespace);
-        let address = Address::of(object, namespace);
+        let namespace = manifest.namespace.as_ref().unwrap_or(&self.site.lab.namespace);
+        let address = Address::of(&object, namespace);
+        if found.expected.is_none() {
+            let place = if self.site.api.is_namespaced(address).await? { address.namespace } else { None };
+            if !manifests::may_come_along(&object, place, self.site.lab.runs_learner_scripts()) {
+                return Ok(Ok(object));
+            }
+        }
         let before = self.site.api.get(address).await?.ok();
-        self.displaced.push((object.clone(), namespace.clone(), before));
-        if found.manifest.apply == Apply::Replay {
-            return Ok(Ok(object));
+        let mut has_leftovers = false;
+        if manifest.apply == Apply::Auto || found.expected.is_none() {
+            match self.applier.apply(&object, namespace, before.is_none()).await? {
+                Ok(stored) => {
+                    has_leftovers = before.is_some() && self.applier.has_leftovers(&object, &stored, namespace).await?
+                }
+                Err(refusal) => return Ok(Err(refusal.message)),
+            }
         }
-        let mut reply = self.learner.apply(object, namespace).await?;
-        // Making the namespace is a command of the learner's that leaves no file.
-        if reply.as_ref().is_err_and(|refusal| refusal.code == 404 && refusal.status["details"]["kind"] == "namespaces")
-        {
-            let made = json!({ "apiVersion": "v1", "kind": "Namespace", "metadata": { "name": namespace } });
-            self.learner.apply(&made, "").await?.doing(format!("make the namespace {namespace}"))?;
-            reply = self.learner.apply(object, namespace).await?;
-        }
-        Ok(reply.map(|_| object).map_err(|refusal| refusal.message))
+        self.applied.push(Applied { object: object.clone(), namespace: namespace.clone(), before, has_leftovers });
+        Ok(Ok(object))
     }
 
     /// Runs the step's replay script, if it has one, and gives its outcome if it failed.
@@ -260,4 +307,13 @@ impl<'a> Replay<'a> {
         write_files(dir.path(), &self.so_far)?;
         Ok(self.site.run_script(&script, User::Learner, dir.path()).await?.filter(|outcome| !outcome.succeeded()))
     }
+}
+
+fn is_doomed(verdict: &StepVerdict) -> bool {
+    verdict.faults().next().is_some()
+}
+
+/// The step's checks that were judged and did not pass.
+fn faults<'s>(step: &'s Step, verdict: &'s StepVerdict) -> impl Iterator<Item = &'s Check> {
+    step.checks.iter().zip(&verdict.checks).filter(|(_, verdict)| verdict.is_fault()).map(|(check, _)| check)
 }

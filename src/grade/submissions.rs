@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use crate::attempt::MARKER;
 use crate::error::{Doing, Error, Result};
-use crate::evidence::Workspace;
+use crate::evidence::{KEPT, Workspace};
 use crate::lab::{Lab, Step};
 
 const MAX_ENTRIES: usize = 2000;
@@ -52,7 +52,7 @@ pub fn entries(folders: &[PathBuf]) -> Result<Vec<Entry>> {
         .collect())
 }
 
-/// The folder that holds the lab's files: `path`, or one just below it, as archives unpack. Or why it is refused.
+/// The folder that holds the lab's files: `path`, or the fullest one below it, as archives unpack. Or why it is refused.
 pub(super) fn open(path: &Path, lab: &Lab) -> Result<Result<Workspace, String>> {
     let walk = walkdir::WalkDir::new(path).min_depth(1).into_iter().filter_entry(|entry| entry.file_name() != ".git");
     let entries: Vec<walkdir::DirEntry> = walk.flatten().take(MAX_ENTRIES + 1).collect();
@@ -71,22 +71,29 @@ pub(super) fn open(path: &Path, lab: &Lab) -> Result<Result<Workspace, String>> 
             .filter(|file| folder.join(file).symlink_metadata().is_ok())
             .count()
     };
-    let below = entries.iter().filter(|entry| entry.depth() == 1 && entry.file_type().is_dir());
+    let is_aside = |folder: &Path| folder.iter().any(|part| part == KEPT || part == "__MACOSX");
+    let below = entries.iter().filter(|entry| entry.file_type().is_dir()).map(walkdir::DirEntry::path);
+    let below = below.filter(|folder| !folder.strip_prefix(path).is_ok_and(is_aside));
     let mut below: Vec<(usize, &Path)> =
-        below.map(|entry| (held(entry.path()), entry.path())).filter(|(count, _)| *count > 0).collect();
-    below.sort_by_key(|(count, folder)| (std::cmp::Reverse(*count), *folder));
-    let root = match below.as_slice() {
-        _ if held(path) > 0 => path,
-        [] => path,
-        [(most, first), (next, second), ..] if most == next => {
-            let name = |folder: &Path| folder.file_name().unwrap_or_default().to_string_lossy().into_owned();
-            return Ok(Err(format!(
-                "Both {} and {} hold the lab's files, so it is not clear which to grade. Hand in one, or grade each as a submission.",
-                name(first),
-                name(second)
-            )));
-        }
-        [(_, fullest), ..] => fullest,
+        below.map(|folder| (held(folder), folder)).filter(|(count, _)| *count > 0).collect();
+    // A backup is usually inside the folder that it is a copy of.
+    below.sort_by_key(|(count, folder)| (std::cmp::Reverse(*count), folder.iter().count(), *folder));
+    let mut fullest = below.iter().filter(|(count, _)| *count == below[0].0).map(|(_, folder)| *folder);
+    let root = match fullest.next() {
+        // One stray file at the top does not hide the whole lab further down.
+        Some(first) if held(path) * 2 < held(first) => match fullest.find(|other| !other.starts_with(first)) {
+            None => first,
+            Some(_) if held(path) > 0 => path,
+            Some(second) => {
+                let name = |folder: &Path| folder.strip_prefix(path).unwrap_or(folder).to_string_lossy().into_owned();
+                return Ok(Err(format!(
+                    "Both {} and {} hold the lab's files, so it is not clear which to grade. Hand in one, or grade each as a submission.",
+                    name(first),
+                    name(second)
+                )));
+            }
+        },
+        _ => path,
     };
     Workspace::open(root).map(Ok)
 }

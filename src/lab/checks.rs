@@ -9,7 +9,7 @@ use super::folder::Folder;
 use super::format::{BODY_FIELDS, CheckEntry, CheckFile, ENTRY_FIELDS, FileSource, Parameter};
 use super::messages::Messages;
 use super::reader::{Place, Problems, Reader};
-use super::{Apply, Check, Group, Shape, Source, Step, Test, Values, variables};
+use super::{Apply, Check, Group, Need, Shape, Source, Step, Test, Values, variables, vocabulary};
 use crate::expr::Expr;
 use crate::text::{self, Document, Segment};
 
@@ -21,6 +21,7 @@ pub(super) struct Expansion<'a> {
     pub problems: &'a Problems,
     pub files: &'a BTreeMap<String, String>,
     pub variables: &'a Values,
+    pub needs: &'a [Need],
     pub step: &'a mut Step,
 }
 
@@ -47,13 +48,16 @@ impl Expansion<'_> {
             let place = place.at("evidence").at(name.as_str());
             place.expect_new_name(&name, &group.names());
             self.complete(&mut source, caller.map_or(&place, |caller| caller.place));
+            if self.problems.thorough {
+                vocabulary::evidence(&source, self.needs, caller.map_or(&place, |caller| caller.place));
+            }
             group.evidence.insert(name, source);
         }
         for (name, source) in lets {
             let place = place.at("let").at(name.as_str());
             place.expect_new_name(name, &group.names());
             let expr = place.expr(source, &group.names()).or_else(|| place.expr("null", &[]));
-            group.expect_entry_fields(&expr, &place);
+            self.expect_known_words(&group, &expr, &place);
             group.lets.extend(expr.map(|expr| (name.clone(), expr)));
         }
         let index = self.step.groups.len();
@@ -68,6 +72,15 @@ impl Expansion<'_> {
                 self.add_reusable(entry, &place, caller);
             } else if let Some(check) = self.check(entry, index, &place) {
                 self.step.checks.push(check);
+            }
+        }
+    }
+
+    fn expect_known_words<'e>(&self, group: &Group, exprs: impl IntoIterator<Item = &'e Expr>, place: &Place) {
+        for expr in exprs {
+            group.expect_entry_fields(expr, place);
+            if self.problems.thorough {
+                vocabulary::expression(expr, group, self.needs, place);
             }
         }
     }
@@ -119,7 +132,7 @@ impl Expansion<'_> {
                     place.problem(why, "correct it under `fields`");
                 }
             }
-            Source::Object(_) | Source::Access(_) | Source::History(_) | Source::Script(_) => {}
+            Source::Object(_) | Source::Access(_) | Source::Rights(_) | Source::History(_) | Source::Script(_) => {}
         }
     }
 
@@ -257,7 +270,7 @@ impl Expansion<'_> {
                 return None;
             }
         };
-        group.expect_entry_fields(each.iter().chain(test.exprs()), place);
+        self.expect_known_words(group, each.iter().chain(test.exprs()), place);
         let reads = match &test {
             Test::Script(path) => vec![Source::Script(path.clone())],
             test => group.reads(each.iter().chain(test.exprs())),
@@ -327,8 +340,8 @@ impl Expansion<'_> {
 
 impl Group {
     /// At run time a misspelt field would look like something that the learner has not done.
-    fn expect_entry_fields<'a>(&self, exprs: impl IntoIterator<Item = &'a Expr>, place: &Place) {
-        for (list, path) in exprs.into_iter().flat_map(Expr::item_fields) {
+    fn expect_entry_fields(&self, expr: &Expr, place: &Place) {
+        for (list, path) in expr.item_fields() {
             let expect = |depth: usize, what: &str, known: Vec<&str>| match path.get(depth) {
                 Some(Segment::Key(field)) if !known.contains(&field.as_str()) => {
                     place.problem(format!("{what} has no field `{field}`"), text::suggest(field, known));

@@ -200,6 +200,8 @@ pub enum Source {
     Object(ObjectSource),
     /// Whether a user may do each of some things now.
     Access(AccessSource),
+    /// The rights that RBAC gives a user now.
+    Rights(RightsSource),
     /// Requests that the API server has answered, oldest first.
     History(HistorySource),
     /// The writes that changed some fields of one object, oldest first.
@@ -268,7 +270,23 @@ pub struct AccessSource {
     pub groups: Vec<String>,
     /// Requests such as `get secrets/db` or `list deployments.apps -A`.
     #[schemars(with = "Vec<String>")]
+    #[serde(deserialize_with = "list_or_null")]
     pub to: Vec<Request>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct RightsSource {
+    /// A user's name, such as `system:serviceaccount:NAMESPACE:NAME`.
+    #[serde(rename = "as")]
+    pub user: String,
+    /// Groups besides those that the server gives such a user.
+    #[serde(default)]
+    pub groups: Vec<String>,
+    /// Rights to leave out, written as the requests of `access` are.
+    #[serde(default)]
+    #[schemars(with = "Vec<String>")]
+    pub besides: Vec<Request>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Deserialize, JsonSchema)]
@@ -375,6 +393,11 @@ pub struct CheckEntry {
     pub show: IndexMap<String, String>,
     /// A command that helps the learner see for themselves.
     pub look: Option<String>,
+}
+
+/// A reusable check's parameter that was not given is null.
+fn list_or_null<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Request>, D::Error> {
+    Option::deserialize(deserializer).map(Option::unwrap_or_default)
 }
 
 /// Tells `is: null` from no `is` at all.

@@ -9,7 +9,7 @@ use super::folder::{Folder, LAB_FILE};
 use super::reader::{Place, Problems, Reader};
 use super::{Apply, DEFAULT_LANGUAGE, Lab, Source, Step, Tests, load};
 use crate::error::{Problem, Result};
-use crate::text::{self, Document};
+use crate::text;
 
 /// How many seeds a lab with seeded variables is loaded under, since a template may break on one choice only.
 const SEEDS: usize = 8;
@@ -101,13 +101,12 @@ impl Lint<'_> {
         }
         for manifest in &step.manifests {
             let path = step.own(&format!("solution/{}", manifest.path));
-            match files.get(&path).map(|text| Document::parse_all(text)) {
+            match files.get(&path).map(|text| text::objects(text)) {
                 Some(Err(error)) => self.problem(&path, error.line, error.message, "correct the YAML".to_owned()),
                 Some(Ok(documents)) => {
-                    let values = documents.iter().map(|document| &document.value);
-                    let objects =
-                        values.flat_map(|value| value["items"].as_array().into_iter().flatten().chain([value]));
-                    let held: Vec<String> = objects
+                    let held: Vec<String> = documents
+                        .iter()
+                        .map(|document| &document.value)
                         .filter_map(|object| {
                             Some(format!("{}/{}", object["kind"].as_str()?, object["metadata"]["name"].as_str()?))
                         })

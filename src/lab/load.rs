@@ -8,7 +8,7 @@ use super::folder::{Folder, LAB_FILE};
 use super::format::{LabFile, StepEntry, Variable};
 use super::messages::Messages;
 use super::reader::{Place, Problems, Reader, TEMPLATE_FIX};
-use super::{DEFAULT_LANGUAGE, Lab, Step, TESTS_FILE, Values, template, variables};
+use super::{DEFAULT_LANGUAGE, Lab, Need, Step, TESTS_FILE, Values, template, variables};
 use crate::error::{Problem, Result};
 use crate::store;
 
@@ -59,7 +59,7 @@ impl Loader<'_> {
 
         let mut values = Values::from_iter([("namespace".to_owned(), file.namespace.as_str().into())]);
         variables::draw_all(&file.variables, seed, unseen_seed, &mut values, &root.at("variables"));
-        let files = self.support_files(&values);
+        let (files, needs) = (self.support_files(&values), Need::completed(&file.needs));
 
         let count = root.at("steps").raw().as_array().map_or(0, Vec::len);
         if count == 0 {
@@ -72,19 +72,19 @@ impl Loader<'_> {
             if steps.iter().any(|step| step.id == entry.id) {
                 place.at("id").problem(format!("two steps have the id `{}`", entry.id), "rename one of them");
             }
-            steps.push(self.step(index + 1, entry, &values, &files, &place));
+            steps.push(self.step(index + 1, entry, &values, &files, &needs, &place));
         }
 
         let text = self.text("lab", &values, &root.at("id"));
         let is_drawn = |variable| matches!(variable, &Variable::Range(_) | &Variable::Choice(_) | &Variable::Name(_));
         let drawn = file.variables.iter().filter(|(_, variable)| is_drawn(*variable));
         let drawn = drawn.map(|(name, _)| values[name].clone()).collect();
-        let LabFile { id, version, namespace, needs, images, workloads, .. } = file;
+        let LabFile { id, version, namespace, images, workloads, .. } = file;
         Some(Lab {
             id,
             version,
             namespace,
-            needs: super::Need::completed(&needs),
+            needs,
             images,
             workloads,
             title: text.title,
@@ -102,6 +102,7 @@ impl Loader<'_> {
         entry: StepEntry,
         values: &Values,
         files: &BTreeMap<String, String>,
+        needs: &[Need],
         place: &Place,
     ) -> Step {
         expect_id(&place.at("id"), &entry.id);
@@ -153,6 +154,7 @@ impl Loader<'_> {
             problems: self.problems,
             files,
             variables: values,
+            needs,
             step: &mut step,
         };
         expansion.add(values.clone(), evidence, &lets, checks, place, None);

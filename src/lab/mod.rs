@@ -9,12 +9,13 @@ mod lint;
 mod load;
 mod messages;
 mod reader;
-mod request;
+pub mod request;
 mod scaffold;
 mod schema;
 mod template;
 mod tests_file;
 mod variables;
+mod vocabulary;
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -26,7 +27,7 @@ pub use folder::Folder;
 pub use format::{Apply, Manifest, Need, Shape, Source};
 pub use scaffold::scaffold;
 pub use schema::Schema;
-pub use tests_file::{TESTS_FILE, Tests, Variant};
+pub use tests_file::{TESTS_FILE, Tests, Variant, Way};
 
 use crate::error::{Error, Result};
 use crate::expr::Expr;
@@ -129,7 +130,12 @@ impl Source {
         match self {
             Self::File(file) => Some(&file.path),
             Self::Run(run) => Some(&run.script),
-            Self::Object(_) | Self::Access(_) | Self::History(_) | Self::Timeline(_) | Self::Script(_) => None,
+            Self::Object(_)
+            | Self::Access(_)
+            | Self::Rights(_)
+            | Self::History(_)
+            | Self::Timeline(_)
+            | Self::Script(_) => None,
         }
     }
 }
@@ -147,6 +153,20 @@ impl Step {
     /// Whether the check reads one of the files that are not manifests.
     pub fn is_about_an_answer(&self, check: &Check) -> bool {
         check.reads.iter().filter_map(Source::file).any(|path| self.manifest(path).is_none())
+    }
+
+    /// The keys that the checks may look up in a `key-value` file: the fields that they select, then their texts.
+    pub fn keys(&self, file: &Source) -> Vec<&str> {
+        let (mut fields, mut texts) = (Vec::new(), Vec::new());
+        for (index, group) in self.groups.iter().enumerate() {
+            let Some((name, _)) = group.evidence.iter().find(|(_, source)| *source == file) else { continue };
+            let checks = self.checks.iter().filter(|check| check.group == index);
+            for expr in checks.flat_map(|check| check.test.exprs()).chain(group.lets.values()) {
+                fields.extend(expr.fields_of(name));
+            }
+            texts.extend(group.values.values().filter_map(Value::as_str));
+        }
+        [fields, texts].concat()
     }
 
     /// The path of something in the step's folder.

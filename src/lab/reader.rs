@@ -18,7 +18,7 @@ pub(super) const TEMPLATE_FIX: &str =
 pub(super) struct Problems {
     found: RefCell<Vec<Problem>>,
     /// Whether to look for those that take time to find, as `lint` does.
-    thorough: bool,
+    pub thorough: bool,
 }
 
 impl Problems {

@@ -25,6 +25,37 @@ pub struct Tests {
     /// For each file, the values that a learner may choose, as `--mutate` names them. `*` matches any text.
     #[serde(default)]
     pub free: IndexMap<String, Vec<String>>,
+    /// For a step whose task rules some out, the ways of applying its manifests that it allows.
+    #[serde(default)]
+    pub ways: IndexMap<String, Vec<Way>>,
+}
+
+/// How a learner gets a manifest into the cluster.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Way {
+    /// `kubectl apply`, as in the solution.
+    Apply,
+    /// `kubectl create`, where the object is new.
+    Create,
+    /// `kubectl replace`.
+    Replace,
+    /// `kubectl apply --server-side --force-conflicts`.
+    ServerSide,
+    /// `kubectl patch`, and then `kubectl get -o yaml` into the file.
+    Export,
+}
+
+impl Way {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Apply => "apply",
+            Self::Create => "create",
+            Self::Replace => "replace",
+            Self::ServerSide => "server-side",
+            Self::Export => "export",
+        }
+    }
 }
 
 /// The solved lab, done differently.
@@ -81,6 +112,10 @@ impl Tests {
             root.at("free")
                 .at(file.as_str())
                 .problem(format!("no step has a file `{file}`"), text::suggest(file, paths()));
+        }
+        let ids = || lab.steps.iter().map(|step| step.id.as_str());
+        for id in tests.ways.keys().filter(|id| !ids().any(|known| known == *id)) {
+            root.at("ways").at(id.as_str()).problem(format!("there is no step `{id}`"), text::suggest(id, ids()));
         }
         Some(tests)
     }

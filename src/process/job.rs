@@ -73,6 +73,12 @@ impl Outcome {
         self.code == 0 && self.limit.is_none()
     }
 
+    /// Whether a signal ended the job, or its last command, though it had passed no limit.
+    pub fn was_killed(&self) -> bool {
+        use nix::libc::{SIGHUP, SIGINT, SIGKILL, SIGTERM};
+        self.limit.is_none() && [SIGHUP, SIGINT, SIGKILL, SIGTERM].contains(&(self.code - 128))
+    }
+
     /// How the job ended and its last words, to follow its name in a sentence.
     pub fn summary(&self) -> String {
         let end = self.limit.map_or_else(|| format!("exited with {}", self.code), |limit| limit.to_string());

@@ -20,7 +20,7 @@ use sysinfo::{ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, System};
 use walkdir::os::unix::MetadataExt;
 
 use super::job::{Job, Limit, MAX_DISK, MAX_MEMORY, MAX_OUTPUT, MAX_PROCESSES, Outcome};
-use crate::error::{Doing, Result};
+use crate::error::{Doing, Error, Result};
 
 const PATROL: Duration = Duration::from_millis(200);
 /// Time for a helper such as `tee` to pass on the last output of a job that has ended.
@@ -41,6 +41,9 @@ extern "C" fn on_terminate(_: std::ffi::c_int) {
 pub fn keep() -> Result<()> {
     let job: Job = serde_json::from_reader(io::stdin().lock()).doing("read the job")?;
     let outcome = run(&job).doing("start it")?;
+    if ASKED_TO_END.load(Ordering::Relaxed) {
+        return Err(Error::environment("it was ended from outside"));
+    }
     serde_json::to_writer(io::stdout().lock(), &outcome).doing("report the outcome")
 }
 

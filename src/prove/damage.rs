@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::evidence::find_object;
 use crate::lab::{Lab, Shape, Source};
@@ -31,9 +31,19 @@ pub(super) struct Damage {
     pub change: Option<Change>,
 }
 
-/// One changed value in a YAML document.
+/// What is done at one place of a YAML document.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Edit {
+    Set(Value),
+    Delete,
+    /// The list there gets this item too.
+    Add(Value),
+}
+
+/// One edit, with the document or the manifest's object that it is made in.
 #[derive(Clone, Debug)]
 pub(super) struct Change {
+    pub edit: Edit,
     pub before: Value,
     pub after: Value,
     pub path: Path,
@@ -122,7 +132,7 @@ fn of_yaml(text: &str, objects: &[&str]) -> Vec<Damage> {
     let expected: Vec<Value> = objects.iter().filter_map(|name| Some(find_object(text, name).ok()?.value)).collect();
     let mut damage = Vec::new();
     for (index, document) in documents.iter().enumerate() {
-        for whole_path in leaves(&document.value) {
+        for (whole_path, edit) in edits(&document.value, &mut Vec::new()) {
             // A manifest's objects may stand in a `kind: List`.
             let depth =
                 if objects.is_empty() || expected.contains(&document.value) { 0 } else { whole_path.len().min(2) };
@@ -133,10 +143,10 @@ fn of_yaml(text: &str, objects: &[&str]) -> Vec<Damage> {
                 continue;
             };
             let Some(old) = value_at(before, path) else { continue };
-            let (new, line) = (other_value(old), document.line(&whole_path));
+            let line = document.line(&whole_path);
             let (mut after, mut wanted) = (before.clone(), values.clone());
-            set(&mut after, path, &new);
-            set(&mut wanted[index], &whole_path, &new);
+            edit.make(&mut after, path);
+            edit.make(&mut wanted[index], &whole_path);
 
             let mut names = vec![path_text(path)];
             if let (true, Some(kind), Some(name)) =
@@ -144,13 +154,15 @@ fn of_yaml(text: &str, objects: &[&str]) -> Vec<Damage> {
             {
                 names.insert(0, format!("{kind}/{name} {}", names[0]));
             }
-            damage.push(Damage {
-                what: describe(&names[0], &plain(old), &plain(&new)),
-                line: Some(line),
-                names,
-                text: Some(rewritten(text, line, old, &new, &wanted)),
-                change: Some(Change { before: before.clone(), after, path: path.to_vec() }),
-            });
+            let (what, text) = match &edit {
+                Edit::Set(new) => {
+                    (describe(&names[0], &plain(old), &plain(new)), rewritten(text, line, old, new, &wanted))
+                }
+                Edit::Delete => (format!("{} deleted", names[0]), as_json(&wanted)),
+                Edit::Add(item) => (format!("{} widened by {}", names[0], text::brief(item)), as_json(&wanted)),
+            };
+            let change = Change { edit, before: before.clone(), after, path: path.to_vec() };
+            damage.push(Damage { what, line: Some(line), names, text: Some(text), change: Some(change) });
         }
     }
     damage
@@ -185,23 +197,58 @@ fn plain(value: &Value) -> String {
     value.as_str().map_or_else(|| value.to_string(), str::to_owned)
 }
 
-fn leaves(value: &Value) -> Vec<Path> {
+/// The edits at and below `path`. A key that holds more maps is not deleted: that is noticed if deleting one of theirs is.
+fn edits(value: &Value, path: &mut Path) -> Vec<(Path, Edit)> {
     let children: Vec<(Segment, &Value)> = match value {
         Value::Object(map) => map.iter().map(|(key, child)| (key.as_str().into(), child)).collect(),
         Value::Array(items) => items.iter().enumerate().map(|(index, child)| (index.into(), child)).collect(),
-        Value::Null => Vec::new(),
-        _ => return vec![Vec::new()],
+        _ => Vec::new(),
     };
-    let below = |(segment, child): (Segment, &Value)| {
-        leaves(child).into_iter().map(move |path| [vec![segment.clone()], path].concat())
-    };
-    children.into_iter().flat_map(below).collect()
+    let is_scalar = |value: &Value| !value.is_object() && !value.is_array();
+    let is_innermost = children.iter().all(|(_, child)| value.is_array() && is_scalar(child));
+    let here = [
+        (is_scalar(value) && !value.is_null()).then(|| Edit::Set(other_value(value))),
+        (is_innermost && matches!(path.last(), Some(Segment::Key(_)))).then_some(Edit::Delete),
+        widening(path).filter(|item| value.as_array().is_some_and(|items| !items.contains(item))).map(Edit::Add),
+    ];
+    let mut edits: Vec<_> = here.into_iter().flatten().map(|edit| (path.clone(), edit)).collect();
+    for (segment, child) in children {
+        path.push(segment);
+        edits.extend(self::edits(child, path));
+        path.pop();
+    }
+    edits
 }
 
-/// Changes the value at `path`, if there is one.
-pub(super) fn set(value: &mut Value, path: &[Segment], new: &Value) {
-    if let Some(old) = text::value_at_mut(value, path) {
-        old.clone_from(new);
+/// An item that makes the list at `path` of a role or a binding grant more. Each is one that a lab is unlikely to probe.
+fn widening(path: &[Segment]) -> Option<Value> {
+    let keys: Vec<&str> = path
+        .iter()
+        .filter_map(|segment| if let Segment::Key(key) = segment { Some(key.as_str()) } else { None })
+        .collect();
+    match keys.strip_prefix(&["items"]).unwrap_or(&keys) {
+        ["subjects"] => Some(json!({ "kind": "User", "name": "stranger", "apiGroup": "rbac.authorization.k8s.io" })),
+        ["rules"] => Some(json!({ "apiGroups": [""], "resources": ["limitranges"], "verbs": ["get"] })),
+        ["rules", "verbs"] => Some("deletecollection".into()),
+        ["rules", "resources"] => Some("limitranges".into()),
+        ["rules", "apiGroups"] => Some("*".into()),
+        ["rules", "resourceNames"] => Some("another".into()),
+        _ => None,
+    }
+}
+
+impl Edit {
+    /// Makes the edit at `path`, if there is such a place.
+    pub fn make(&self, root: &mut Value, path: &[Segment]) -> Option<()> {
+        match (self, path.split_last()) {
+            (Self::Set(new), _) => text::value_at_mut(root, path)?.clone_from(new),
+            (Self::Add(item), _) => text::value_at_mut(root, path)?.as_array_mut()?.push(item.clone()),
+            (Self::Delete, Some((Segment::Key(key), above))) => {
+                drop(text::value_at_mut(root, above)?.as_object_mut()?.shift_remove(key))
+            }
+            (Self::Delete, _) => {}
+        }
+        Some(())
     }
 }
 
@@ -277,7 +324,8 @@ mod tests {
     fn yaml_is_changed_in_place_one_value_at_a_time() {
         let damaged = texts("# note\nport: {port: 80, on: true}\n", Content::Yaml, &[]);
         assert_eq!(damaged[0], ("port.port: 80 → 81".into(), "# note\nport: {port: 81, on: true}\n".into()));
-        assert_eq!(damaged.len(), 2);
+        assert_eq!(damaged[1], ("port.port deleted".into(), "{\n  \"port\": {\n    \"on\": true\n  }\n}\n".into()));
+        assert_eq!(damaged.len(), 4);
         assert_eq!(texts("a: |\n  one\n  two\n", Content::Yaml, &[])[0].1, "{\n  \"a\": \"one\\ntwp\\n\"\n}\n");
     }
 
@@ -286,7 +334,22 @@ mod tests {
         let text =
             "kind: Namespace\nmetadata: {name: n1}\n---\nkind: List\nitems:\n- kind: Pod\n  metadata: {name: a}\n";
         let names: Vec<String> = texts(text, Content::Yaml, &["Pod/a"]).into_iter().map(|(what, _)| what).collect();
-        assert_eq!(names, ["Pod/a kind: Pod → Poe", "Pod/a metadata.name: a → b"]);
+        assert_eq!(
+            names,
+            [
+                "Pod/a kind: Pod → Poe",
+                "Pod/a kind deleted",
+                "Pod/a metadata.name: a → b",
+                "Pod/a metadata.name deleted"
+            ]
+        );
+    }
+
+    #[test]
+    fn rules_and_subjects_are_widened() {
+        let damaged = texts("rules: [{verbs: [get]}]\nsubjects: [{name: a}]\nspec: {rules: []}\n", Content::Yaml, &[]);
+        let widened: Vec<&str> = damaged.iter().filter_map(|(what, _)| Some(what.split_once(" widened")?.0)).collect();
+        assert_eq!(widened, ["rules", "rules[0].verbs", "subjects"]);
     }
 
     #[test]

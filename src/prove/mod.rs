@@ -5,9 +5,11 @@ pub mod inspect;
 mod mutation;
 mod outcome;
 mod resave;
+mod served;
 mod solved;
 mod variant;
 mod walk;
+mod ways;
 
 use std::collections::BTreeMap;
 
@@ -79,9 +81,14 @@ impl Prover<'_> {
 
         let far = far.iter().map(|(name, variant)| self.variant_on_new(name, variant, seed, &files));
         let mutated = mutation.into_iter().map(|mutation| mutation.finish(name("mutation"), self, seed, &files));
-        let (graded, far, mutated) =
-            futures::try_join!(self.full_marks(&lab, name("grade"), &files), try_join_all(far), try_join_all(mutated))?;
-        Ok(([walked, graded].into_iter().chain(far).chain(near).chain(mutated).collect(), Some(files)))
+        // How a manifest reaches the cluster does not depend on its numbers.
+        let ways = ways::OTHER_WAYS.into_iter().filter(|_| self.seeds.first().is_some_and(|first| first == seed));
+        let ways = ways.map(|way| self.way(way, name(&format!("way {}", way.name())), seed, &tests, &files));
+        let graded = self.full_marks(&lab, name("grade"), &files);
+        let (graded, ways, far, mutated) =
+            futures::try_join!(graded, try_join_all(ways), try_join_all(far), try_join_all(mutated))?;
+        let trials = [walked, graded].into_iter().chain(ways.into_iter().flatten());
+        Ok((trials.chain(far).chain(near).chain(mutated).collect(), Some(files)))
     }
 
     /// Grades the first seed's files under the next seed that gave other values and other files, if there is one.

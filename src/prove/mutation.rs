@@ -10,13 +10,13 @@ use futures::future::try_join_all;
 use http::Method;
 use serde_json::Value;
 
-use super::damage::{self, Change, Content, Damage};
+use super::damage::{self, Change, Content, Damage, Edit};
 use super::solved::{Copy, Solved};
 use super::{Files, Finding, Prover, Trial, labs_fault};
 use crate::check::{self, Status, StepVerdict};
 use crate::cluster::Address;
 use crate::error::Result;
-use crate::evidence::{Depth, Fact, as_written, find_object};
+use crate::evidence::{Depth, Fact, as_written, find_object, has_content_of, stored_alone};
 use crate::lab::{Apply, Check, Manifest, Shape, Source, Step, TESTS_FILE, Tests};
 use crate::text;
 
@@ -30,6 +30,8 @@ struct Mutant {
 enum Fate {
     Noticed,
     Unnoticed,
+    /// The API server makes the same object of it, as when a key with its default value is deleted.
+    Harmless,
     /// Only a cluster that has had the mutant applied can tell.
     Undecided,
     /// A check gave no verdict, so a learner who did this would get no score.
@@ -42,6 +44,7 @@ pub(super) struct Mutation {
     free: usize,
     replayed: usize,
     findings: Vec<Finding>,
+    reported: HashSet<(String, String)>,
     undecided: Vec<Mutant>,
 }
 
@@ -101,9 +104,18 @@ impl Mutation {
     fn note(&mut self, mutant: Mutant, fate: Fate) {
         match fate {
             Fate::Noticed => self.noticed += 1,
-            Fate::Unnoticed => self.findings.push(Finding::new(format!("unnoticed: {}", mutant.title()))),
+            Fate::Unnoticed => self.report(&mutant),
+            Fate::Harmless => {}
             Fate::Undecided => self.undecided.push(mutant),
             Fate::Broke(finding) => self.findings.push(finding),
+        }
+    }
+
+    /// A value that nothing checks is one finding, however many kinds of damage to it go unnoticed.
+    fn report(&mut self, mutant: &Mutant) {
+        let name = mutant.damage.names.first().filter(|_| mutant.damage.change.is_some());
+        if self.reported.insert((mutant.path.clone(), name.cloned().unwrap_or_else(|| mutant.title()))) {
+            self.findings.push(Finding::new(format!("unnoticed: {}", mutant.title())));
         }
     }
 
@@ -140,7 +152,7 @@ async fn judge(solved: &Solved<'_>, mutant: &Mutant) -> Result<Fate> {
         match here {
             Fate::Unnoticed => {}
             Fate::Undecided => fate = here,
-            Fate::Noticed | Fate::Broke(_) => return Ok(here),
+            Fate::Noticed | Fate::Harmless | Fate::Broke(_) => return Ok(here),
         }
     }
     Ok(fate)
@@ -155,7 +167,12 @@ async fn as_if_applied(
     change: &Change,
 ) -> Result<Fate> {
     let mut facts = solved.facts(step, copy, Depth::Files, |source| source.file() == Some(&mutant.path)).await?;
-    let new = text::value_at(&change.after, &change.path).unwrap_or(&Value::Null);
+    let namespace = manifest.namespace.as_ref().unwrap_or(&solved.site.lab.namespace);
+    // What a deleted key becomes, only the API server knows.
+    let defaulted = match change.edit {
+        Edit::Delete => stored_alone(&solved.site.api, &change.after, namespace).await?.ok(),
+        _ => None,
+    };
     let is_changed =
         |name: &str| find_object(&solved.files[&mutant.path], name).is_ok_and(|found| found.value == change.before);
     for (source, fact) in &mut facts {
@@ -166,11 +183,13 @@ async fn as_if_applied(
         {
             // An object counts as applied only in the namespace that the lab names.
             if text::path_text(&change.path) == "metadata.namespace"
+                && change.edit != Edit::Delete
                 && stored.document.value["metadata"]["namespace"].is_string()
             {
                 return Ok(Fate::Noticed);
             }
-            damage::set(&mut stored.document.value, &change.path, new);
+            let default = defaulted.as_ref().and_then(|defaulted| text::value_at(defaulted, &change.path));
+            default.cloned().map_or(change.edit.clone(), Edit::Set).make(&mut stored.document.value, &change.path);
         }
     }
     // The cluster's side of the evidence is still that of the solution, so a check that reads it proves nothing here.
@@ -181,15 +200,21 @@ async fn as_if_applied(
     if verdict.status == Status::Failed {
         return Ok(Fate::Noticed);
     }
-    if manifest.apply != Apply::Never && is_refused(solved, manifest, change).await? {
+    if manifest.apply != Apply::Never && is_refused(solved, namespace, change).await? {
         return Ok(Fate::Noticed);
+    }
+    if let Some(defaulted) = defaulted
+        && stored_alone(&solved.site.api, &change.before, namespace)
+            .await?
+            .is_ok_and(|whole| has_content_of(&whole, &defaulted))
+    {
+        return Ok(Fate::Harmless);
     }
     Ok(if step.checks.iter().any(reads_cluster) { Fate::Undecided } else { mutant.fate(&verdict) })
 }
 
 /// Whether the API server finds the mutant invalid, and the solution not. A create is validated before it can clash.
-async fn is_refused(solved: &Solved<'_>, manifest: &Manifest, change: &Change) -> Result<bool> {
-    let namespace = manifest.namespace.as_ref().unwrap_or(&solved.site.lab.namespace);
+async fn is_refused(solved: &Solved<'_>, namespace: &str, change: &Change) -> Result<bool> {
     let is_valid = async |object: &Value| -> Result<bool> {
         let (object, query) = (as_written(object), "?dryRun=All&fieldValidation=Strict");
         let address = Address { name: None, ..Address::of(&object, namespace) };

@@ -1,7 +1,7 @@
 //! Doing a lab on a new cluster, as a learner would.
 
 use super::solved::Solved;
-use super::{Finding, Prover, Trial, labs_fault};
+use super::{Finding, Prover, Trial, labs_fault, served};
 use crate::attempt::Judge;
 use crate::check::{self, Status, StepVerdict};
 use crate::cluster::{Cluster, Plan};
@@ -35,6 +35,7 @@ impl Prover<'_> {
                     let after = judge.step(step).await?;
                     if after.status != Status::Passed {
                         findings.push(Finding::about("the step does not pass after its solution", &after));
+                        findings.extend(served::findings(site, step.number).await?);
                         return Ok(None);
                     }
                 }
@@ -52,6 +53,7 @@ impl Prover<'_> {
                 }
                 facts.push(gathered);
             }
+            findings.extend(served::findings(site, lab.steps.len()).await?);
             if !findings.is_empty() {
                 return Ok(None);
             }

@@ -37,7 +37,9 @@ pub fn print(text: &str) -> Result<()> {
     }
 }
 
-/// A learner's text without the characters that could drive a terminal or reorder a line.
+/// A learner's text with the characters that could drive a terminal or reorder a line spelt out.
 pub fn harmless(text: &str) -> String {
-    text.replace(|letter| visible::is_hidden(letter) && letter != '\n' && letter != '\t', "\u{fffd}")
+    let mut text = text.to_owned();
+    visible::spell_out(&mut text, &['\n', '\t']);
+    text
 }

@@ -1,10 +1,11 @@
 //! The screen of `check --watch`: a step's task, with its checks below.
 
 use std::io::{IsTerminal, Read, Write};
+use std::sync::LazyLock;
 
 use nix::sys::termios::{self, LocalFlags, SetArg, SpecialCharacterIndices, Termios};
 use textwrap::core::{Word, display_width};
-use tokio::sync::mpsc;
+use tokio::sync::{Mutex, mpsc};
 
 use super::layout::{self, DIM};
 
@@ -26,12 +27,18 @@ pub enum Key {
     PageDown,
 }
 
+/// One reader serves every pane. A read cannot be called off, so one left by an earlier pane would swallow a key.
+static KEYS: LazyLock<Mutex<mpsc::UnboundedReceiver<Key>>> = LazyLock::new(|| {
+    let (sender, keys) = mpsc::unbounded_channel();
+    std::thread::spawn(move || read_keys(&sender));
+    Mutex::new(keys)
+});
+
 /// Takes over a terminal until it is dropped. Anywhere else, it prints what has changed.
 pub struct Pane {
     is_screen: bool,
     /// How the keyboard was set before.
     keyboard: Option<Termios>,
-    keys: mpsc::UnboundedReceiver<Key>,
     frame: Frame,
     /// How many lines of the task are above the screen.
     scroll: usize,
@@ -41,7 +48,6 @@ pub struct Pane {
 impl Pane {
     pub fn open() -> Self {
         let is_screen = std::io::stdout().is_terminal() && std::env::var_os("TERM").is_none_or(|term| term != "dumb");
-        let (sender, keys) = mpsc::unbounded_channel();
         let keyboard = termios::tcgetattr(std::io::stdin()).ok().filter(|_| is_screen);
         if let Some(mut keyboard) = keyboard.clone() {
             keyboard.local_flags.remove(LocalFlags::ICANON | LocalFlags::ECHO);
@@ -49,12 +55,12 @@ impl Pane {
             // Ctrl-Z would hand the shell a terminal in this state.
             keyboard.control_chars[SpecialCharacterIndices::VSUSP as usize] = termios::_POSIX_VDISABLE;
             let _ = termios::tcsetattr(std::io::stdin(), SetArg::TCSANOW, &keyboard);
-            std::thread::spawn(move || read_keys(&sender));
+            LazyLock::force(&KEYS);
         }
         if is_screen {
             control("\x1b[?1049h\x1b[?25l");
         }
-        Self { is_screen, keyboard, keys, frame: Frame::default(), scroll: 0, drawn: String::new() }
+        Self { is_screen, keyboard, frame: Frame::default(), scroll: 0, drawn: String::new() }
     }
 
     /// Gives false once nobody reads any more, as after `| head`.
@@ -81,7 +87,8 @@ impl Pane {
     /// Scrolls as the learner asks, until they press a key that is not about scrolling.
     pub async fn key(&mut self) -> Key {
         loop {
-            let Some(key) = self.keys.recv().await else { return std::future::pending().await };
+            let key = if self.keyboard.is_some() { KEYS.lock().await.recv().await } else { None };
+            let Some(key) = key else { return std::future::pending().await };
             let page = layout::terminal_size().map_or(1, |(_, rows)| (rows / 3).max(1));
             self.scroll = match key {
                 Key::Quit | Key::Hint => return key,

@@ -8,7 +8,7 @@ pub fn is_hidden(c: char) -> bool {
     c.is_control() || steers_layout || unseen
 }
 
-fn spell_out(text: &mut String, keep: &[char]) {
+pub(super) fn spell_out(text: &mut String, keep: &[char]) {
     let spelled = |c: char| is_hidden(c) && !keep.contains(&c);
     if text.contains(spelled) {
         *text = text.chars().map(|c| if spelled(c) { c.escape_default().to_string() } else { c.to_string() }).collect();

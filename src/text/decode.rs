@@ -1,32 +1,24 @@
-//! Bytes to text: byte order marks, UTF-16 and line endings.
+//! Bytes to text: byte order marks and line endings.
 
 use std::sync::LazyLock;
 
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+use encoding_rs::UTF_8;
 use regex::Regex;
 
-/// Decodes a text file and gives it `\n` line endings.
+/// Decodes UTF-8, or what a byte order mark names, and gives the text `\n` line endings.
 ///
-/// Bytes that are not UTF-8 become U+FFFD, so a comment in a legacy encoding does no harm.
+/// Other bytes become U+FFFD, as they do for kubectl, so a comment in a legacy encoding does no harm.
 pub fn decode(bytes: &[u8]) -> Result<String, String> {
-    let (encoding, start) = Encoding::for_bom(bytes).unwrap_or_else(|| (unmarked(bytes), 0));
-    let (text, _) = encoding.decode_without_bom_handling(&bytes[start..]);
+    let (text, ..) = UTF_8.decode(bytes);
     if text.contains('\0') {
-        return Err("it is not a text file, or it mixes UTF-8 with UTF-16".to_owned());
+        return Err(
+            "it is not a text file: it holds NUL bytes, as a binary file does, or UTF-16 that lacks a byte order \
+            mark or is mixed with UTF-8. Save it as UTF-8"
+                .to_owned(),
+        );
     }
     // Joining files leaves marks in the middle, and converting twice leaves two carriage returns.
     Ok(text.replace('\u{feff}', "").replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n"))
-}
-
-/// UTF-16 without a mark shows as a zero in every other byte.
-fn unmarked(bytes: &[u8]) -> &'static Encoding {
-    let zeros = |offset: usize| bytes.iter().skip(offset).step_by(2).filter(|byte| **byte == 0).count();
-    let half = bytes.len() / 4;
-    match (zeros(0) > half, zeros(1) > half) {
-        (false, true) => UTF_16LE,
-        (true, false) => UTF_16BE,
-        _ => UTF_8,
-    }
 }
 
 /// Removes the colour codes that a program meant for a terminal.
@@ -51,16 +43,16 @@ mod tests {
             [b"\xff\xfe", &little[..]].concat(),
             [b"\xfe\xff", &big[..]].concat(),
             text.replace("\r\n", "\r").into_bytes(),
-            little,
-            big,
         ] {
             assert_eq!(decode(&bytes).unwrap(), "key=値\nnext=2\n");
         }
     }
 
     #[test]
-    fn a_binary_file_is_refused() {
-        assert!(decode(b"\x7fELF\x02\x01\x01\0\0\0\0\0\0\0\0\0").is_err());
+    fn an_encoding_is_never_guessed() {
+        for bytes in [&b"\x7fELF\x02\x01\x01\0\0"[..], b"a\0=\x001\0"] {
+            assert!(decode(bytes).unwrap_err().contains("NUL bytes"));
+        }
     }
 
     #[test]

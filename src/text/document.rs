@@ -5,11 +5,11 @@ use std::fmt::{self, Write};
 
 use serde::de::{self, Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::Value;
-use serde_saphyr::{Spanned, UserMessageFormatter};
+use serde_saphyr::{DuplicateKeyPolicy, NonFiniteFloatPolicy, Spanned, UserMessageFormatter};
 
 const MAX_DEPTH: usize = 48;
 const MAX_ALIASES: usize = 200;
-const MAX_DOCUMENTS: usize = 100;
+pub(super) const MAX_DOCUMENTS: usize = 100;
 const MAX_NODES: usize = 50_000;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -82,9 +82,13 @@ pub struct Document {
 impl Document {
     /// Reads every document in `text`, leaving out empty ones.
     pub fn parse_all(text: &str) -> Result<Vec<Self>, SyntaxError> {
+        Self::read(text, DuplicateKeyPolicy::Error).map_err(|error| explain(&error, text))
+    }
+
+    pub(super) fn read(text: &str, repeated_keys: DuplicateKeyPolicy) -> Result<Vec<Self>, serde_saphyr::Error> {
         if text.trim_start().starts_with(['{', '[']) && text.contains('\t') {
             // JSON may be indented with tabs, which YAML forbids. A string in JSON holds no raw tab.
-            return Self::parse_all(&text.replace('\t', " "));
+            return Self::read(&text.replace('\t', " "), repeated_keys);
         }
         let options = serde_saphyr::options! {
             budget: serde_saphyr::budget! {
@@ -94,11 +98,12 @@ impl Document {
                 max_nodes: MAX_NODES,
             },
             alias_limits: serde_saphyr::alias_limits! { max_total_replayed_events: MAX_NODES },
+            duplicate_keys: repeated_keys,
+            non_finite_float_policy: NonFiniteFloatPolicy::AsString,
             legacy_octal_numbers: true,
             with_snippet: false,
         };
-        let nodes: Vec<Spanned<Node>> =
-            serde_saphyr::from_multiple_with_options(text, options).map_err(|error| explain(&error, text))?;
+        let nodes: Vec<Spanned<Node>> = serde_saphyr::from_multiple_with_options(text, options)?;
         Ok(nodes.into_iter().map(Self::from_node).filter(|document| !document.value.is_null()).collect())
     }
 
@@ -122,16 +127,9 @@ impl Document {
     pub fn line(&self, path: &[Segment]) -> usize {
         (0..=path.len()).rev().find_map(|length| self.lines.get(&path[..length]).copied()).unwrap_or(1)
     }
-
-    /// The part at `path`, as a document of its own.
-    pub fn part(&self, path: &[Segment]) -> Option<Self> {
-        let value = value_at(&self.value, path)?.clone();
-        let lines = self.lines.iter().filter_map(|(at, line)| Some((at.strip_prefix(path)?.to_vec(), *line)));
-        Some(Self { value, lines: lines.collect() })
-    }
 }
 
-fn explain(error: &serde_saphyr::Error, text: &str) -> SyntaxError {
+pub(super) fn explain(error: &serde_saphyr::Error, text: &str) -> SyntaxError {
     let line = error.location().map_or(1, |location| location.line() as usize).max(1);
     let said = error.render_with_formatter(&UserMessageFormatter);
     let said = said.split(" at line ").next().unwrap_or_default();
@@ -139,9 +137,7 @@ fn explain(error: &serde_saphyr::Error, text: &str) -> SyntaxError {
     // The parser may stop on the line before the one with the tab.
     let tabbed = text.lines().enumerate().skip(line - 1).take(2).find(|(_, line)| indent(line));
     if error.budget_breach().is_some() || ["limit", "too complex"].iter().any(|sign| said.contains(sign)) {
-        let limits =
-            format!("{MAX_DEPTH} levels, {MAX_ALIASES} aliases, {MAX_DOCUMENTS} documents, {MAX_NODES} values");
-        SyntaxError { line, message: format!("it is past the limits for YAML ({limits})") }
+        past_the_limits(line)
     } else if let Some((index, _)) = tabbed {
         SyntaxError {
             line: index + 1,
@@ -150,6 +146,11 @@ fn explain(error: &serde_saphyr::Error, text: &str) -> SyntaxError {
     } else {
         SyntaxError { line, message: said.to_owned() }
     }
+}
+
+pub(super) fn past_the_limits(line: usize) -> SyntaxError {
+    let limits = format!("{MAX_DEPTH} levels, {MAX_ALIASES} aliases, {MAX_DOCUMENTS} documents, {MAX_NODES} values");
+    SyntaxError { line, message: format!("it is past the limits for YAML ({limits})") }
 }
 
 enum Node {

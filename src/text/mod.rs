@@ -2,9 +2,15 @@
 
 mod decode;
 mod document;
+mod manifest;
+mod typed;
+
+use serde_json::Value;
 
 pub use decode::{decode, strip_escapes};
 pub use document::{Document, Path, Segment, path_text, value_at, value_at_mut};
+pub use manifest::objects;
+pub use typed::{is_invisible, odd_character, plain, without_comment};
 
 /// The candidate that `word` is most likely a slip for.
 pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
@@ -41,6 +47,39 @@ pub fn shorten(text: &str, most: usize) -> String {
         Some((end, _)) => format!("{}…", &text[..end]),
         None => text.to_owned(),
     }
+}
+
+/// A value in a few words, as part of a sentence. Of a map, and of a list of them, it gives only an outline.
+pub fn brief(value: &Value) -> String {
+    let is_nested = |value: &Value| value.is_object() || value.is_array();
+    let said = match value {
+        Value::String(text) if !text.is_empty() => text.clone(),
+        Value::Object(map) if !map.is_empty() => {
+            let entry = |(key, value): (&String, &Value)| {
+                format!(
+                    "{key}: {}",
+                    if value.as_array().map_or(is_nested(value), |items| items.iter().any(is_nested)) {
+                        "…".to_owned()
+                    } else {
+                        brief(value)
+                    }
+                )
+            };
+            format!("({})", map.iter().map(entry).collect::<Vec<_>>().join("; "))
+        }
+        Value::Array(items) if items.len() > 1 && items.iter().any(is_nested) => format!("a list of {}", items.len()),
+        Value::Array(items) if !items.is_empty() => format!(
+            "[{}]",
+            items
+                .iter()
+                .map(|item| if item == "" { "\"\"".to_owned() } else { brief(item) })
+                .collect::<Vec<_>>()
+                .join(", ")
+        ),
+        Value::Number(_) | Value::Bool(_) => value.to_string(),
+        _ => "empty".to_owned(),
+    };
+    shorten(&said, 160)
 }
 
 /// The last `count` lines of `text`.

@@ -1,0 +1,98 @@
+//! Comparing an answer that a person typed with the value that it should name.
+
+use serde_json::Value;
+
+use super::compare::{alike, pair_up, quantity};
+use crate::text;
+
+/// What kubectl takes before the slash in `deployment/web`, for Kubernetes' own kinds. Plurals are worked out.
+const KINDS: &str = "clusterrole clusterrolebinding cm configmap crd cronjob cj customresourcedefinition daemonset \
+    deploy deployment ds endpointslice horizontalpodautoscaler hpa ing ingress job limitrange namespace netpol \
+    networkpolicy no node ns pdb persistentvolume persistentvolumeclaim po pod poddisruptionbudget priorityclass pv pvc \
+    quota replicaset resourcequota role rolebinding rs sa sc secret service serviceaccount statefulset storageclass sts svc";
+
+/// Whether `answer` is `value`, apart from what carries no meaning.
+pub fn means(answer: &Value, value: &Value) -> bool {
+    match (answer, value) {
+        _ if alike(answer, value) => true,
+        (Value::Array(answers), Value::Array(values)) => pair_up(answers, values, means),
+        // In a quantity, m is a thousandth and M a million. Only the binary units have no such twin.
+        (Value::String(answer), _) if quantity(value).is_some() => {
+            let (answer, upper) = (text::plain(answer), text::plain(answer).to_uppercase());
+            alike(&upper.strip_suffix('I').map_or(answer, |start| format!("{start}i")).into(), value)
+        }
+        (Value::String(answer), Value::String(value)) => {
+            let (answer, value) = (text::plain(answer), text::plain(value));
+            // A path to a field or a file is another path in another case.
+            let words =
+                |text: &str| words(&if value.starts_with(['.', '/']) { text.to_owned() } else { text.to_lowercase() });
+            // What looks like a comment has been cut from the answer.
+            let wanted = [words(&value), words(text::without_comment(&value))];
+            let given = [Some(answer.as_str()), without_kind(&answer).filter(|_| !value.contains('/'))];
+            given.into_iter().flatten().map(words).any(|given| !given.is_empty() && wanted.contains(&given))
+        }
+        _ => false,
+    }
+}
+
+/// Each run of letters and digits and each sign, without a full stop at the end.
+fn words(text: &str) -> Vec<String> {
+    let mut spaced = String::new();
+    for letter in text.trim_end().strip_suffix('.').unwrap_or(text).chars() {
+        if letter.is_alphanumeric() { spaced.push(letter) } else { spaced.extend([' ', letter, ' ']) }
+    }
+    spaced.split_whitespace().map(str::to_owned).collect()
+}
+
+/// `web`, of `deployment/web` or `deployment.apps/web`.
+fn without_kind(answer: &str) -> Option<&str> {
+    let (kind, name) = answer.split_once('/')?;
+    let kind = kind.split('.').next()?.trim().to_lowercase();
+    let is_named = |known: &str| {
+        [known.to_owned(), format!("{known}s"), format!("{known}es"), known.replace("policy", "policies")]
+            .contains(&kind)
+    };
+    KINDS.split_whitespace().any(is_named).then_some(name)
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn what_carries_no_meaning_is_passed_over() {
+        for (answer, value) in [
+            ("true / TooManyReplicas", json!("True/TooManyReplicas")),
+            ("the target’s  scale.", json!("The target's scale")),
+            ("Deployment.apps/cache", json!("cache")),
+            ("pods/web-1", json!("web-1")),
+            ("shard/a", json!("Shard/a")),
+            ("５００ｍ", json!("500m")),
+            ("512mi", json!(536_870_912)),
+            ("build", json!("build #7")),
+        ] {
+            assert!(means(&answer.into(), &value), "{answer}");
+        }
+        assert!(means(&json!(["B", "a"]), &json!(["A", "b"])));
+    }
+
+    #[test]
+    fn another_value_is_not() {
+        for (answer, value) in [
+            ("500M", json!("500m")),
+            (".spec.Replicas", json!(".spec.replicas")),
+            ("ledger/cache", json!("cache")),
+            ("pod/Shard/a", json!("Shard/a")),
+            ("not Synced", json!("Synced")),
+            ("Out Of Sync", json!("Synced")),
+            ("1 2", json!(12)),
+            ("5 or 6", json!(5)),
+            ("pod/5", json!(5)),
+            ("", json!(".")),
+        ] {
+            assert!(!means(&answer.into(), &value), "{answer}");
+        }
+    }
+}
