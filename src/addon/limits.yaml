@@ -6,7 +6,7 @@ metadata:
 spec:
   matchConstraints:
     resourceRules:
-      # With every version named, the controller manager does not load schemas to check the expression's types.
+      # With a wildcard for the version, the controller manager does not load schemas to check the expression's types.
       - apiGroups: ["", apps, batch]
         apiVersions: ["*"]
         operations: [CREATE, UPDATE]

@@ -24,11 +24,13 @@ pub struct Era {
 #[derive(Default)]
 pub struct History {
     log: Vec<u8>,
+    /// The `n` at which each cluster after the first begins.
+    restarts: Vec<usize>,
 }
 
 impl History {
     pub fn read(log: &Path) -> Result<Self> {
-        Ok(Self { log: std::fs::read(log).doing("read the cluster's history")? })
+        Ok(Self { log: std::fs::read(log).doing("read the cluster's history")?, restarts: Vec::new() })
     }
 
     /// What counts for a step: the whole of the last era that it was to be done in, then what the learner has done since.
@@ -37,9 +39,15 @@ impl History {
         let mut history = Self::read(&eras[own].log)?;
         for later in &eras[own + 1..] {
             history.log.push(b'\n');
+            history.restarts.push(memchr::memchr_iter(b'\n', &history.log).count());
             history.log.extend(Self::read(&later.log)?.log.get(later.prelude..).unwrap_or_default());
         }
         Ok(history)
+    }
+
+    /// Which of the attempt's clusters answered this entry, counted from 0.
+    pub fn cluster_of(&self, entry: &Value) -> usize {
+        self.restarts.partition_point(|start| entry["n"].as_u64() >= Some(*start as u64))
     }
 
     /// The entries whose line in the log has each of these keys with that text, at any depth.
@@ -168,12 +176,23 @@ mod tests {
     }
 
     #[test]
+    fn an_entry_knows_its_cluster() {
+        let dir = crate::store::scratch_dir().unwrap();
+        let era = |name: &str, first_step| {
+            std::fs::write(dir.path().join(name), event("labrun:learner", "get", "", "") + "\n").unwrap();
+            Era { log: dir.path().join(name), first_step, prelude: 0 }
+        };
+        let history = History::of_step(&[era("a", 1), era("b", 2)], 1).unwrap();
+        assert_eq!(history.entries(&[]).map(|entry| history.cluster_of(&entry)).collect::<Vec<_>>(), [0, 1]);
+    }
+
+    #[test]
     fn a_token_is_the_learners_unless_a_pod_holds_it() {
         let account = "system:serviceaccount:lab:web";
         let own = event(account, "get", "", "");
         let pods = own.replace("\"username\"", &format!("\"extra\":{{{POD_CLAIM}[\"a\"]}},\"username\""));
         let controllers = event("system:serviceaccount:kube-system:job-controller", "get", "", "");
-        let history = History { log: format!("{own}\n{pods}\n{controllers}\n").into_bytes() };
+        let history = History { log: format!("{own}\n{pods}\n{controllers}\n").into_bytes(), ..History::default() };
         let found = |by: Option<&str>| {
             let filter = HistorySource { resource: "deployments".into(), by: by.map(Into::into), ..Default::default() };
             history.select(&filter, "lab").iter().map(|it| json!([it["by"], it["impersonated"]])).collect::<Value>()
@@ -199,7 +218,7 @@ mod tests {
             event("labrun:learner", "patch", "", "?dryRun=All"),
             event("labrun:learner", "get", "", ""),
         ];
-        let history = History { log: (lines.join("\n") + "\n").into_bytes() };
+        let history = History { log: (lines.join("\n") + "\n").into_bytes(), ..History::default() };
         let found = |filter: HistorySource, namespace| {
             let entries = history.select(&HistorySource { resource: "deployments.apps".into(), ..filter }, namespace);
             entries.iter().map(|entry| entry["n"].as_u64().unwrap()).collect::<Vec<_>>()

@@ -48,7 +48,10 @@ impl<'a> Timelines<'a> {
             verbs: Vec::new(),
         };
         let known = self.versions.entry(filter);
-        Ok(follow(known.or_insert_with_key(|filter| versions(self.history.select(filter, self.namespace))), &paths))
+        Ok(follow(
+            known.or_insert_with_key(|filter| versions(self.history.select(filter, self.namespace), self.history)),
+            &paths,
+        ))
     }
 }
 
@@ -85,12 +88,17 @@ pub fn resource_of(history: &History, kind: &str, name: &str, namespace: &str) -
     }
 }
 
-fn versions(mut entries: Vec<Value>) -> Vec<Version> {
+fn versions(mut entries: Vec<Value>, history: &History) -> Vec<Version> {
     entries.retain(|entry| {
         entry["ok"] == true && entry["dryRun"] == false && (is_write(entry) || entry["verb"] == "delete")
     });
+    // Resource versions begin again on the cluster that a reset makes.
+    let on_one_cluster = |a: &Value, b: &Value| history.cluster_of(a) == history.cluster_of(b);
     let mut versions: Vec<Version> = Vec::new();
-    for mut write in in_stored_order(entries) {
+    for mut write in entries
+        .chunk_by_mut(on_one_cluster)
+        .flat_map(|part| in_stored_order(part.iter_mut().map(Value::take).collect()))
+    {
         let response = write["response"].take();
         let before = versions.last().map_or(&Value::Null, |version| &version.object);
         let Some(object) = outcome(&write, response, before) else { continue };
@@ -188,7 +196,7 @@ mod tests {
 
     fn steps(entries: Vec<Value>) -> Value {
         let paths = [("count", field_path("spec.replicas").unwrap())];
-        follow(&versions(entries), &paths)
+        follow(&versions(entries, &History::default()), &paths)
             .iter()
             .map(|it| json!([it["was"]["count"], it["now"]["count"], it["manager"]]))
             .collect()
