@@ -36,10 +36,7 @@ checks:
   - title: "{{ manifest }} turns self-healing on"
     if: self_heal
     that: application.spec.syncPolicy.automated.selfHeal == true && automated
-    message: Set selfHeal to true under spec.syncPolicy.automated.
-    mistakes:
-      - when: application.spec.syncPolicy.automated.enabled == false
-        message: "Remove `enabled: false` there, which turns it all off."
+    message: "spec.syncPolicy.automated needs `selfHeal: true`, and must not have `enabled: false`."
   - title: "{{ manifest }} does not sync by itself"
     if: manual
     that: "!automated"

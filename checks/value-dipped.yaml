@@ -22,8 +22,10 @@ let:
 checks:
   - title: "{{ field }} of {{ name }} dipped with {{ image }}"
     that: falls.exists(w, to == null || alike(w.now.value, to))
-    message: The history shows no such fall.
+    message: The history does not show the fall that this step is about.
     mistakes:
+      - when: "!writes.exists(w, w.now.image != null && (w.now.image + '.').startsWith(image + '.'))"
+        message: That release has not reached the cluster.
       - when: falls.size() > 0
         message: It fell to another value, so Git did not hold this step's manifest. Push the file as it is now, and sync.
       - when: "true"

@@ -35,7 +35,11 @@ checks:
     that: repeats.size() >= 2
     message: >-
       While the image is {{ image }}, {{ by }} must take it down from {{ from }}{% if to %} to {{ to }}{% endif %} twice, not counting the release itself.
-      {{ advice }}
+    mistakes:
+      - when: "!writes.exists(w, w.now.image != null && (w.now.image + '.').startsWith(image + '.'))"
+        message: That release has not reached the cluster.
+      - when: advice != ''
+        message: "{{ advice }}"
     show:
       times so far: repeats.size()
     look: labrun timeline deployment/{{ name }}{% if field != 'spec.replicas' %} '{{ field }}'{% endif %}

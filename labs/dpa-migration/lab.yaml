@@ -156,6 +156,9 @@ steps:
         actual: answer.HPA
         equals: writes.filter(w, w.by == 'controller')[0].now.count
         message: That is not what the HPA had set while it alone scaled api. Its rows are those of kube-controller-manager.
+        mistakes:
+          - when: writes.exists(w, w.by == 'dpa')
+            message: The DPA has been in Apply mode, so the number that api has now may be the DPA's.
         look: &api labrun timeline deployment/api
       - title: DPA is the number that the DPA recommended
         actual: answer.DPA
@@ -270,6 +273,12 @@ steps:
       - { path: 9-drop-replicas/deployment.yaml, objects: [Deployment/api], apply: never }
       - { path: 9-drop-replicas/worker.yaml, objects: [Deployment/worker], apply: never }
     files: [9-drop-replicas/answers.txt]
+    evidence:
+      claims:
+        timeline:
+          resource: deployments.apps
+          name: api
+          fields: { count: spec.replicas, image: "spec.template.spec.containers[0].image", managers: metadata.managedFields }
     checks:
       - use: argocd-release
         with: { name: api, manifest: 9-drop-replicas/deployment.yaml, image: "api:2.9", replicas: absent, keeps: *api-rest }
@@ -288,8 +297,15 @@ steps:
               template:
                 metadata: { labels: { app: worker } }
                 spec: { containers: [{ name: worker }] }
-      - title: 9-drop-replicas/deployment.yaml is what was pushed
-        script: steps/drop-replicas/pushed.sh
+      - title: Argo CD gave up its claim, and api kept its replicas
+        that: >-
+          claims.exists(w, w.by == 'argocd' && w.was.image != null && w.now.image != null && w.was.image != w.now.image
+            && (w.now.image + '.').startsWith('api:2.9.') && w.now.count == w.was.count
+            && !('argocd-controller' in owners({'spec': {'replicas': 1}, 'metadata': {'managedFields': w.now.managers} }, 'spec.replicas')))
+        message: >-
+          No sync brought api:2.9 with no replicas in Git and left their number alone.
+          Wait until the DPA has api at 6, and ship the file with an image tag that you have not used yet.
+        look: *api
       - use: argocd-sync
         with:
           name: api
