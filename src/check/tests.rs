@@ -105,7 +105,7 @@ fn a_prediction_is_not_called_wrong_before_the_work_is_done() {
 fn a_sync_that_began_during_a_dip_proves_nothing() {
     let lab = lab("- { use: sync-held, with: { name: a, image: 'a:2', floor: 4 } }");
     let step = &lab.steps[0];
-    let write = |n: u32, by: &str, was: u32, image: &str| json!({"n": n, "by": by, "manager": by, "was": {"value": was, "image": "a:1"}, "now": {"value": 4, "image": image}});
+    let write = |n: u32, by: &str, was: u32, image: &str| json!({"n": n, "by": by, "manager": format!("{by}-controller"), "was": {"value": was, "image": "a:1"}, "now": {"value": 4, "image": image}});
     let status = |repaired: u32| {
         let writes = json!([write(repaired, "controller", 2, "a:1"), write(9, "argocd", 4, "a:2")]);
         let began =

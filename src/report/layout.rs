@@ -12,6 +12,8 @@ pub const CODE: Style = AnsiColor::Cyan.on_default();
 /// Longer lines are hard to read.
 const WIDEST: usize = 80;
 const NARROWEST: usize = 20;
+/// A command between backquotes is kept on one line, to be copied, unless it is longer than this.
+const LONGEST_COMMAND: usize = 60;
 
 /// The columns and rows of the terminal on standard output.
 pub fn terminal_size() -> Option<(usize, usize)> {
@@ -31,7 +33,7 @@ pub fn is_wide(letter: char) -> bool {
     letter.width() == Some(2)
 }
 
-/// Wraps at spaces and beside wide characters. Long words, such as names and paths, stay whole.
+/// Wraps at spaces and beside wide characters. Long words, such as names and paths, stay whole, as does a short `command`.
 pub fn fill(text: &str, width: usize, first_indent: &str, indent: &str) -> String {
     let options = Options::new(width).initial_indent(first_indent).subsequent_indent(indent).break_words(false);
     let options = options.word_separator(WordSeparator::Custom(words)).word_splitter(WordSplitter::NoHyphenation);
@@ -44,13 +46,18 @@ fn words(line: &str) -> Box<dyn Iterator<Item = Word<'_>> + '_> {
             || "（「『【(\u{a0}".contains(before);
         (before == ' ' && after != ' ') || ((is_wide(before) || is_wide(after)) && !joined)
     };
+    let ticks: Vec<usize> = line.match_indices('`').map(|(at, _)| at).collect();
+    let is_in_command = |index: usize| {
+        let next = ticks.partition_point(|tick| *tick < index);
+        next % 2 == 1 && ticks.get(next).is_some_and(|end| end - ticks[next - 1] <= LONGEST_COMMAND)
+    };
     let (mut words, mut start, mut last, mut in_escape) = (Vec::new(), 0, None::<(char, usize)>, false);
     for (index, letter) in line.char_indices() {
         if in_escape || letter == '\x1b' {
             in_escape = letter != 'm';
             continue;
         }
-        if let Some((_, end)) = last.filter(|(before, _)| may_break(*before, letter)) {
+        if let Some((_, end)) = last.filter(|(before, _)| may_break(*before, letter) && !is_in_command(index)) {
             words.push(Word::from(&line[start..end]));
             start = end;
         }
@@ -58,4 +65,14 @@ fn words(line: &str) -> Box<dyn Iterator<Item = Word<'_>> + '_> {
     }
     words.push(Word::from(&line[start..]));
     Box::new(words.into_iter())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_command_is_not_cut_in_two() {
+        assert_eq!(fill("Now run `labrun reset 2` and go on.", 20, "", ""), "Now run\n`labrun reset 2` and\ngo on.\n");
+    }
 }

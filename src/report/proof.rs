@@ -9,7 +9,7 @@ use crate::prove::{Finding, Proof};
 pub fn render(proof: &Proof) -> String {
     let mut out = String::new();
     for trial in &proof.trials {
-        let negation = if trial.status == Status::Passed { "" } else { "not so that " };
+        let negation = if trial.status == Status::Passed { "" } else { "it is not true that " };
         let _ = writeln!(out, "{} {}: {negation}{}", text::mark(trial.status), harmless(&trial.name), trial.claim);
         out.extend(trial.findings.iter().map(|found| textwrap::indent(&finding(found), "    ")));
     }
