@@ -59,3 +59,6 @@ variants:
   answers-as-typed:
     write: { can-i.txt: "List-Here＝Yes  # the Role allows it\ndelete-here = “no”\nlist_elsewhere=NO\n" }
     fails: []
+free:
+  # A ServiceAccount without one is in the binding's namespace.
+  binding.yaml: ["subjects[0].namespace deleted"]

@@ -161,6 +161,10 @@ fn of_yaml(text: &str, objects: &[&str]) -> Vec<Damage> {
                 Edit::Delete => (format!("{} deleted", names[0]), as_json(&wanted)),
                 Edit::Add(item) => (format!("{} widened by {}", names[0], text::brief(item)), as_json(&wanted)),
             };
+            if edit == Edit::Delete {
+                // A value may be free to leave out, and not free to change.
+                names.extend(names.clone().iter().map(|name| format!("{name} deleted")));
+            }
             let change = Change { edit, before: before.clone(), after, path: path.to_vec() };
             damage.push(Damage { what, line: Some(line), names, text: Some(text), change: Some(change) });
         }
