@@ -48,7 +48,13 @@ fn odd_submissions_get_their_own_verdicts() {
     edit(
         &nested.join("config.yaml"),
         "apiVersion",
-        "{apiVersion: v1, kind: Secret, metadata: {name: extra}}\n---\napiVersion",
+        "{apiVersion: v1, kind: Secret, metadata: {name: refused}, datum: 1}\n---\napiVersion",
+    );
+    let extra = "{apiVersion: v1, kind: Secret, metadata: {name: extra}}\n---\napiVersion";
+    edit(
+        &submit(&user, "extra", "").join("config.yaml"),
+        "apiVersion",
+        &format!("{{apiVersion: v1, kind: Namespace, metadata: {{name: greeting}}}}\n---\n{extra}"),
     );
 
     let linked = submit(&user, "b/work", "");
@@ -60,10 +66,10 @@ fn odd_submissions_get_their_own_verdicts() {
     user.write("bombs/greet.sh", "#".repeat(2 << 20));
     (0..2001).for_each(|n| drop(user.write(&format!("crowded/{n}"), "")));
 
-    let graded = submissions(&mut grade(&user, &["a/work", "b/work", "refused", "bombs", "crowded"]), 1);
+    let graded = submissions(&mut grade(&user, &["a/work", "b/work", "refused", "bombs", "crowded", "extra"]), 1);
     assert_eq!(
         graded.iter().map(|one| one["name"].as_str().unwrap()).collect::<Vec<_>>(),
-        ["a/work", "b/work", "refused", "bombs", "crowded"]
+        ["a/work", "b/work", "refused", "bombs", "crowded", "extra"]
     );
     assert_eq!(graded[0]["score"], 20, "{:#}", graded[0]);
     assert_fails(&graded[1], &[1], "link out of the workspace");
@@ -71,6 +77,7 @@ fn odd_submissions_get_their_own_verdicts() {
     assert_fails(&graded[3], &[1, 2], "past the limits for YAML");
     assert_fails(&graded[3], &[1, 2], "larger than the limit");
     assert_fails(&graded[4], &[1, 2], "limit of 2000 files");
+    assert_fails(&graded[5], &[1], "There is no Secret");
 }
 
 #[test]

@@ -75,7 +75,9 @@ fn wrong_answers_fail_with_their_cause(user: &User) {
     swap("3", "after-scale.txt", "status.replicas=0", "status.replicas=5").says("after-scale.txt:2");
     swap("3", "after-scale.txt", "status.replicas=0", "status.replicas=0\nstatus.replicas=5")
         .says("two different values");
-    swap("5", "hpa-status.txt", "REFERENCE", "Reference").says("no REFERENCE= line, but there is Reference=");
+    swap("5", "hpa-status.txt", "REFERENCE", "REFERNCE").says("no REFERENCE= line, but there is REFERNCE=");
+    swap("1", "scale-paths.txt", "=.spec.replicas", "=.spec.Replicas").says("not the path");
+    check_with(user, "5", "hpa-status.txt", |text| text.to_lowercase().replace('/', " ／ ")).expect(0);
     swap("7", "typo-report.txt", "does not exist", "is missing").says("word for word");
     swap("8", "scale-audit.tsv", "\tnosel", "    nosel").says("scale-audit.tsv:2").says("spaces where a tab belongs");
 

@@ -101,8 +101,18 @@ fn the_shell_and_the_watch_work_in_a_terminal() {
     user.sh("kubectl get configmap first -o jsonpath='uid={.metadata.uid}' >first.txt");
     tmux.shows("watch", "Step 2 of 2");
 
-    let piped = user.command(&["check", "--watch"]).env_remove("NO_COLOR").stdout(std::process::Stdio::piped()).spawn();
+    // The last check finds step 1 broken and goes back to it. The first key pressed after that counts.
+    user.sh("cp first.txt good.txt; echo uid=0 >first.txt");
+    tmux.open("back", &format!("{BINARY} check --watch"));
+    tmux.shows("back", "Step 2 of 2");
     user.run(&["solve", "2"]).expect(0);
+    tmux.shows("back", "first.txt:1");
+    tmux.shows("back", "q quit");
+    tmux.press("back", &["q"]);
+    tmux.shows("back", "ended with 130");
+    user.sh("mv good.txt first.txt");
+
+    let piped = user.command(&["check", "--watch"]).env_remove("NO_COLOR").stdout(std::process::Stdio::piped()).spawn();
     tmux.shows("watch", "2 of 2 steps passed");
     tmux.shows("watch", "ended with 0\n icanon");
     let piped = Ran::from(piped.unwrap().wait_with_output().unwrap()).expect(0).says("2 of 2 steps passed");
