@@ -1,5 +1,7 @@
 #!/usr/bin/env bash
-# op-scale is judged rightly, live and from files alone.
+# Prepared work gets the right verdicts, live and from files alone.
 set -euo pipefail
 ../shared/acceptance/live.sh
+../shared/acceptance/ways.sh
 python3 ../shared/acceptance/op-scale.py --labrun "$LABRUN"
+python3 ../shared/acceptance/verdicts.py --labrun "$LABRUN"

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
-# Every built-in lab lints and passes `labrun test --mutate`.
+# Every built-in lab lints and passes `labrun test --mutate` under SEED. If that is empty, `test` chooses its seeds.
 set -euo pipefail
+export SEED=${SEED-1}
 labs=$(LABRUN_PATH='' "$LABRUN" list | cut -d' ' -f1)
 [ -n "$labs" ]
 for lab in $labs; do
@@ -11,7 +12,7 @@ logs=$(mktemp -d)
 trap 'rm -rf "$logs"' EXIT
 prove() {
   local status=0
-  "$LABRUN" test "$1" --mutate --jobs 2 >"$2/$1.out" 2>"$2/$1.err" || status=$?
+  "$LABRUN" test "$1" ${SEED:+--seed "$SEED"} --mutate --jobs 2 >"$2/$1.out" 2>"$2/$1.err" || status=$?
   printf '\n-- %s (%d s)\n%s\n' "$1" "$SECONDS" "$(cat "$2/$1.out")"
   ((status == 0)) || { tail -n 30 "$2/$1.err"; return 1; }
 }
