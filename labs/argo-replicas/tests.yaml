@@ -89,6 +89,8 @@ variants:
     fails: [hold, hand-over]
     says: it held because that commit had the live value
 free:
-  "*/deployment.yaml": ["*.cpu"]
-  8-hand-over/last-applied.yaml: ["*.cpu", "*.image"]
+  "*/deployment.yaml": ["*.requests"]
+  8-hand-over/last-applied.yaml: ["*.requests", "*.image"]
   4-hold/application.yaml: [spec.syncPolicy.automated]
+  # Without it, Argo CD follows the default branch, which is main.
+  "*.yaml": [spec.source.targetRevision]

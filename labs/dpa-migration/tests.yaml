@@ -55,3 +55,6 @@ variants:
         echo REPLICAS=6 >10-recreate/answers.txt
     fails: [drop-replicas, recreate]
     says: no replicas in Git
+free:
+  # Without it, Argo CD follows the default branch, which is main.
+  "*/application.yaml": [spec.source.targetRevision]
