@@ -39,12 +39,12 @@ variants:
           subjects: [{ kind: ServiceAccount, name: backup }, { kind: ServiceAccount, name: default }]
     fails: [narrow]
     says: someone whom the task does not name
-  an-odd-right-elsewhere:
+  an-odd-right-for-everyone:
     solve:
       grant: |
         kubectl apply -f role.yaml -f binding.yaml
-        kubectl -n kube-public create role odd --verb=patch --resource=limitranges
-        kubectl -n kube-public create rolebinding odd --role=odd --group=system:serviceaccounts
+        kubectl patch clusterrole system:basic-user --type=json \
+          -p '[{"op": "add", "path": "/rules/-", "value": {"apiGroups": [""], "resources": ["limitranges"], "verbs": ["patch"]} }]'
     fails: [grant]
     says: allows more than the task asks for
   with-its-own-token-and-asked-too-early:

@@ -5,11 +5,8 @@ use std::time::{Duration, Instant};
 use crate::check::{self, Status, StepVerdict};
 use crate::cluster::Pulse;
 use crate::error::Result;
-use crate::evidence::{self, Deletion, Depth, Facts, Site, Workspace};
+use crate::evidence::{self, Depth, Facts, Site, Workspace};
 use crate::lab::{Check, Step};
-
-/// How long to wait for a controller where the learner has deleted something and made it again.
-const WAIT_AFTER_DELETION: Duration = Duration::from_secs(2);
 
 pub struct Judge<'a> {
     pub site: &'a Site<'a>,
@@ -31,19 +28,22 @@ impl Judge<'_> {
     /// Adds to a failed verdict what the learner has deleted, if the step needs it.
     pub async fn naming_deletion(&self, step: &Step, mut verdict: StepVerdict) -> Result<StepVerdict> {
         if verdict.status == Status::Failed
-            && let Some(Deletion { what, .. }) = self.deletion(step).await?
+            && let Some(what) = self.deletion(step).await?
         {
             // A mistake in a file is still a mistake, and stays the first thing to be said.
             let is_mistake = verdict.faults().next().is_some_and(|first| first.line.is_some());
-            let reset = format!("`labrun reset {}` makes the cluster anew, at the start of this step.", step.number);
+            let reset = format!(
+                "If you cannot put that back, `labrun reset {}` makes the cluster anew, at the start of this step.",
+                step.number
+            );
             let at = if is_mistake { verdict.checks.len() } else { 0 };
             verdict.add_failure(at, "The cluster has what the step needs", format!("You deleted {what}. {reset}"));
         }
         Ok(verdict)
     }
 
-    async fn deletion(&self, step: &Step) -> Result<Option<Deletion>> {
-        if self.site.replayed { Ok(None) } else { Deletion::find(self.site, step).await }
+    async fn deletion(&self, step: &Step) -> Result<Option<String>> {
+        if self.site.replayed { Ok(None) } else { evidence::deletion(self.site, step).await }
     }
 
     /// What the evidence down to `depth` shows now. Checks that need more are skipped.
@@ -70,7 +70,7 @@ impl Judge<'_> {
         pending: impl Fn(&StepVerdict, &Facts) -> Option<&'s Check>,
     ) -> Result<(StepVerdict, Option<&'s Check>)> {
         let (started, pulse) = (Instant::now(), Pulse::start(&self.site.api));
-        let mut patience = None;
+        let mut is_first_look = true;
         loop {
             // Read first, so that the last look begins after the time is up, and not during a stall.
             let waited = started.elapsed().saturating_sub(pulse.stalled());
@@ -79,15 +79,8 @@ impl Judge<'_> {
             let (Some(check), Some(on_wait)) = (pending(&verdict, &facts), self.on_wait) else {
                 return Ok((verdict, None));
             };
-            let most = match patience {
-                Some(most) => most,
-                None => *patience.insert(match self.deletion(step).await? {
-                    Some(Deletion { is_remade: true, .. }) => WAIT_AFTER_DELETION,
-                    Some(_) => Duration::ZERO,
-                    None => Duration::MAX,
-                }),
-            };
-            if Some(waited) >= check.wait || waited >= most {
+            let is_in_vain = std::mem::take(&mut is_first_look) && self.deletion(step).await?.is_some();
+            if is_in_vain || Some(waited) >= check.wait {
                 // The controller may not have acted because it is gone.
                 self.site.expect_working().await?;
                 verdict.checks.iter_mut().for_each(|check| check.waiting = false);

@@ -122,6 +122,10 @@ impl Attempt {
                 ))
                 .with_help(format!("put the seed {seed} back into it, or end the attempt with `{stop}`")))
             }
+            // The seed has been put back into another attempt's file.
+            Ok(Some(marker)) if marker.seed == *seed && marker.is_edited() == Some(true) => {
+                Marker::new(&marker.lab, marker.version, seed).save(&self.record.workspace)
+            }
             _ => Ok(()),
         }
     }

@@ -267,7 +267,7 @@ fn explain(check: &Check, names: &Names, shortfall: Shortfall) -> Result<CheckVe
         found: found.flatten(),
         expected,
         details,
-        look: check.look.clone().filter(|look| !(names.replayed && look.contains("labrun reset"))),
+        look: check.look.clone(),
         ..CheckVerdict::new(&check.title, Status::Failed, sentences.join(" "))
     })
 }
@@ -275,8 +275,11 @@ fn explain(check: &Check, names: &Names, shortfall: Shortfall) -> Result<CheckVe
 /// Whoever reads a grade has no attempt to reset or solve, so a lab's sentences about that are left out.
 fn without_attempt_advice(message: &str) -> String {
     let marked = message.replace(". ", ". \0").replace("? ", "? \0").replace('。', "。\0").replace(".\n", ".\n\0");
-    let is_advice = |sentence: &&str| sentence.contains("labrun reset") || sentence.contains("labrun solve");
-    marked.split('\0').filter(|sentence| !is_advice(sentence)).collect::<String>().trim().to_owned()
+    marked.split('\0').filter(|sentence| !needs_an_attempt(sentence)).collect::<String>().trim().to_owned()
+}
+
+pub(super) fn needs_an_attempt(advice: &str) -> bool {
+    advice.contains("labrun reset") || advice.contains("labrun solve")
 }
 
 fn excerpt(value: &Value) -> String {

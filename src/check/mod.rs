@@ -27,7 +27,7 @@ pub fn check_step(step: &Step, facts: &Facts, replayed: bool) -> StepVerdict {
         let why = "Not checked, because another check of this step has to pass first.";
         let skipped = || CheckVerdict { skipped: true, ..CheckVerdict::new(&check.title, Status::Failed, why) };
         // One missing file is said once, however many checks read it.
-        let verdict = match lacks.clone().find(|lack| !reported.contains(lack)) {
+        let mut verdict = match lacks.clone().find(|lack| !reported.contains(lack)) {
             Some((file, lack)) => {
                 reported.push((file, lack));
                 lacking(check, file, lack)
@@ -45,6 +45,7 @@ pub fn check_step(step: &Step, facts: &Facts, replayed: bool) -> StepVerdict {
                 verdict => verdict,
             },
         };
+        verdict.look.take_if(|look| replayed && judging::needs_an_attempt(look));
         is_work_undone |= verdict.is_fault() && !step.is_about_an_answer(check);
         verdict
     });

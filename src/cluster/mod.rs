@@ -162,8 +162,11 @@ impl Cluster {
 
     fn furnish(&self) -> Result<()> {
         store::write(&self.dir.join(TOKENS), self.record.tokens.csv())?;
-        store::write(&self.dir.join(AUDIT_POLICY), include_str!("audit-policy.yaml"))?;
         store::write(&self.dir.join(AUDIT_LOG), "")
+    }
+
+    fn write_audit_policy(&self) -> Result<()> {
+        store::write(&self.dir.join(AUDIT_POLICY), include_str!("audit-policy.yaml"))
     }
 
     /// Starts a cluster that lasts until the [`Throwaway`] is dropped.

@@ -85,6 +85,8 @@ impl Cluster {
     /// Starts the cluster, after ending whatever is left of an earlier run, and waits until it is ready.
     pub async fn start(&self) -> Result<Running> {
         self.stop().await?;
+        // A cluster from an earlier release then records all that this one's checks look for.
+        self.write_audit_policy()?;
         if self.plan().backend == Backend::Local {
             return self.start_supervisor(START_TIMEOUT).await;
         }

@@ -56,18 +56,18 @@ pub(super) async fn gather(
         misplaced = true;
     }
 
-    let invalid = manifest.alone().await?.as_ref().err().filter(|refusal| matches!(refusal.code, 400 | 422));
+    let (invalid, text) = (manifest.invalidity().await?, written.text.as_deref().unwrap_or_default());
     let lack = if misplaced {
         let line = written.document.line(&["metadata".into(), "namespace".into()]);
-        let text = written.text.as_deref().unwrap_or_default();
         let message = format!("This {kind} belongs in the namespace {namespace}.");
         if own_namespace.is_some_and(|own| own != namespace) {
             Lack::at(text, line, message)
         } else {
             Lack::new(format!("{message} You applied it in another."))
         }
-    } else if let Some(why) = site.refusal(source).or(invalid.map(|refusal| refusal.message.clone())) {
+    } else if let Some(why) = site.refusal(source).or(invalid.map(str::to_owned)) {
         Lack::new(format!("The {kind} in this file cannot be applied: {}", text::shorten(&why, 400)))
+            .naming_odd_character(text)
     } else if site.replayed {
         Lack::new(format!("The {kind} in this file did not reach the cluster when the step was replayed."))
     } else if ever_written {
@@ -94,6 +94,12 @@ impl Manifest<'_> {
         self.alone.get_or_try_init(|| stored_alone(self.api, self.object, self.namespace)).await
     }
 
+    /// Why the API server finds the object itself wrong, if it does.
+    async fn invalidity(&self) -> Result<Option<&str>> {
+        let refusal = self.alone().await?.as_ref().err().filter(|refusal| matches!(refusal.code, 400 | 422));
+        Ok(refusal.map(|refusal| refusal.message.as_str()))
+    }
+
     /// The object as stored, if this entry of the history shows the manifest in the cluster.
     async fn as_stored_by(&self, entry: &Value) -> Result<Option<Value>> {
         let (request, stored) = (&entry["request"], &entry["response"]);
@@ -109,7 +115,8 @@ impl Manifest<'_> {
         if is_learners && (entry["verb"] == "create" || entry["verb"] == "update") {
             // The log has such a body only after the server has added its defaults, and dropped what is empty.
             let sent = content(request);
-            let has_no_more = alone.is_none_or(|alone| mismatch(&content(alone), &sent).is_none());
+            let is_valid = self.invalidity().await?.is_none();
+            let has_no_more = alone.map_or(is_valid, |alone| mismatch(&content(alone), &sent).is_none());
             let has_all = mismatch(&sent, &without_unsent(&self.content, &sent)).is_none();
             return Ok((has_all && has_no_more).then(|| stored.clone()));
         }
@@ -163,9 +170,7 @@ pub fn has_content_of(a: &Value, b: &Value) -> bool {
 /// What a manifest says of an object. The namespace may come from a flag, so it is judged apart.
 fn content(object: &Value) -> Value {
     let mut object = as_written(object);
-    if let Some(metadata) = object.get_mut("metadata").and_then(Value::as_object_mut) {
-        metadata.retain(|key, _| ["name", "labels", "annotations"].contains(&key.as_str()));
-    }
+    object.get_mut("metadata").and_then(Value::as_object_mut).map(|metadata| metadata.remove("namespace"));
     object
 }
 
@@ -174,7 +179,7 @@ fn with_content_of(stored: &Value, alone: &Value) -> Value {
     let mut object = alone.clone();
     object["status"] = stored["status"].clone();
     object["metadata"] = stored["metadata"].clone();
-    for part in ["labels", "annotations"] {
+    for part in ["labels", "annotations", "finalizers", "ownerReferences"] {
         object["metadata"][part] = alone["metadata"][part].clone();
     }
     if let Some(note) = stored["metadata"]["annotations"].get(LAST_APPLIED) {

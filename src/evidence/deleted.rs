@@ -8,69 +8,88 @@ use crate::cluster::{Address, User};
 use crate::error::Result;
 use crate::lab::{Need, Source, Step};
 
-pub struct Deletion {
-    /// What was deleted, to follow "You deleted".
-    pub what: String,
-    /// Whether the learner has made it again, though not what the lab had put into it.
-    pub is_remade: bool,
+/// The first such thing on the present cluster, to follow "You deleted".
+pub async fn deletion(site: &Site<'_>, step: &Step) -> Result<Option<String>> {
+    let history = History::read(&site.cluster.audit_log())?;
+    let deletions = ["delete", "deletecollection"].into_iter().flat_map(|verb| history.learners(&[("verb", verb)]));
+    let deletions: Vec<Value> = deletions.filter(is_done).collect();
+    let deleted = |resource: &'static str, kind: &'static str| {
+        let is_topic = may_ask_to_delete(&site.lab.steps[..step.number], resource, kind);
+        let own = deletions.iter().filter(move |entry| entry["resource"] == resource && !is_topic);
+        own.filter_map(|entry| entry["name"].as_str())
+    };
+    // The objects that these writes made. With `labs`, only those that the lab's set-up made.
+    let made = |fields: &[(&str, &str)], labs: bool| -> Vec<Value> {
+        let is_making = |entry: &Value| is_done(entry) && is_write(entry) && entry["subresource"] == "";
+        let writes = history.entries(fields).filter(|entry| fields.iter().all(|(key, value)| entry[key] == *value));
+        writes.filter(|entry| is_making(entry) && (!labs || entry["by"] == User::Lab.role())).collect()
+    };
+
+    let is_used = |name: &&str| {
+        *name == site.lab.namespace || step.manifests.iter().any(|manifest| manifest.namespace.as_deref() == Some(name))
+    };
+    for name in deleted("namespaces", "Namespace").filter(is_used) {
+        let namespace = made(&[("resource", "namespaces"), ("name", name)], false);
+        if is_any_gone(site, namespace.iter().take(1).chain(&made(&[("namespace", name)], true))).await? {
+            return Ok(Some(format!("the namespace {name}, and with it all that was in it")));
+        }
+    }
+    let resource = "customresourcedefinitions";
+    for name in deleted(resource, "CustomResourceDefinition") {
+        let Some(crd) = made(&[("resource", resource), ("name", name)], false).into_iter().next() else { continue };
+        let text = |key: &str| crd["response"]["spec"]["names"][key].as_str().unwrap_or_default();
+        let is_add_ons = site.lab.needs.iter().any(|need| crd["by"] == need.name());
+        let manifests = site.lab.steps[..step.number].iter().flat_map(|step| &step.manifests);
+        let is_learners_task =
+            manifests.flat_map(|manifest| &manifest.objects).any(|object| object.ends_with(&format!("/{name}")));
+        if (is_add_ons || is_learners_task || looks_at(step, name, text("kind")))
+            && is_any_gone(site, [&crd].into_iter().chain(&made(&[("resource", text("plural"))], true))).await?
+        {
+            return Ok(Some(format!("the CRD {name}, and with it every {}", text("kind"))));
+        }
+    }
+    // A pool makes its nodes again.
+    let has_fixed_nodes = site.lab.needs.iter().any(|need| matches!(need, Need::Nodes | Need::Pods))
+        && !site.lab.needs.contains(&Need::NodePools);
+    if has_fixed_nodes && deleted("nodes", "Node").next().is_some() {
+        let nodes = site.api.get_path("/api/v1/nodes").await?.unwrap_or_default();
+        // A real node that is set aside has a taint.
+        let takes_pods =
+            |node: &Value| node["spec"]["taints"].is_null() || node["metadata"]["labels"]["labrun/simulated"] == "true";
+        if !nodes["items"].as_array().is_some_and(|nodes| nodes.iter().any(takes_pods)) {
+            return Ok(Some("the nodes, so no Pod can run".to_owned()));
+        }
+    }
+    Ok(None)
 }
 
-impl Deletion {
-    /// The first such thing on the present cluster. A step that looks at things of that kind may be about deleting one.
-    pub async fn find(site: &Site<'_>, step: &Step) -> Result<Option<Self>> {
-        let history = History::read(&site.cluster.audit_log())?;
-        let deletions = ["delete", "deletecollection"].into_iter().flat_map(|verb| history.learners(&[("verb", verb)]));
-        let deletions: Vec<Value> = deletions.filter(|entry| entry["ok"] == true && entry["dryRun"] == false).collect();
-        let deleted = |resource: &'static str, kind: &'static str| {
-            let is_topic = looks_at(step, resource, kind);
-            let own = deletions.iter().filter(move |entry| entry["resource"] == resource && !is_topic);
-            own.filter_map(|entry| entry["name"].as_str())
-        };
-        let maker = |resource: &str, name: &str| {
-            let mut entries = history.entries(&[("resource", resource), ("name", name)]);
-            entries.find(|entry| entry["name"] == name && entry["ok"] == true && is_write(entry))
-        };
-        let is_there = async |api_version: &str, kind: &str, name: &str| -> Result<bool> {
-            let found = site.api.get(Address { api_version, kind, namespace: None, name: Some(name) }).await?;
-            Ok(found.is_ok_and(|object| object["metadata"]["deletionTimestamp"].is_null()))
-        };
+fn is_done(entry: &Value) -> bool {
+    entry["ok"] == true && entry["dryRun"] == false
+}
 
-        let is_used = |name: &&str| {
-            *name == site.lab.namespace
-                || step.manifests.iter().any(|manifest| manifest.namespace.as_deref() == Some(name))
-        };
-        for name in deleted("namespaces", "Namespace").filter(is_used) {
-            let is_remade = is_there("v1", "Namespace", name).await?;
-            if !is_remade || maker("namespaces", name).is_some_and(|entry| entry["by"] != User::Learner.role()) {
-                return Ok(Some(Self {
-                    what: format!("the namespace {name}, and with it all that was in it"),
-                    is_remade,
-                }));
-            }
+/// Whether the object of any of these writes is missing now. What the learner has made again is not missed.
+async fn is_any_gone(site: &Site<'_>, writes: impl Iterator<Item = &Value>) -> Result<bool> {
+    for write in writes {
+        let found = site.api.get(Address::of(&write["response"], &site.lab.namespace)).await?;
+        if !found.is_ok_and(|object| object["metadata"]["deletionTimestamp"].is_null()) {
+            return Ok(true);
         }
-        let (resource, kind) = ("customresourcedefinitions", "CustomResourceDefinition");
-        for name in deleted(resource, kind) {
-            let Some(made) = maker(resource, name) else { continue };
-            let defined = made["response"]["spec"]["names"]["kind"].as_str().unwrap_or_default();
-            let is_add_ons = site.lab.needs.iter().any(|need| made["by"] == need.name());
-            let is_remade = is_there("apiextensions.k8s.io/v1", kind, name).await?;
-            if (is_add_ons || looks_at(step, name, defined)) && (!is_remade || made["by"] != User::Learner.role()) {
-                return Ok(Some(Self { what: format!("the CRD {name}, and with it every {defined}"), is_remade }));
-            }
-        }
-        let has_nodes = site.lab.needs.iter().any(|need| matches!(need, Need::Nodes | Need::Pods));
-        if has_nodes && deleted("nodes", "Node").next().is_some() {
-            let nodes = site.api.get_path("/api/v1/nodes").await?.unwrap_or_default();
-            // A real node that is set aside has a taint.
-            let takes_pods = |node: &Value| {
-                node["spec"]["taints"].is_null() || node["metadata"]["labels"]["labrun/simulated"] == "true"
-            };
-            if !nodes["items"].as_array().is_some_and(|nodes| nodes.iter().any(takes_pods)) {
-                return Ok(Some(Self { what: "the nodes, so no Pod can run".to_owned(), is_remade: false }));
-            }
-        }
-        Ok(None)
     }
+    Ok(false)
+}
+
+/// Whether one of these steps looks for such a deletion, or the last of them looks at such objects.
+fn may_ask_to_delete(steps: &[Step], resource: &str, kind: &str) -> bool {
+    steps.iter().any(|step| {
+        step.groups.iter().flat_map(|group| group.evidence.values()).any(|source| match source {
+            Source::Object(object) => object.kind == kind && (object.errors || step.number == steps.len()),
+            Source::History(history) => {
+                history.resource.starts_with(resource)
+                    && (history.verbs.is_empty() || history.verbs.iter().any(|verb| verb == "delete"))
+            }
+            _ => false,
+        })
+    })
 }
 
 /// Whether the step has evidence or a manifest of this resource, given as `plural` or `plural.group`.

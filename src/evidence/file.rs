@@ -11,18 +11,16 @@ use crate::lab::format::FileSource;
 use crate::text::{self, Document, Segment};
 
 /// `keys` are those that the lab may ask a `key-value` file for.
-pub(super) fn parse(source: &FileSource, text: String, keys: &[&str]) -> Result<Known, Lack> {
-    let text = text::strip_escapes(&text);
-    let document = match source.shape {
-        Shape::KeyValue => key_values(&text, keys)?,
-        Shape::Table => table(&text, source.columns)?,
-        Shape::Text => Document { value: text.as_str().into(), ..Document::default() },
-        Shape::Yaml | Shape::Applied => match &source.object {
-            Some(object) => find_object(&text, object)?,
-            None => only_document(&text)?,
-        },
+pub(super) fn parse(source: &FileSource, text: &str, keys: &[&str]) -> Result<Known, Lack> {
+    let text = text::strip_escapes(text);
+    let document = match (source.shape, &source.object) {
+        (Shape::KeyValue, _) => Ok(key_values(&text, keys)?),
+        (Shape::Table, _) => table(&text, source.columns),
+        (Shape::Text, _) => Ok(Document { value: text.as_str().into(), ..Document::default() }),
+        (Shape::Yaml | Shape::Applied, Some(object)) => find_object(&text, object),
+        (Shape::Yaml | Shape::Applied, None) => only_document(&text),
     };
-    Ok(Known { document, text: Some(text) })
+    Ok(Known { document: document.map_err(|lack| lack.naming_odd_character(&text))?, text: Some(text) })
 }
 
 fn filled_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
@@ -84,8 +82,14 @@ fn table(text: &str, columns: Option<usize>) -> Result<Document, Lack> {
     let (mut rows, mut lines) = (Vec::new(), HashMap::new());
     for (line, content) in filled_lines(text).filter(|(_, content)| !content.trim_start().starts_with('#')) {
         let content = text::plain(content);
-        let content = text::without_comment(&content);
-        let mut cells: Vec<&str> = content.trim_end().split('\t').map(|cell| unquote(cell.trim())).collect();
+        let mut cells: Vec<&str> = content.trim_end().split('\t').collect();
+        // A comment may follow the last cell, after a tab or after a space.
+        if cells.last().is_some_and(|last| last.trim_start().starts_with("# ")) && Some(cells.len()) != columns {
+            cells.pop();
+        }
+        let last =
+            cells.pop().map(|last| if last.trim_start().starts_with('#') { last.trim() } else { typed_value(last) });
+        let mut cells: Vec<&str> = cells.into_iter().map(|cell| unquote(cell.trim())).chain(last).collect();
         if let Some(columns) = columns.filter(|columns| *columns != cells.len()) {
             // Extra tabs that only line the columns up do no harm.
             cells.retain(|cell| !cell.is_empty());
@@ -188,6 +192,8 @@ mod tests {
     #[test]
     fn a_table_needs_real_tabs() {
         assert_eq!(table("# head\na\t\tb \n\n\"c\"\td\t\n", Some(2)).unwrap().value, json!([["a", "b"], ["c", "d"]]));
+        let commented = table("a\t\"b # c\" # d\n#1 # e\na # b\t#1\na\tb\t# c\n", Some(2));
+        assert_eq!(commented.unwrap().value, json!([["a", "b # c"], ["a # b", "#1"], ["a", "b"]]));
         for (text, cause) in
             [("a\tb\nc  d\n", "spaces where a tab"), ("a\tb\nc\\td", "two characters"), ("a\tb\nc\td\te", "it has 3")]
         {

@@ -21,7 +21,7 @@ use std::collections::{HashMap, HashSet};
 use serde_json::Value;
 
 pub use applied::{has_content_of, stored_alone};
-pub use deleted::Deletion;
+pub use deleted::deletion;
 pub use file::find_object;
 pub use portable::{as_written, without_nulls};
 pub use site::Site;
@@ -152,20 +152,15 @@ pub async fn gather_some(
     for source in sources {
         let deferred = Depth::of(source) > depth;
         let fact = match source {
-            Source::File(file) => match read(site, workspace, &file.path)? {
-                Err(lack) => Fact::Lacking(lack),
-                Ok(text) => {
-                    let known = match file::parse(file, text.clone(), &step.keys(source)) {
-                        Ok(_) if deferred => None,
-                        Ok(known) if file.shape == Shape::Applied => {
-                            Some(applied::gather(site, step, file, known, &history).await?)
-                        }
-                        read => Some(read),
-                    };
-                    let text = crate::text::strip_escapes(&text);
-                    known.map_or(Fact::Deferred, |known| known.map_err(|lack| lack.naming_odd_character(&text)).into())
+            Source::File(file) => {
+                match read(site, workspace, &file.path)?.and_then(|text| file::parse(file, &text, &step.keys(source))) {
+                    Ok(_) if deferred => Fact::Deferred,
+                    Ok(known) if file.shape == Shape::Applied => {
+                        applied::gather(site, step, file, known, &history).await?.into()
+                    }
+                    read => read.into(),
                 }
-            },
+            }
             Source::Run(run) => match read(site, workspace, &run.script)? {
                 Err(lack) => Fact::Lacking(lack),
                 Ok(_) if deferred => Fact::Deferred,

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use crate::expr::LAST_APPLIED;
 
-const SERVERS_METADATA: [&str; 9] = [
+const SERVERS_METADATA: [&str; 8] = [
     "uid",
     "resourceVersion",
     "generation",
@@ -13,8 +13,6 @@ const SERVERS_METADATA: [&str; 9] = [
     "deletionGracePeriodSeconds",
     "managedFields",
     "selfLink",
-    // These name their owners by uid, so another cluster would collect the object as garbage.
-    "ownerReferences",
 ];
 const BOUND_BY_CONTROLLER: &str = "pv.kubernetes.io/bound-by-controller";
 const SERVERS_ANNOTATIONS: [&str; 8] = [
@@ -41,6 +39,10 @@ pub fn as_written(object: &Value) -> Value {
     };
     remove("", &["status"]);
     remove("/metadata", &SERVERS_METADATA);
+    if object["metadata"]["uid"].is_string() {
+        // They name the owners by this cluster's uids, so another would collect the object as garbage.
+        remove("/metadata", &["ownerReferences"]);
+    }
     remove("/metadata/annotations", &SERVERS_ANNOTATIONS);
     let was_bound = !object["metadata"]["annotations"][BOUND_BY_CONTROLLER].is_null();
     match (object["apiVersion"].as_str(), object["kind"].as_str()) {

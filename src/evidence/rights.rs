@@ -1,5 +1,6 @@
 //! Every right that RBAC gives a user now, beyond those that Kubernetes gives to all.
 
+use indexmap::IndexSet;
 use serde_json::{Value, json};
 
 use super::access::groups_of;
@@ -10,6 +11,20 @@ use crate::lab::request::Request;
 
 /// A few rules can multiply out to millions of rights, and the first ones tell enough.
 const MAX_RIGHTS: usize = 1000;
+
+/// What Kubernetes' own bindings give to every user, or to every ServiceAccount.
+const EVERYONES: [(&str, &str); 3] = [
+    (
+        "create",
+        "selfsubjectaccessreviews.authorization.k8s.io selfsubjectrulesreviews.authorization.k8s.io selfsubjectreviews.authentication.k8s.io",
+    ),
+    ("get list watch", "clustertrustbundles.certificates.k8s.io"),
+    (
+        "get",
+        "/api /api/* /apis /apis/* /healthz /livez /readyz /openapi /openapi/* /version /version/ \
+        /.well-known/openid-configuration /.well-known/openid-configuration/ /openid/v1/jwks /openid/v1/jwks/",
+    ),
+];
 
 pub(super) async fn gather(site: &Site<'_>, source: &RightsSource) -> Result<Fact> {
     let list = async |resource: &str| -> Result<Vec<Value>> {
@@ -33,10 +48,9 @@ fn text(value: &Value) -> &str {
 fn rights(source: &RightsSource, home: &str, roles: &[Value], bindings: &[Value]) -> Vec<Value> {
     let groups = groups_of(&source.user, &source.groups);
     let is_bound = |binding: &&Value| {
-        let is_default = binding["metadata"]["labels"]["kubernetes.io/bootstrapping"] == "rbac-defaults";
         items(&binding["subjects"]).iter().any(|subject| match (text(&subject["kind"]), text(&subject["name"])) {
             ("User", name) => name == source.user,
-            ("Group", name) => !is_default && groups.iter().any(|group| group == name),
+            ("Group", name) => groups.iter().any(|group| group == name),
             (_, name) => {
                 let own = subject["namespace"].as_str().unwrap_or(text(&binding["metadata"]["namespace"]));
                 source.user == format!("system:serviceaccount:{own}:{name}")
@@ -54,7 +68,10 @@ fn rights(source: &RightsSource, home: &str, roles: &[Value], bindings: &[Value]
         let rules = role.into_iter().flat_map(|role| items(&role["rules"]));
         rules.flat_map(move |rule| requests(rule, namespace)).map(move |request| (request, name.clone()))
     });
-    let extra = granted.filter(|(request, _)| !source.besides.iter().any(|allowed| covers(allowed, request, home)));
+    let is_extra = |request: &Request| {
+        !is_everyones(request) && !source.besides.iter().any(|allowed| covers(allowed, request, home))
+    };
+    let extra = granted.filter(|(request, _)| is_extra(request));
     extra
         .take(MAX_RIGHTS)
         .map(|(request, binding)| json!({ "request": words(&request, home), "binding": binding }))
@@ -63,7 +80,8 @@ fn rights(source: &RightsSource, home: &str, roles: &[Value], bindings: &[Value]
 
 /// Each request that one rule allows in `namespace`, which is empty for all.
 fn requests<'a>(rule: &'a Value, namespace: &'a str) -> impl Iterator<Item = Request> + 'a {
-    let texts = |key: &'static str| items(&rule[key]).iter().map(text);
+    // Words that are repeated would multiply out without ever giving a new right.
+    let texts = |key: &'static str| items(&rule[key]).iter().map(text).collect::<IndexSet<&str>>().into_iter();
     let names = move || texts("resourceNames").chain(items(&rule["resourceNames"]).is_empty().then_some(""));
     let objects = texts("apiGroups").flat_map(move |group| {
         texts("resources").flat_map(move |resource| {
@@ -80,6 +98,17 @@ fn requests<'a>(rule: &'a Value, namespace: &'a str) -> impl Iterator<Item = Req
             Request { words: String::new(), verb, resource, group, name, subresource, namespace }
         })
     })
+}
+
+fn is_everyones(request: &Request) -> bool {
+    let target = if request.group.is_empty() {
+        request.resource.clone()
+    } else {
+        format!("{}.{}", request.resource, request.group)
+    };
+    let has = |list: &str, word: &str| list.split_whitespace().any(|own| own == word);
+    request.subresource.is_empty()
+        && EVERYONES.iter().any(|(verbs, targets)| has(verbs, &request.verb) && has(targets, &target))
 }
 
 fn covers(allowed: &Request, granted: &Request, home: &str) -> bool {
@@ -117,6 +146,7 @@ mod tests {
     fn every_right_beyond_the_given_ones_is_listed() {
         let rule = |verbs, group, resources, names| json!({ "verbs": verbs, "apiGroups": [group], "resources": resources, "resourceNames": names });
         let roles = [
+            json!({ "metadata": { "name": "basic" }, "rules": [{ "verbs": ["get"], "nonResourceURLs": ["/api", "/metrics"] }] }),
             json!({ "metadata": { "name": "r", "namespace": "lab" }, "rules": [
                 rule(json!(["get", "*"]), "", json!(["secrets"]), json!(["a"])),
                 rule(json!(["get"]), "apps", json!(["deployments/scale"]), json!(null)),
@@ -132,11 +162,7 @@ mod tests {
             binding(json!({ "name": "own", "namespace": "lab" }), "Role", account.clone()),
             binding(json!({ "name": "namesake", "namespace": "other" }), "ClusterRole", account),
             binding(json!({ "name": "everyone" }), "ClusterRole", all.clone()),
-            binding(
-                json!({ "name": "built-in", "labels": { "kubernetes.io/bootstrapping": "rbac-defaults" } }),
-                "ClusterRole",
-                all,
-            ),
+            json!({ "metadata": { "name": "built-in" }, "roleRef": { "kind": "ClusterRole", "name": "basic" }, "subjects": [all] }),
         ];
         let besides = vec![Request::try_from("get secrets".to_owned()).unwrap()];
         let source = RightsSource { user: "system:serviceaccount:lab:web".into(), groups: Vec::new(), besides };
@@ -147,6 +173,7 @@ mod tests {
                 "* secrets/a, RoleBinding own",
                 "get deployments.apps --subresource=scale, RoleBinding own",
                 "get secrets -A, ClusterRoleBinding everyone",
+                "get /metrics -A, ClusterRoleBinding built-in",
             ]
         );
     }

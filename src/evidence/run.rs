@@ -136,10 +136,8 @@ impl Trial<'_> {
     /// A script that is killed every time has done that itself.
     async fn run(&self, case: &Case) -> Result<Value> {
         for _ in 1..TRIES {
-            match self.run_once(case).await {
-                Ok((outcome, Upset::None)) => return Ok(outcome),
-                Err(error) if !self.site.cluster.is_running() => return Err(error),
-                _ => {}
+            if let (outcome, Upset::None) = self.run_once(case).await? {
+                return Ok(outcome);
             }
         }
         match self.run_once(case).await? {

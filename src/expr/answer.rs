@@ -8,13 +8,18 @@ use crate::text;
 /// What kubectl takes before the slash in `deployment/web`, for Kubernetes' own kinds. Plurals are worked out.
 const KINDS: &str = "clusterrole clusterrolebinding cm configmap crd cronjob cj customresourcedefinition daemonset \
     deploy deployment ds endpointslice horizontalpodautoscaler hpa ing ingress job limitrange namespace netpol \
-    networkpolicy no node ns pdb persistentvolume persistentvolumeclaim po pod poddisruptionbudget priorityclass pv pvc \
+    networkpolicy node ns pdb persistentvolume persistentvolumeclaim po pod poddisruptionbudget priorityclass pv pvc \
     quota replicaset resourcequota role rolebinding rs sa sc secret service serviceaccount statefulset storageclass sts svc";
 
 /// Whether `answer` is `value`, apart from what carries no meaning.
 pub fn means(answer: &Value, value: &Value) -> bool {
     match (answer, value) {
         _ if alike(answer, value) => true,
+        (Value::String(answer), _)
+            if without_comment(answer) != answer && means(&without_comment(answer).into(), value) =>
+        {
+            true
+        }
         (Value::Array(answers), Value::Array(values)) => pair_up(answers, values, means),
         // In a quantity, m is a thousandth and M a million. Only the binary units have no such twin.
         (Value::String(answer), _) if quantity(value).is_some() => {
@@ -27,12 +32,17 @@ pub fn means(answer: &Value, value: &Value) -> bool {
             let words =
                 |text: &str| words(&if value.starts_with(['.', '/']) { text.to_owned() } else { text.to_lowercase() });
             // What looks like a comment has been cut from the answer.
-            let wanted = [words(&value), words(text::without_comment(&value))];
+            let wanted = [words(&value), words(without_comment(&value))];
             let given = [Some(answer.as_str()), without_kind(&answer).filter(|_| !value.contains('/'))];
             given.into_iter().flatten().map(words).any(|given| !given.is_empty() && wanted.contains(&given))
         }
         _ => false,
     }
+}
+
+/// Only text of one line can end in a comment.
+fn without_comment(text: &str) -> &str {
+    if text.trim().contains('\n') { text } else { text::without_comment(text) }
 }
 
 /// Each run of letters and digits and each sign, without a full stop at the end.
@@ -72,6 +82,7 @@ mod tests {
             ("５００ｍ", json!("500m")),
             ("512mi", json!(536_870_912)),
             ("build", json!("build #7")),
+            ("6 # why\n", json!(6)),
         ] {
             assert!(means(&answer.into(), &value), "{answer}");
         }
@@ -85,6 +96,8 @@ mod tests {
             (".spec.Replicas", json!(".spec.replicas")),
             ("ledger/cache", json!("cache")),
             ("pod/Shard/a", json!("Shard/a")),
+            ("no/yes", json!("yes")),
+            ("a", json!("a # b\nc")),
             ("not Synced", json!("Synced")),
             ("Out Of Sync", json!("Synced")),
             ("1 2", json!(12)),

@@ -42,12 +42,7 @@ impl<'a> Applier<'a> {
     /// As `kubectl replace` does, with `--force` if a field cannot be changed.
     pub async fn replace(&self, object: &Value, namespace: &str) -> Result<Reply> {
         let address = Address::of(object, namespace);
-        if let Err(refusal) = stored_alone(&self.site.api, object, namespace).await?
-            && refusal.code == 400
-        {
-            return Ok(Err(refusal));
-        }
-        loop {
+        let refusal = loop {
             let Ok(now) = self.site.api.get(address).await? else { return self.create(object, namespace).await };
             let mut body = noted(object, namespace);
             body["metadata"]["resourceVersion"] = now["metadata"]["resourceVersion"].clone();
@@ -55,12 +50,15 @@ impl<'a> Applier<'a> {
                 // A controller wrote first.
                 Err(refusal)
                     if refusal.code == 409 && self.site.api.get(address).await?.is_ok_and(|new| new != now) => {}
-                Err(refusal) if self.could_be_created(object, namespace).await? && refusal.code != 409 => {
-                    self.learner.remove(address).await?;
-                }
-                reply => return self.await_usable(reply).await,
+                Err(refusal) => break refusal,
+                stored => return self.await_usable(stored).await,
             }
+        };
+        if !self.could_be_created(object, namespace).await? {
+            return Ok(Err(refusal));
         }
+        self.learner.remove(address).await?;
+        Ok(self.create(object, namespace).await?.map_err(|again| if again.code == 409 { refusal } else { again }))
     }
 
     /// Whether the object holds something that an earlier version left, and that replacing it would take away.

@@ -32,13 +32,15 @@ pub(super) struct Found<'a> {
 /// The objects in `text`, in its order, then each expected one that it lacks.
 pub(super) fn objects<'a>(manifest: &'a Manifest, text: &str) -> Vec<Found<'a>> {
     let mut expected: Vec<_> = manifest.objects.iter().map(|name| (name.as_str(), find_object(text, name))).collect();
-    let (mut found, mut others) = (Vec::new(), 0);
+    let (mut found, mut others, mut other_pods) = (Vec::new(), 0, 0.0);
     for document in text::objects(text).unwrap_or_default() {
         let is_this = |wanted: &text::Document| wanted.value == document.value && wanted.lines == document.lines;
         let index = expected.iter().position(|(_, wanted)| wanted.as_ref().is_ok_and(is_this));
         let expected = index.map(|index| expected.remove(index).0);
-        others += usize::from(expected.is_none());
-        if expected.is_some() || others <= MAX_OTHERS {
+        if expected.is_none() {
+            (others, other_pods) = (others + 1, other_pods + pods(&document.value));
+        }
+        if expected.is_some() || (others <= MAX_OTHERS && other_pods <= MAX_PODS as f64) {
             let object = as_written(&document.value);
             found.push(Found { expected, object: objection(&object).map_or(Ok(object), Err) });
         }
@@ -48,16 +50,27 @@ pub(super) fn objects<'a>(manifest: &'a Manifest, text: &str) -> Vec<Found<'a>> 
     found
 }
 
+/// How many Pods an object asks for by a number of its own.
+fn pods(object: &Value) -> f64 {
+    let makes_pods = matches!(object["apiVersion"].as_str(), Some("v1" | "apps/v1" | "batch/v1"));
+    let counts = ["replicas", "parallelism"].iter().filter_map(|key| object["spec"][key].as_f64());
+    counts.filter(|_| makes_pods).fold(0.0, f64::max)
+}
+
 fn objection(object: &Value) -> Option<String> {
     let calls_out = match object["kind"].as_str().unwrap_or_default() {
         "ValidatingWebhookConfiguration" | "MutatingWebhookConfiguration" | "APIService" => true,
         "CustomResourceDefinition" => object["spec"]["conversion"]["strategy"] == "Webhook",
         _ => false,
     };
-    let makes_pods = matches!(object["apiVersion"].as_str(), Some("v1" | "apps/v1" | "batch/v1"));
-    let pods = ["replicas", "parallelism"].iter().filter_map(|key| object["spec"][key].as_f64()).fold(0.0, f64::max);
+    let (pods, spec) = (pods(object), &object["spec"]);
+    // The controller manager runs on the grader's machine, and deletes such a folder there once the volume is released.
+    let deletes_files = spec["persistentVolumeReclaimPolicy"] == "Delete"
+        && spec["hostPath"]["path"].as_str().is_some_and(|path| path.contains("/tmp/"));
     let why = if calls_out {
         "it would make the API server call another server, which grading does not allow"
+    } else if deletes_files {
+        "its reclaim policy would delete a folder under /tmp on the grader's machine, which grading does not allow"
     } else if !object["apiVersion"].is_string() {
         "it has no apiVersion"
     } else if !object["metadata"]["name"].is_string() {
@@ -65,7 +78,7 @@ fn objection(object: &Value) -> Option<String> {
     } else if object.get("items").is_some() {
         // kubectl takes any object with `items` for a list, and would apply what is in it.
         "it has an `items` field"
-    } else if makes_pods && pods > MAX_PODS as f64 {
+    } else if pods > MAX_PODS as f64 {
         return Some(format!("it asks for {pods} Pods, and a workload in a lab may ask for at most {MAX_PODS}"));
     } else {
         return None;
@@ -120,6 +133,33 @@ mod tests {
             let refused = take(kind, &format!("apiVersion: x/v1\nkind: {kind}\nmetadata: {{name: a}}\n{rest}"));
             assert!(refused.unwrap_err().contains("call another server"), "{kind}");
         }
+    }
+
+    #[test]
+    fn no_volume_may_delete_the_graders_files() {
+        let volume = |path: &str, policy: &str| {
+            let spec = format!("{{hostPath: {{path: {path}}}, persistentVolumeReclaimPolicy: {policy}}}");
+            take(
+                "PersistentVolume",
+                &format!("apiVersion: v1\nkind: PersistentVolume\nmetadata: {{name: a}}\nspec: {spec}"),
+            )
+        };
+        assert!(volume("/x/tmp/../../home", "Delete").is_err());
+        assert!(volume("/tmp/data", "Retain").is_ok() && volume("/data", "Delete").is_ok());
+    }
+
+    #[test]
+    fn the_other_objects_of_a_file_share_the_limit_on_pods() {
+        let manifest =
+            Manifest { path: "m".into(), objects: vec!["Deployment/a".into()], namespace: None, apply: Apply::Auto };
+        let text = ["b", "c", "a"].map(|name| {
+            format!("{{apiVersion: apps/v1, kind: Deployment, metadata: {{name: {name}}}, spec: {{replicas: 400}}}}")
+        });
+        let names: Value = objects(&manifest, &text.join("\n---\n"))
+            .into_iter()
+            .map(|it| it.object.unwrap()["metadata"]["name"].take())
+            .collect();
+        assert_eq!(names, json!(["b", "a"]));
     }
 
     #[test]

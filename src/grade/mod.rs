@@ -130,7 +130,10 @@ impl Grader<'_> {
             Err(why) => return Ok((self.refuse(entry, &why), false)),
         };
         let fixed = self.seeds.get(&entry.name);
-        let marker = match self.marker(&workspace)? {
+        // The work may have been moved into a folder of the workspace.
+        let top = Workspace::open(&entry.path)?;
+        let has_marker = |folder: &&Workspace| folder.root().join(MARKER).exists();
+        let marker = match self.marker([&workspace, &top].into_iter().find(has_marker).unwrap_or(&workspace))? {
             Err(why) if self.outline.is_seeded() && fixed.is_none() => {
                 let advice =
                     "It holds the seed of your numbers, so hand it in with the other files; `labrun start` wrote it.";

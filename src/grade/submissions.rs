@@ -80,8 +80,10 @@ pub(super) fn open(path: &Path, lab: &Lab) -> Result<Result<Workspace, String>> 
     below.sort_by_key(|(count, folder)| (std::cmp::Reverse(*count), folder.iter().count(), *folder));
     let mut fullest = below.iter().filter(|(count, _)| *count == below[0].0).map(|(_, folder)| *folder);
     let root = match fullest.next() {
-        // One stray file at the top does not hide the whole lab further down.
-        Some(first) if held(path) * 2 < held(first) => match fullest.find(|other| !other.starts_with(first)) {
+        // A stray file at the top does not hide the lab further down, but a workspace there is the learner's choice.
+        Some(first) if held(path) * 2 < held(first) && !(path.join(MARKER).exists() && held(path) > 1) => match fullest
+            .find(|other| !other.starts_with(first))
+        {
             None => first,
             Some(_) if held(path) > 0 => path,
             Some(second) => {

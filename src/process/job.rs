@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::os::unix::process::ExitStatusExt;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -75,8 +76,8 @@ impl Outcome {
 
     /// Whether a signal ended the job, or its last command, though it had passed no limit.
     pub fn was_killed(&self) -> bool {
-        use nix::libc::{SIGHUP, SIGINT, SIGKILL, SIGTERM};
-        self.limit.is_none() && [SIGHUP, SIGINT, SIGKILL, SIGTERM].contains(&(self.code - 128))
+        use nix::libc::{SIGINT, SIGKILL, SIGTERM};
+        self.limit.is_none() && [SIGINT, SIGKILL, SIGTERM].contains(&(self.code - 128))
     }
 
     /// How the job ended and its last words, to follow its name in a sentence.
@@ -95,6 +96,16 @@ impl Job {
         let command = duct::cmd(own_program()?, ["keep"]).stdin_bytes(order).stdout_capture().stderr_capture();
         let keeper = Child::spawn(&command, Lifetime::Asked).doing(&what)?;
         let output = keeper.wait().await.doing(&what)?;
+        // With its keeper killed, the job counts as killed.
+        let killed = output.status.signal().map(|signal| Outcome {
+            code: 128 + signal,
+            stdout: String::new(),
+            stderr: String::new(),
+            limit: None,
+        });
+        if let Some(killed) = killed.filter(Outcome::was_killed) {
+            return Ok(killed);
+        }
         serde_json::from_slice(&output.stdout).map_err(|_| {
             Error::environment(format!(
                 "cannot {what} ({}): {}",

@@ -20,7 +20,7 @@ use sysinfo::{ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, System};
 use walkdir::os::unix::MetadataExt;
 
 use super::job::{Job, Limit, MAX_DISK, MAX_MEMORY, MAX_OUTPUT, MAX_PROCESSES, Outcome};
-use crate::error::{Doing, Error, Result};
+use crate::error::{Doing, Result};
 
 const PATROL: Duration = Duration::from_millis(200);
 /// Time for a helper such as `tee` to pass on the last output of a job that has ended.
@@ -41,9 +41,6 @@ extern "C" fn on_terminate(_: std::ffi::c_int) {
 pub fn keep() -> Result<()> {
     let job: Job = serde_json::from_reader(io::stdin().lock()).doing("read the job")?;
     let outcome = run(&job).doing("start it")?;
-    if ASKED_TO_END.load(Ordering::Relaxed) {
-        return Err(Error::environment("it was ended from outside"));
-    }
     serde_json::to_writer(io::stdout().lock(), &outcome).doing("report the outcome")
 }
 
@@ -89,7 +86,8 @@ fn run(job: &Job) -> io::Result<Outcome> {
     let limit = limit.or(streams.iter().any(Stream::overflowed).then_some(Limit::Output));
     let [stdout, stderr] = streams.map(|stream| stream.text());
     let code = status.code().unwrap_or_else(|| 128 + status.signal().unwrap_or(0));
-    Ok(Outcome { code, stdout, stderr, limit })
+    // A job that was ended on request has passed no limit.
+    Ok(Outcome { code, stdout, stderr, limit: limit.filter(|_| !ASKED_TO_END.load(Ordering::Relaxed)) })
 }
 
 fn command(job: &Job) -> io::Result<Command> {

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Stands before kubectl while `labrun test` solves a step, and does a plain apply of the step's manifests in another way.
 # WAY names the way, WAY_KUBECTL the real program, and WAY_FILES the manifests, one on each line.
+# Each manifest that was done in that way is added to the file WAY_LOG.
 set -euo pipefail
 as_given=("$@") flags=() files=() command=''
 while (($#)); do
@@ -52,7 +53,10 @@ in_another_way() {
 }
 
 for file in "${files[@]}"; do
-  # Where the API server refuses a way, a learner falls back on apply too.
-  { grep --quiet --line-regexp --fixed-strings -e "${file#./}" <<<"$WAY_FILES" && in_another_way "$file"; } ||
+  if grep --quiet --line-regexp --fixed-strings -e "${file#./}" <<<"$WAY_FILES" && in_another_way "$file"; then
+    echo "${file#./}" >>"$WAY_LOG"
+  else
+    # Where the API server refuses a way, a learner falls back on apply too.
     real apply --filename "$file"
+  fi
 done

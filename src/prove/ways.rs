@@ -1,5 +1,7 @@
 //! Doing a lab with its manifests put into the cluster by other commands than `kubectl apply`.
 
+use std::collections::HashSet;
+
 use super::{Files, Finding, Prover, Trial, labs_fault};
 use crate::check::Status;
 use crate::cluster::{path_string, pins};
@@ -10,6 +12,8 @@ use crate::store;
 
 /// The solution's own trial has covered `apply`.
 pub(super) const OTHER_WAYS: [Way; 4] = [Way::Create, Way::Replace, Way::ServerSide, Way::Export];
+
+const LOG: &str = "done";
 
 impl Prover<'_> {
     /// Gives nothing if no step can be done in this way. `solved` are the files that `grade` is tried on anyway.
@@ -31,8 +35,10 @@ impl Prover<'_> {
             if !paths.is_empty() {
                 let quote = |text: &str| shlex::try_quote(text).map(String::from).map_err(Error::lab);
                 let (folder, real, paths) = (quote(&folder)?, quote(&real)?, quote(&paths.join("\n"))?);
-                let settings =
-                    format!("export PATH={folder}:$PATH WAY={} WAY_KUBECTL={real} WAY_FILES={paths}", way.name());
+                let name = way.name();
+                let settings = format!(
+                    "export PATH={folder}:$PATH WAY={name} WAY_KUBECTL={real} WAY_FILES={paths} WAY_LOG={folder}/{LOG}"
+                );
                 scripts.insert(step.own("solve.sh"), format!("{settings}\n{}", lab.commands(step)));
             }
         }
@@ -66,6 +72,9 @@ impl Prover<'_> {
                 Err(finding) => vec![finding],
             },
         };
-        Ok(Some(Trial::new(name, "`check` and `grade` both give full marks", findings)))
+        let log = std::fs::read_to_string(shim.path().join(LOG)).unwrap_or_default();
+        let done = log.lines().collect::<HashSet<_>>().len();
+        let claim = format!("`check` and `grade` both give full marks (manifests done this way: {done})");
+        Ok((done > 0 || !findings.is_empty()).then(|| Trial::new(name, claim, findings)))
     }
 }

@@ -75,7 +75,7 @@ mod tests {
             render(&["spec.replicas".into(), "data.note".into()], &changes),
             "TIME (UTC)  BY       MANAGER  REQUEST      REPLICAS  NOTE\n\
              03:04:05.6  learner  tool     patch        4         <none>\n\
-             03:04:05.6  dpa      tool     patch scale  4 → 2     a \u{fffd}[m\n"
+             03:04:05.6  dpa      tool     patch scale  4 → 2     a \\u{1b}[m\n"
         );
     }
 }

@@ -48,6 +48,11 @@ fn a_file_counts_for_what_it_says_however_it_was_applied() {
     edit(&user.path("work/job.yaml"), "suspend: false\n  parallelism: 3", "parallelism: some");
     check().expect(1).says("cannot be applied");
 
+    user.sh("cp ../lab/steps/settle/solution/job.yaml .; kubectl replace --force -f job.yaml");
+    check().expect(0);
+    edit(&user.path("work/job.yaml"), "      restartPolicy: Never\n", "");
+    check().expect(1).says("cannot be applied").says("restartPolicy");
+
     let refused = user.sh("kubectl scale deployment till --replicas=100000 2>&1 || true");
     assert!(refused.contains("at most 500 Pods"), "{refused}");
 
