@@ -24,7 +24,7 @@ evidence:
         rules: spec.ignoreDifferences
 let:
   arrivals: >-
-    writes.filter(w, w.by == 'argocd' && w.manager != 'argocd' && w.was.image != null && w.was.image != w.now.image
+    writes.filter(w, w.by == 'argocd' && w.was.image != null && w.was.image != w.now.image
       && w.now.image != null && (w.now.image + '.').startsWith(image + '.'))
   turns: states.filter(s, s.now.phase != s.was.phase)
   # For each arrival, the writes from the start of its sync to the end. The last sync comes first.
