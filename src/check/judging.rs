@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::names::{Names, Spot, broken};
 use super::{CheckVerdict, Detail, Status};
 use crate::evidence::Fact;
-use crate::expr::{Expr, Failure, Mismatch, alike, means, mismatch};
+use crate::expr::{Expr, Failure, Mismatch, alike, means, mismatch, quantity};
 use crate::lab::{Check, Shape, Source, Test};
 use crate::text::{self, Path, Segment, brief, path_text};
 
@@ -22,6 +22,8 @@ struct Shortfall {
     cause: Option<String>,
     /// Whether `fact` says it all, so that the lab's message about a wrong value would mislead.
     complete: bool,
+    /// Whether `fact` is of a value that was worked out, which only the check's title can name.
+    is_nameless: bool,
     /// Where it is, below the test's first expression.
     path: Path,
     expected: Option<String>,
@@ -191,6 +193,7 @@ fn required(actual: &Expr, names: &Names, Mismatch { mut path, found, mut wanted
     }
     let whole = [actual.as_path().map(|(_, start)| start).unwrap_or_default(), path.clone()].concat();
     let name = if whole.is_empty() { "The value".to_owned() } else { path_text(&whole) };
+    let is_nameless = actual.as_path().is_none();
     let fact = match (&found, &wanted) {
         (Value::Null, Value::Object(_)) => format!("{name} is missing, and the task asks for it."),
         (Value::Null, _) => format!("{name} is missing, and the task asks for {}.", brief(&wanted)),
@@ -204,7 +207,7 @@ fn required(actual: &Expr, names: &Names, Mismatch { mut path, found, mut wanted
         }
         _ => format!("{name} is {}, and the task asks for {}.", brief(&found), brief(&wanted)),
     };
-    short(Shortfall { fact: Some(fact), path, ..Shortfall::default() })
+    short(Shortfall { fact: Some(fact), is_nameless, path, ..Shortfall::default() })
 }
 
 /// Nothing is never a right answer, even where the cluster said nothing.
@@ -215,9 +218,12 @@ fn among(found: &Value, observed: &[Value], matches: fn(&Value, &Value) -> bool)
     }
     let mut distinct: Vec<String> = observed.iter().map(plain).collect();
     distinct.dedup();
-    let fallback = Some("That is not what the cluster said.".to_owned());
+    // Whatever the lab has to say of a wrong number would mislead.
+    let is_wordy = found.is_string() && quantity(found).is_none() && observed.iter().all(Value::is_number);
     Err(short(Shortfall {
-        fallback,
+        fact: is_wordy.then(|| "Write one number, in digits, with no words after it.".to_owned()),
+        complete: is_wordy,
+        fallback: (!is_wordy).then(|| "That is not what the cluster said.".to_owned()),
         expected: Some(text::shorten(&distinct.join(" or "), 1000)),
         ..Shortfall::default()
     }))
@@ -245,9 +251,10 @@ fn explain(check: &Check, names: &Names, shortfall: Shortfall) -> Result<CheckVe
         details.extend(optional(expr)?.map(|value| Detail { label: label.clone(), text: excerpt(&value) }));
     }
 
-    let Shortfall { fact, fallback, cause, complete, path, expected } = shortfall;
+    let Shortfall { fact, fallback, cause, complete, is_nameless, path, expected } = shortfall;
     let own = check.message.clone().filter(|_| !complete).or(fallback);
-    let sentences = [fact, own, mistake].into_iter().flatten();
+    let title = (is_nameless && own.is_none()).then(|| format!("This does not hold: {}.", check.title));
+    let sentences = [title, fact, own, mistake].into_iter().flatten();
     let mut sentences: Vec<String> = sentences
         .map(|text| if names.replayed { without_attempt_advice(&text) } else { text.trim().to_owned() })
         .collect();

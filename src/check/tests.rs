@@ -70,6 +70,27 @@ fn odd_data_is_a_failure_and_a_broken_expression_is_no_score() {
 }
 
 #[test]
+fn a_failure_names_a_field_or_the_check_and_never_prints_an_object() {
+    for (check, message) in [
+        ("actual: answer, has: { a: { b: [{ c: 1, d: 2 }] } }", "a.b[0].c is missing, and the task asks for 1."),
+        ("actual: answer.m, is: { k: 1 }", "m.more is (x: …), and the task asks you to leave it out."),
+        ("actual: size(answer.m), is: 1", "This does not hold: t. The value is 2, and the task asks for 1."),
+        ("that: thing.ready", "This does not hold: t (there is no `ready`)."),
+        ("that: size(thing.none) > 0", "This does not hold: t (a value is empty (null))."),
+        ("that: thing.minAvailable > 0, message: Use a number.", "Use a number."),
+        (
+            "actual: answer.word, equals: thing.count, message: Too few.",
+            "Write one number, in digits, with no words after it.",
+        ),
+    ] {
+        let thing = json!({"none": null, "minAvailable": "50%", "count": 4});
+        let failed = verdict(check, "m: {k: 1, more: {x: {y: 1}}}\nword: 4 nodes", thing);
+        assert_eq!((failed.status, failed.message.as_str()), (Status::Failed, message));
+    }
+    assert_eq!(verdict("that: answer.?m.?k.orValue(0) == 2", "a: 1\nm:\n  k: 1", json!({})).line, Some(3));
+}
+
+#[test]
 fn a_missing_file_is_said_once_and_is_not_waited_for() {
     let mut lab = lab("- { title: ready, that: thing.ready, wait: 5 }\n- { title: size, actual: answer.size, is: 1 }");
     let step = &mut lab.steps[0];

@@ -1,12 +1,14 @@
 //! Whether a manifest has been in the cluster, by whatever command, and what the API server makes of it.
 
+use std::cell::LazyCell;
+
 use http::Method;
 use serde_json::Value;
 use tokio::sync::OnceCell;
 
 use super::history::{History, is_write};
 use super::{Known, Lack, Site, as_written, without_nulls};
-use crate::cluster::{Address, Api, Reply, User};
+use crate::cluster::{Address, Api, Refusal, Reply, User};
 use crate::error::Result;
 use crate::expr::{LAST_APPLIED, alike, last_applied, mismatch};
 use crate::lab::Step;
@@ -39,9 +41,21 @@ pub(super) async fn gather(
     let writes: Vec<Value> = history.learners(&sought).filter(|entry| is_stored(entry) && is_write(entry)).collect();
     // A patch, an edit or another tool may have brought the object there, and an apply of what is there only reads.
     let since = writes.first().and_then(|first| first["n"].as_u64());
-    let states = history.entries(&sought).rev().filter(|entry| {
-        is_stored(entry) && since.map_or(entry["by"] == User::Learner.role(), |since| entry["n"].as_u64() > Some(since))
+    // What the lab set up is not the learner's work until they have touched or read it.
+    let given = LazyCell::new(|| {
+        let labs = User::Lab.name();
+        history.entries(&[sought[0], sought[1], ("username", &labs)]).rfind(is_stored)
     });
+    let states = history.entries(&sought).rev().filter(is_stored).filter(|entry| {
+        since.is_some_and(|since| entry["n"].as_u64() > Some(since))
+            || entry["by"] == User::Learner.role()
+            || given.as_ref().is_some_and(|given| {
+                entry["n"].as_u64() > given["n"].as_u64() && !has_content_of(&entry["response"], &given["response"])
+            })
+    });
+    // An old read proves nothing once the learner has changed the object since.
+    let states =
+        states.filter(|entry| entry["verb"] != "get" || since.is_none_or(|since| entry["n"].as_u64() > Some(since)));
     let own_namespace = object["metadata"]["namespace"].as_str().filter(|own| !own.is_empty());
     let (ever_written, mut misplaced) = (!writes.is_empty(), false);
     for entry in writes.into_iter().rev().chain(states) {
@@ -57,6 +71,7 @@ pub(super) async fn gather(
     }
 
     let (invalid, text) = (manifest.invalidity().await?, written.text.as_deref().unwrap_or_default());
+    let mut command = "apply";
     let lack = if misplaced {
         let line = written.document.line(&["metadata".into(), "namespace".into()]);
         let message = format!("This {kind} belongs in the namespace {namespace}.");
@@ -65,19 +80,33 @@ pub(super) async fn gather(
         } else {
             Lack::new(format!("{message} You applied it in another."))
         }
-    } else if let Some(why) = site.refusal(source).or(invalid.map(str::to_owned)) {
+    } else if let Some(why) = site.refusal(source).or(invalid) {
         Lack::new(format!("The {kind} in this file cannot be applied: {}", text::shorten(&why, 400)))
             .naming_odd_character(text)
     } else if site.replayed {
         Lack::new(format!("The {kind} in this file did not reach the cluster when the step was replayed."))
-    } else if ever_written {
-        Lack::new(format!("The {kind} in this file is not the one that you applied. Apply the file as it is now."))
     } else {
-        Lack::new(format!(
-            "The {kind} in this file is written but not applied. Apply it, and read what kubectl answers."
-        ))
+        let state = if ever_written { "is not the one that you applied" } else { "is written but not applied" };
+        let advice = match manifest.obstacle().await? {
+            Some(Obstacle::StaleVersion) => {
+                "Take metadata.resourceVersion and metadata.uid out of it, which are out of date, and apply it."
+            }
+            Some(Obstacle::FixedField) => {
+                command = "replace --force";
+                "It differs in a field that cannot be changed, so delete the object and make it anew."
+            }
+            None if ever_written => "Apply the file as it is now.",
+            None => "Apply it, and read what kubectl answers.",
+        };
+        Lack::new(format!("The {kind} in this file {state}. {advice}"))
     };
-    Ok(Err(Lack { look: Some(format!("kubectl -n {namespace} apply -f {}", source.path)), ..lack }))
+    Ok(Err(Lack { look: Some(format!("kubectl -n {namespace} {command} -f {}", source.path)), ..lack }))
+}
+
+/// Why `kubectl apply` would refuse a manifest that is valid.
+enum Obstacle {
+    StaleVersion,
+    FixedField,
 }
 
 /// One object of a learner's file.
@@ -95,9 +124,26 @@ impl Manifest<'_> {
     }
 
     /// Why the API server finds the object itself wrong, if it does.
-    async fn invalidity(&self) -> Result<Option<&str>> {
-        let refusal = self.alone().await?.as_ref().err().filter(|refusal| matches!(refusal.code, 400 | 422));
-        Ok(refusal.map(|refusal| refusal.message.as_str()))
+    async fn invalidity(&self) -> Result<Option<String>> {
+        if self.alone().await?.is_ok() {
+            return Ok(None);
+        }
+        // A new object is validated before its name can clash.
+        let created = dry_run(self.api, Method::POST, &without_nulls(&as_written(self.object)), self.namespace).await?;
+        Ok(created.err().filter(is_invalid).map(|refusal| refusal.message))
+    }
+
+    async fn obstacle(&self) -> Result<Option<Obstacle>> {
+        let Ok(now) = self.api.get(Address::of(self.object, self.namespace)).await? else { return Ok(None) };
+        let is_stale = |key: &&str| {
+            self.object["metadata"].get(key).is_some_and(|own| !own.is_null() && *own != now["metadata"][key])
+        };
+        let replaced = replaced(self.api, &without_nulls(&as_written(self.object)), self.namespace).await?;
+        Ok(if replaced.is_some_and(|reply| reply.is_err_and(|refusal| is_invalid(&refusal))) {
+            Some(Obstacle::FixedField)
+        } else {
+            ["uid", "resourceVersion"].iter().any(is_stale).then_some(Obstacle::StaleVersion)
+        })
     }
 
     /// The object as stored, if this entry of the history shows the manifest in the cluster.
@@ -134,26 +180,38 @@ impl Manifest<'_> {
 /// What the API server would store for `object` if nothing of an earlier version were left. Nothing is changed.
 pub async fn stored_alone(api: &Api, object: &Value, namespace: &str) -> Result<Reply> {
     let mut object = without_nulls(&as_written(object));
-    let Some(name) = object["metadata"]["name"].as_str().map(str::to_owned) else {
-        return dry_run(api, Method::POST, &object, namespace).await;
-    };
-    let mut tries = 0;
-    let refusal = loop {
-        let Ok(now) = api.get(Address::of(&object, namespace)).await? else {
-            return dry_run(api, Method::POST, &object, namespace).await;
-        };
-        let mut replacement = object.clone();
-        replacement["metadata"]["resourceVersion"] = now["metadata"]["resourceVersion"].clone();
-        match dry_run(api, Method::PUT, &replacement, namespace).await? {
-            Ok(stored) => return Ok(Ok(stored)),
-            Err(refusal) if refusal.code == 409 && tries < TRIES => tries += 1,
-            Err(refusal) => break refusal,
-        }
+    let name = object["metadata"]["name"].as_str().unwrap_or_default().to_owned();
+    let refusal = match replaced(api, &object, namespace).await? {
+        None => return dry_run(api, Method::POST, &object, namespace).await,
+        Some(Ok(stored)) => return Ok(Ok(stored)),
+        Some(Err(refusal)) => refusal,
     };
     // Many fields cannot be changed, and can still be given to a new object.
     object["metadata"]["name"] = SPARE_NAME.into();
     let renamed = |stored: Value| serde_json::from_str(&stored.to_string().replace(SPARE_NAME, &name)).ok();
     Ok(dry_run(api, Method::POST, &object, namespace).await?.ok().and_then(renamed).ok_or(refusal))
+}
+
+/// The answer to a dry run of replacing the object, if there is one to replace.
+async fn replaced(api: &Api, object: &Value, namespace: &str) -> Result<Option<Reply>> {
+    let (address, mut reply) = (Address::of(object, namespace), None);
+    for _ in (0..TRIES).filter(|_| address.name.is_some_and(|name| !name.is_empty())) {
+        let Ok(now) = api.get(address).await? else { return Ok(None) };
+        let mut replacement = object.clone();
+        replacement["metadata"]["resourceVersion"] = now["metadata"]["resourceVersion"].clone();
+        if !reply
+            .insert(dry_run(api, Method::PUT, &replacement, namespace).await?)
+            .as_ref()
+            .is_err_and(|refusal| refusal.code == 409)
+        {
+            break;
+        }
+    }
+    Ok(reply)
+}
+
+fn is_invalid(refusal: &Refusal) -> bool {
+    matches!(refusal.code, 400 | 422)
 }
 
 async fn dry_run(api: &Api, method: Method, object: &Value, namespace: &str) -> Result<Reply> {

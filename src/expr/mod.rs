@@ -47,7 +47,7 @@ impl Expr {
     /// Each name that the expression reads, with the fields that it goes on to select, in reading order.
     pub fn paths(&self) -> Vec<(String, Path)> {
         let mut paths = Vec::new();
-        collect_paths(&self.ast, &mut Vec::new(), &mut paths);
+        collect_paths(&self.ast, as_optional_path, &mut Vec::new(), &mut paths);
         paths
     }
 
@@ -111,7 +111,7 @@ impl Expr {
                 && let Node::Ident(list) = &each.iter_range.expr
             {
                 let mut paths = Vec::new();
-                collect_paths(&each.loop_step, &mut Vec::new(), &mut paths);
+                collect_paths(&each.loop_step, as_path, &mut Vec::new(), &mut paths);
                 let own = paths.into_iter().filter(|(name, _)| *name == each.iter_var);
                 fields.extend(own.map(|(_, path)| (list.clone(), path)));
             }
@@ -169,6 +169,16 @@ fn as_path(ast: &IdedExpr) -> Option<(String, Path)> {
     Some((name, path))
 }
 
+/// Like `as_path`, but it also follows `a.?b`.
+fn as_optional_path(ast: &IdedExpr) -> Option<(String, Path)> {
+    as_path(ast).or_else(|| {
+        let field = selected(ast)?;
+        let (name, mut path) = as_optional_path(children(ast).first()?)?;
+        path.push(field.into());
+        Some((name, path))
+    })
+}
+
 /// CEL's own names: types, and the prefixes of functions such as `math.ceil`.
 pub const BUILT_IN_NAMES: [&str; 15] = [
     "int",
@@ -188,8 +198,13 @@ pub const BUILT_IN_NAMES: [&str; 15] = [
     "base64",
 ];
 
-fn collect_paths<'a>(ast: &'a IdedExpr, bound: &mut Vec<&'a str>, paths: &mut Vec<(String, Path)>) {
-    if let Some((name, path)) = as_path(ast) {
+fn collect_paths<'a>(
+    ast: &'a IdedExpr,
+    read: fn(&IdedExpr) -> Option<(String, Path)>,
+    bound: &mut Vec<&'a str>,
+    paths: &mut Vec<(String, Path)>,
+) {
+    if let Some((name, path)) = read(ast) {
         if !bound.contains(&name.as_str()) && !BUILT_IN_NAMES.contains(&name.as_str()) && !name.starts_with('@') {
             paths.push((name, path));
         }
@@ -198,15 +213,15 @@ fn collect_paths<'a>(ast: &'a IdedExpr, bound: &mut Vec<&'a str>, paths: &mut Ve
     let outer = bound.len();
     let inner = match &ast.expr {
         Node::Comprehension(each) => {
-            collect_paths(&each.iter_range, bound, paths);
-            collect_paths(&each.accu_init, bound, paths);
+            collect_paths(&each.iter_range, read, bound, paths);
+            collect_paths(&each.accu_init, read, bound, paths);
             bound.extend([each.iter_var.as_str(), &each.accu_var].into_iter().chain(each.iter_var2.as_deref()));
             vec![&each.loop_cond, &each.loop_step, &each.result]
         }
         _ => children(ast),
     };
     for child in inner {
-        collect_paths(child, bound, paths);
+        collect_paths(child, read, bound, paths);
     }
     bound.truncate(outer);
 }

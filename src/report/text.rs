@@ -94,14 +94,13 @@ pub fn fault(check: &CheckVerdict) -> String {
             let _ =
                 writeln!(text, "{BOLD}{file}:{line}{BOLD:#}  {}", harmless(check.found.as_deref().unwrap_or_default()));
         }
-        (Some(file), None) if check.message.starts_with(file.as_str()) => {}
-        (file, _) => {
-            let file = file.iter().map(|file| format!("{BOLD}{file}{BOLD:#}"));
-            let title = Some(&check.title).filter(|title| !check.message.contains(*title));
-            let heading: Vec<String> =
-                file.chain(title.map(|title| format!("{BOLD}Not met:{BOLD:#} {}", harmless(title)))).collect();
-            text.extend(heading.iter().map(|line| layout::fill(line, layout::width() - 2, "", "")));
+        (Some(file), None) if !check.message.starts_with(file.as_str()) => {
+            let _ = writeln!(text, "{BOLD}{file}{BOLD:#}");
         }
+        (None, _) if check.status == Status::Failed && !check.message.contains(&check.title) => {
+            text += &paragraph(&format!("Not met: {}", check.title), "");
+        }
+        _ => {}
     }
     let waiting = if check.waiting { "Waiting for the cluster. " } else { "" };
     text += &paragraph(&format!("{waiting}{}", check.message), "");

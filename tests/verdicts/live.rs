@@ -33,6 +33,9 @@ fn a_file_counts_for_what_it_says_however_it_was_applied() {
     user.sh("kubectl get configmaps --field-selector metadata.name=settings -o json >settings.yaml");
     check().expect(0);
 
+    user.sh("kubectl label configmap settings d=e; sed -i 's/small/tiny/' settings.yaml");
+    check().expect(1).says("Take metadata.resourceVersion and metadata.uid out");
+
     // The cluster keeps the size that it was given by a patch, and the file has none.
     user.sh("kubectl delete configmap settings; kubectl create configmap settings --from-literal=size=small");
     user.write("work/settings.yaml", solved.replace("  size: small\n", ""));
@@ -44,7 +47,7 @@ fn a_file_counts_for_what_it_says_however_it_was_applied() {
     user.sh("kubectl replace --force -f job.yaml");
     check().expect(0);
     edit(&user.path("work/job.yaml"), "completions: 7", "suspend: false\n  parallelism: 3");
-    check().expect(1).says("not the one that you applied");
+    check().expect(1).says("not the one that you applied").says("replace --force -f job.yaml");
     edit(&user.path("work/job.yaml"), "suspend: false\n  parallelism: 3", "parallelism: some");
     check().expect(1).says("cannot be applied");
 

@@ -63,6 +63,7 @@ fn mutation_deletes_keys_and_widens_rights() {
         "actual: account.automountServiceAccountToken\n        is: false",
         "that: account.?automountServiceAccountToken.orValue(false) == false",
     );
+    let first = first.split_once("      - title: The account in").unwrap().0.replace("      now:", "      #");
     user.write("lab/lab.yaml", format!("{first}  - id: grant\n{}{lax}", grant.split_once("    evidence:").unwrap().0));
     user.write("lab/tests.yaml", "format: 1\nways: { account: [apply], grant: [apply] }\nfree: { '*': [metadata, roleRef, 'subjects[0]', 'rules[0].*s[*'] }\n");
     for step in ["forbidden", "ask", "narrow"] {
