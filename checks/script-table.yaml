@@ -45,7 +45,11 @@ checks:
     mistakes:
       - when: item.code == 0 && runs.exists(other, other.code != 0)
         message: A later good row seems to undo an earlier bad one.
-    show: { table: item.input, stdout: item.stdout, exit code: item.code }
+    show:
+      table: item.input
+      right verdicts: item.expect.join(', ')
+      stdout: item.stdout
+      exit code: item.code
   - title: "{{ script }} writes nothing in the workspace"
     each: runs
     that: size(item.changed) == 0

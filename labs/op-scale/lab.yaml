@@ -57,8 +57,8 @@ steps:
           name: a
           moment: { spec: { replicas: 2 } }
           when: >-
-            It looks saved after the next step changed the value. Scale a back to 2,
-            save it again, and then return it to 5.
+            Perhaps it was saved after the next step changed the value. Bring a to 2 replicas and
+            save it again. If you had scaled it to 5, return it to 5 afterwards.
 
   - id: scale-up
     files: [after-scale.txt]
@@ -166,7 +166,7 @@ steps:
     evidence:
       relay: { file: { path: relay-r.yaml, as: applied } }
       definitions: { history: { resource: customresourcedefinitions, name: relays.scale.labhub.io, verbs: [write] } }
-      relay_writes: { history: { resource: relays.scale.labhub.io, name: r, verbs: [write] } }
+      relay_writes: { history: { resource: relays.scale.labhub.io, name: r, subresource: "*", verbs: [write] } }
       scale_writes: { history: { resource: relays.scale.labhub.io, name: r, subresource: scale, verbs: [write] } }
       scale_reads: { history: { resource: relays.scale.labhub.io, name: r, subresource: scale, verbs: [get] } }
       answer: { file: { path: typo-report.txt, as: key-value } }
@@ -175,8 +175,12 @@ steps:
       paths: &spec-paths >-
         definitions.map(e, {'n': e.n, 'ok': e.ok, 'dryRun': false,
           'response': e.response.?spec.?versions[?0].?subresources.?scale.?specReplicasPath.orValue('')})
-      attempts: >-
-        scale_writes.filter(e, e.ok && e.request.?spec.?replicas.orValue(0) == 4 && at(paths, e) == '.spec.replica')
+      # Under the typo, a write to the scale leaves the Relay as it was.
+      changes: relay_writes.filter(e, e.subresource != 'scale' || at(paths, e) != '.spec.replica')
+      tries: >-
+        scale_writes.filter(e, e.ok && at(paths, e) == '.spec.replica'
+          && (e.request.?spec.?replicas.orValue(0) == 4 || includes(e.request, [{'path': '/spec/replicas', 'value': dyn(4)}])))
+      attempts: tries.filter(e, at(changes, e).?spec.?replicas.orValue(0) == 2)
       errors: scale_reads.filter(e, e.code == 500).map(e, e.error)
     checks:
       - use: scale-paths
@@ -185,9 +189,12 @@ steps:
         actual: relay.spec.replicas
         is: 2
       - title: Relay r was scaled to 4 while the typo was there
-        that: size(attempts) > 0
+        that: size(tries) > 0
         message: The history has no `kubectl scale` of Relay r to 4 from while its CRD had the typo.
         look: kubectl -n op-scale scale relay r --replicas=4
+      - title: Relay r had 2 replicas then
+        that: size(tries) == 0 || size(attempts) > 0
+        message: It had another count when you scaled it under the typo. Apply relay-r.yaml, and scale it to 4 again.
       - title: The scale of Relay r was read, and the read failed
         that: size(errors) > 0
         message: The history has no failed read of the scale of Relay r. The schema must not have a field `replica`, nor keep unknown fields.
@@ -199,7 +206,7 @@ steps:
         look: kubectl -n op-scale scale relay r --replicas=4; echo $?
       - title: spec.replicas is what Relay r had afterwards
         actual: answer['spec.replicas']
-        oneOf: attempts.map(e, at(relay_writes, e).?spec.?replicas.orValue(null))
+        oneOf: attempts.map(e, at(changes, e).spec.replicas)
         message: That is not what Relay r had after that scale.
         look: kubectl -n op-scale get relay r -o jsonpath='{.spec.replicas}'
       - title: The report holds the error that the read gave

@@ -41,3 +41,17 @@ variants:
   answers-in-another-shape:
     write: { after-scale.txt: "shard.scale.labhub.io/a scaled\nstatus.replicas = \"0\"\nspec.replicas=5" }
     fails: []
+  scaled-before-the-typo:
+    solve:
+      typo: |
+        sed 's/Path: .spec.replica$/&s/' relay-crd.yaml | kubectl apply -f -
+        kubectl wait --for=condition=Established crd/relays.scale.labhub.io
+        kubectl apply -f relay-r.yaml
+        kubectl scale relay r --replicas=4
+        kubectl apply -f relay-crd.yaml
+        while kubectl get relay r --subresource=scale; do sleep 0.2; done
+        kubectl scale relay r --replicas=4
+        printf 'scale-rc=0\nspec.replicas=2\n' >typo-report.txt
+        kubectl get relay r --subresource=scale >>typo-report.txt 2>&1 || true
+    fails: [typo]
+    says: It had another count

@@ -15,10 +15,15 @@ steps:
       - { path: account.yaml, objects: ["ServiceAccount/{{ app }}"] }
     evidence:
       account: { file: { path: account.yaml, as: applied } }
+      now: { object: { apiVersion: v1, kind: ServiceAccount, name: "{{ app }}" } }
     checks:
       - title: Pods do not get the account's token unless they ask for it
         actual: account.automountServiceAccountToken
         is: false
+      - title: The account in the cluster is still so
+        that: now.?automountServiceAccountToken.orValue(true) == account.?automountServiceAccountToken.orValue(true)
+        message: It has been changed since account.yaml was applied.
+        look: kubectl replace -f account.yaml
 
   - id: forbidden
     files: [forbidden.txt]

@@ -54,7 +54,8 @@ let:
   released: >-
     sizes.exists(it, it.free && it.size == 1 && (moves.exists(e, e.n < it.n)
       || !held && releases.exists(r, !sizes.exists(later, it.n < later.n && later.n < r.n))))
-  spoilt: held && !now.apart && size(moves) == 0
+  # Only a reset brings step 5 back then, so no other advice is given.
+  is_lost: nodes == 1 && held && !now.apart && size(moves) == 0
   done: "nodes == 2 ? size(stops) > 0 && marks.exists(it, it.marked) : released"
 checks:
   # Until it is done, these say at once what stands in the way.
@@ -62,8 +63,14 @@ checks:
     that: done || ['web', 'ledger', 'cache'].all(name, deployments.exists(it, it.metadata.name == name && (name == 'web' || it.spec.replicas == 1)))
     message: This step needs the Deployment web, and ledger and cache with 1 replica each. `labrun reset {{ step }}` brings back one that is deleted.
     look: kubectl get deployments
+  - title: Nothing else moved ledger or cache
+    if: nodes == 1
+    that: done || !is_lost
+    message: >-
+      ledger and cache no longer run on two different nodes, and not because cache was evicted once its mark was off.
+      Run `labrun reset {{ step }}`, and change nothing but the annotation.
   - title: The autoscaler may shrink default-pool
-    that: done || now.free
+    that: done || now.free || is_lost
     message: This step needs default-pool with autoscaling on and minNodes 1. Apply autoscaled.yaml as step 2 describes it.
     look: kubectl get nodepools
   - title: ledger and cache are on different nodes
@@ -93,17 +100,11 @@ checks:
     look: kubectl get pods -l app=cache -o jsonpath='{.items[*].metadata.annotations}'
   - title: The mark was taken off the Pod of cache
     if: nodes == 1
-    that: done || size(releases) > 0 && !now.marked || spoilt
+    that: done || size(releases) > 0 && !now.marked || is_lost
     message: Take the annotation of step 4 off the Pod of cache, and leave it off. If the Pod does not have it, put it on first.
     look: kubectl annotate pods -l app=cache cluster-autoscaler.kubernetes.io/safe-to-evict-
-  - title: Nothing else moved ledger or cache
-    if: nodes == 1
-    that: done || !spoilt
-    message: >-
-      ledger and cache no longer run on two different nodes, and not because cache was evicted once its mark was off.
-      Run `labrun reset {{ step }}`, and change nothing but the annotation.
   - title: web was scaled to 0
-    that: done || now.idle
+    that: done || now.idle || is_lost
     message: Scale web to 0 as step 4 says, and leave it so until the pool has stopped shrinking.
     look: kubectl get deployment web
   - title: No node of default-pool is cordoned
@@ -120,6 +121,10 @@ checks:
     look: kubectl get pods -o wide
 
   # Each reads `done`, so that no prediction is judged before it has been tried.
+  - title: MOVED names no other kind of object
+    if: nodes == 1
+    that: answer.?MOVED.orValue('').lowerAscii().matches('^((deploy|po|replicaset|rs)[^/]*/)?[^/]*$') || answer.MOVED.lowerAscii().contains('ledger')
+    message: The task asks for a Deployment.
   - title: MOVED is the Deployment whose Pod was evicted
     if: nodes == 1
     # The Pod's own name will do.

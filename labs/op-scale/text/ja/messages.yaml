@@ -28,6 +28,9 @@ Relay r asks for 2 replicas: Relay r のレプリカ数が 2 である
 Relay r was scaled to 4 while the typo was there: 打ち間違いがある状態で Relay r を 4 にスケールした
 The history has no `kubectl scale` of Relay r to 4 from while its CRD had the typo.:
   CRD に打ち間違いがある間に Relay r を `kubectl scale` で 4 にした記録がありません。
+Relay r had 2 replicas then: そのとき Relay r のレプリカ数は 2 だった
+It had another count when you scaled it under the typo. Apply relay-r.yaml, and scale it to 4 again.:
+  打ち間違いがある間に scale したとき、レプリカ数が 2 ではありませんでした。relay-r.yaml を適用してから、もう一度 4 にしてください。
 The scale of Relay r was read, and the read failed: Relay r の scale を読み、失敗した
 The history has no failed read of the scale of Relay r. The schema must not have a field `replica`, nor keep unknown fields.:
   Relay r の scale の読み取りに失敗した記録がありません。スキーマに `replica` フィールドを入れたり、未知のフィールドを保持させたりしないでください。
@@ -60,8 +63,8 @@ With the typo fixed, the audit says OK for all three CRDs. This file does not.:
 The audit was really run after the fix: 修正後に監査を実際に実行した
 The history has no audit from after the fix. Run the script again, and save its output.:
   修正後に監査を実行した記録がありません。もう一度スクリプトを実行して、出力を保存してください。
-It looks saved after the next step changed the value. Scale a back to 2, save it again, and then return it to 5.:
-  次のステップで値が変わったあとに保存したようです。a を 2 に戻して保存し直し、そのあと 5 に戻してください。
+Perhaps it was saved after the next step changed the value. Bring a to 2 replicas and save it again. If you had scaled it to 5, return it to 5 afterwards.:
+  次のステップで値が変わったあとに保存したのかもしれません。a を 2 にして保存し直してください。すでに 5 にしていた場合は、そのあと 5 に戻してください。
 Save it with a scaled to 5, after you have written the status.: a を 5 にしたまま、status を書き込んだあとで保存してください。
 
 # hpa-condition
