@@ -1,5 +1,6 @@
 //! Checks and evidence in, verdicts out. Nothing here does I/O.
 
+mod explanation;
 mod judging;
 mod likeness;
 mod names;
@@ -45,7 +46,7 @@ pub fn check_step(step: &Step, facts: &Facts, replayed: bool) -> StepVerdict {
                 verdict => verdict,
             },
         };
-        verdict.look.take_if(|look| replayed && judging::needs_an_attempt(look));
+        verdict.look.take_if(|look| replayed && explanation::needs_an_attempt(look));
         is_work_undone |= verdict.is_fault() && !step.is_about_an_answer(check);
         verdict
     });

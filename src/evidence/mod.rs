@@ -3,6 +3,7 @@
 mod access;
 mod applied;
 mod deleted;
+mod dry_run;
 mod file;
 mod fixtures;
 pub mod history;
@@ -20,8 +21,9 @@ use std::collections::{HashMap, HashSet};
 
 use serde_json::Value;
 
-pub use applied::{has_content_of, stored_alone};
+pub use applied::has_content_of;
 pub use deleted::deletion;
+pub use dry_run::stored_alone;
 pub use file::find_object;
 pub use portable::{as_written, without_nulls};
 pub use site::Site;

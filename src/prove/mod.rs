@@ -1,6 +1,7 @@
 //! Proving a lab before class: its checks fail when they should, and pass when they should.
 
 mod damage;
+mod edit;
 pub mod inspect;
 mod mutation;
 mod outcome;

@@ -10,7 +10,8 @@ use futures::future::try_join_all;
 use http::Method;
 use serde_json::Value;
 
-use super::damage::{self, Change, Content, Damage, Edit};
+use super::damage::{self, Change, Content, Damage};
+use super::edit::Edit;
 use super::solved::{Copy, Solved};
 use super::{Files, Finding, Prover, Trial, labs_fault};
 use crate::check::{self, Status, StepVerdict};

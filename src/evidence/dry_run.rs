@@ -1,0 +1,56 @@
+//! Asking the API server what it would make of an object, without changing anything.
+
+use http::Method;
+use serde_json::Value;
+
+use super::{as_written, without_nulls};
+use crate::cluster::{Address, Api, Refusal, Reply};
+use crate::error::Result;
+
+/// A name that no object has, for a dry run beside the object itself.
+const SPARE_NAME: &str = "labrun-dry-run";
+/// A controller may write between the read of an object and the dry run of its replacement.
+const TRIES: usize = 5;
+
+/// What the API server would store for `object` if nothing of an earlier version were left. Nothing is changed.
+pub async fn stored_alone(api: &Api, object: &Value, namespace: &str) -> Result<Reply> {
+    let mut object = without_nulls(&as_written(object));
+    let name = object["metadata"]["name"].as_str().unwrap_or_default().to_owned();
+    let refusal = match replaced(api, &object, namespace).await? {
+        None => return dry_run(api, Method::POST, &object, namespace).await,
+        Some(Ok(stored)) => return Ok(Ok(stored)),
+        Some(Err(refusal)) => refusal,
+    };
+    // Many fields cannot be changed, and can still be given to a new object.
+    object["metadata"]["name"] = SPARE_NAME.into();
+    let renamed = |stored: Value| serde_json::from_str(&stored.to_string().replace(SPARE_NAME, &name)).ok();
+    Ok(dry_run(api, Method::POST, &object, namespace).await?.ok().and_then(renamed).ok_or(refusal))
+}
+
+/// The answer to a dry run of replacing the object, if there is one to replace.
+pub(super) async fn replaced(api: &Api, object: &Value, namespace: &str) -> Result<Option<Reply>> {
+    let (address, mut reply) = (Address::of(object, namespace), None);
+    for _ in (0..TRIES).filter(|_| address.name.is_some_and(|name| !name.is_empty())) {
+        let Ok(now) = api.get(address).await? else { return Ok(None) };
+        let mut replacement = object.clone();
+        replacement["metadata"]["resourceVersion"] = now["metadata"]["resourceVersion"].clone();
+        if !reply
+            .insert(dry_run(api, Method::PUT, &replacement, namespace).await?)
+            .as_ref()
+            .is_err_and(|refusal| refusal.code == 409)
+        {
+            break;
+        }
+    }
+    Ok(reply)
+}
+
+pub(super) fn is_invalid(refusal: &Refusal) -> bool {
+    matches!(refusal.code, 400 | 422)
+}
+
+pub(super) async fn dry_run(api: &Api, method: Method, object: &Value, namespace: &str) -> Result<Reply> {
+    let address = Address::of(object, namespace);
+    let address = if method == Method::POST { Address { name: None, ..address } } else { address };
+    api.send(method, address, "?dryRun=All&fieldValidation=Strict", Some(("application/json", object))).await
+}
