@@ -48,7 +48,9 @@ impl Spot<'_> {
     /// Whether the value here is the API server's default, and not in the file.
     pub fn is_default(&self) -> bool {
         let lines = &self.known.document.lines;
-        self.shape == Shape::Applied && !lines.is_empty() && !lines.contains_key(&self.path)
+        // A Secret's data may be written as stringData.
+        let is_renamed = self.known.document.value["kind"] == "Secret";
+        self.shape == Shape::Applied && !is_renamed && !lines.is_empty() && !lines.contains_key(&self.path)
     }
 
     /// A sentence on a character that cannot be seen, on this line or, if the spot has none, anywhere in the file.

@@ -6,7 +6,7 @@ use http::Method;
 use serde_json::Value;
 use tokio::sync::OnceCell;
 
-use super::dry_run::{dry_run, is_invalid, replaced, stored_alone};
+use super::dry_run::{dry_run, is_change_refused, is_invalid, stored_alone};
 use super::history::{History, is_write};
 use super::{Known, Lack, Site, as_written, without_nulls};
 use crate::cluster::{Address, Api, Reply, User};
@@ -49,9 +49,6 @@ pub(super) async fn gather(
                 entry["n"].as_u64() > given["n"].as_u64() && !has_content_of(&entry["response"], &given["response"])
             })
     });
-    // An old read proves nothing once the learner has changed the object since.
-    let states =
-        states.filter(|entry| entry["verb"] != "get" || since.is_none_or(|since| entry["n"].as_u64() > Some(since)));
     let own_namespace = object["metadata"]["namespace"].as_str().filter(|own| !own.is_empty());
     let (ever_written, mut misplaced) = (!writes.is_empty(), false);
     for entry in writes.into_iter().rev().chain(states) {
@@ -134,8 +131,7 @@ impl Manifest<'_> {
         let is_stale = |key: &&str| {
             self.object["metadata"].get(key).is_some_and(|own| !own.is_null() && *own != now["metadata"][key])
         };
-        let replaced = replaced(self.api, &without_nulls(&as_written(self.object)), self.namespace).await?;
-        Ok(if replaced.is_some_and(|reply| reply.is_err_and(|refusal| is_invalid(&refusal))) {
+        Ok(if is_change_refused(self.api, &as_written(self.object), &now).await? {
             Some(Obstacle::FixedField)
         } else {
             ["uid", "resourceVersion"].iter().any(is_stale).then_some(Obstacle::StaleVersion)
@@ -173,9 +169,14 @@ impl Manifest<'_> {
     }
 }
 
-/// Whether two objects differ only in what the cluster keeps of them.
-pub fn has_content_of(a: &Value, b: &Value) -> bool {
-    alike(&content(a), &content(b))
+/// Whether `stored` differs from `alone` only in what the cluster has added.
+pub fn has_content_of(stored: &Value, alone: &Value) -> bool {
+    let mut stored = content(stored);
+    // The scheduler chooses a node for a Pod that names none.
+    if alone["kind"] == "Pod" && alone["spec"]["nodeName"].is_null() {
+        stored.get_mut("spec").and_then(Value::as_object_mut).map(|spec| spec.remove("nodeName"));
+    }
+    alike(&stored, &content(alone))
 }
 
 /// What a manifest says of an object. The namespace may come from a flag, so it is judged apart.

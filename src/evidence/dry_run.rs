@@ -6,6 +6,7 @@ use serde_json::Value;
 use super::{as_written, without_nulls};
 use crate::cluster::{Address, Api, Refusal, Reply};
 use crate::error::Result;
+use crate::expr::last_applied;
 
 /// A name that no object has, for a dry run beside the object itself.
 const SPARE_NAME: &str = "labrun-dry-run";
@@ -28,7 +29,7 @@ pub async fn stored_alone(api: &Api, object: &Value, namespace: &str) -> Result<
 }
 
 /// The answer to a dry run of replacing the object, if there is one to replace.
-pub(super) async fn replaced(api: &Api, object: &Value, namespace: &str) -> Result<Option<Reply>> {
+async fn replaced(api: &Api, object: &Value, namespace: &str) -> Result<Option<Reply>> {
     let (address, mut reply) = (Address::of(object, namespace), None);
     for _ in (0..TRIES).filter(|_| address.name.is_some_and(|name| !name.is_empty())) {
         let Ok(now) = api.get(address).await? else { return Ok(None) };
@@ -43,6 +44,27 @@ pub(super) async fn replaced(api: &Api, object: &Value, namespace: &str) -> Resu
         }
     }
     Ok(reply)
+}
+
+/// Whether the API server would refuse the change that `kubectl apply` of `object` makes to `now`.
+pub(super) async fn is_change_refused(api: &Api, object: &Value, now: &Value) -> Result<bool> {
+    let (address, mut patch) = (Address::of(now, ""), object.clone());
+    add_removals(&mut patch, &as_written(&last_applied(now)));
+    patch.get_mut("metadata").and_then(Value::as_object_mut).map(|metadata| metadata.remove("namespace"));
+    let send = |kind| api.send(Method::PATCH, address, "?dryRun=All", Some((kind, &patch)));
+    let reply = match send("application/strategic-merge-patch+json").await? {
+        // A custom resource takes no strategic patch.
+        Err(refusal) if refusal.code == 415 => send("application/merge-patch+json").await?,
+        reply => reply,
+    };
+    Ok(reply.is_err_and(|refusal| is_invalid(&refusal)))
+}
+
+/// Gives `patch` a null for each key that it lacks and the manifest before it had.
+fn add_removals(patch: &mut Value, before: &Value) {
+    if let Some((patch, before)) = patch.as_object_mut().zip(before.as_object()) {
+        before.iter().for_each(|(key, inner)| add_removals(patch.entry(key).or_insert(Value::Null), inner));
+    }
 }
 
 pub(super) fn is_invalid(refusal: &Refusal) -> bool {

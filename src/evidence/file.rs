@@ -144,17 +144,18 @@ pub fn find_object(text: &str, wanted: &str) -> Result<Document, Lack> {
     {
         return Ok(documents.swap_remove(index));
     }
-    let wanted = wanted.replacen('/', " named ", 1);
+    let article = if wanted.starts_with(['A', 'E', 'I', 'O']) { "an" } else { "a" };
+    let wanted = format!("{article} {}", wanted.replacen('/', " named ", 1));
     Err(match (documents.iter().find(|found| of_kind(found)), documents.last()) {
         (Some(found), _) => {
-            Lack::at(text, found.line(&["metadata".into(), "name".into()]), format!("The task asks for a {wanted}."))
+            Lack::at(text, found.line(&["metadata".into(), "name".into()]), format!("The task asks for {wanted}."))
         }
         (None, Some(found)) => Lack::at(
             text,
             found.line(&["kind".into()]),
-            format!("The task asks for a {wanted}, and this file holds none."),
+            format!("The task asks for {wanted}, and this file holds none."),
         ),
-        (None, None) => Lack::new(format!("The task asks for a {wanted}, and this file holds no object.")),
+        (None, None) => Lack::new(format!("The task asks for {wanted}, and this file holds no object.")),
     })
 }
 

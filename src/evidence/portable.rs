@@ -26,6 +26,8 @@ const SERVERS_ANNOTATIONS: [&str; 8] = [
     "autoscaling.alpha.kubernetes.io/conditions",
     "autoscaling.alpha.kubernetes.io/current-metrics",
 ];
+const SERVERS_FINALIZERS: [&str; 3] =
+    ["kubernetes.io/pvc-protection", "kubernetes.io/pv-protection", "batch.kubernetes.io/job-tracking"];
 const JOB_LABELS: [&str; 4] =
     ["controller-uid", "job-name", "batch.kubernetes.io/controller-uid", "batch.kubernetes.io/job-name"];
 
@@ -57,6 +59,27 @@ pub fn as_written(object: &Value) -> Value {
         // The sync that was running, which only Argo CD may write.
         (Some("argoproj.io/v1alpha1"), Some("Application")) => remove("", &["operation"]),
         _ => {}
+    }
+    let mut remove_items = |pointer: &str, is_added: fn(&Value) -> bool| {
+        if let Some(list) = written.pointer_mut(pointer)
+            && let Some(items) = list.as_array_mut().filter(|items| items.iter().any(is_added))
+        {
+            items.retain(|item| !is_added(item));
+            if items.is_empty() {
+                *list = Value::Null;
+            }
+        }
+    };
+    remove_items("/metadata/finalizers", |name| SERVERS_FINALIZERS.iter().any(|own| name == own));
+    if object["kind"] == "Pod" {
+        // Admission gives each Pod its token under a random name.
+        let is_token = |item: &Value| item["name"].as_str().is_some_and(|name| name.starts_with("kube-api-access-"));
+        remove_items("/spec/volumes", is_token);
+        for list in ["containers", "initContainers"] {
+            for index in 0..object["spec"][list].as_array().map_or(0, Vec::len) {
+                remove_items(&format!("/spec/{list}/{index}/volumeMounts"), is_token);
+            }
+        }
     }
     if let Some(metadata) = written.get_mut("metadata").and_then(Value::as_object_mut) {
         metadata.retain(|_, value| !value.is_null() && !value.as_object().is_some_and(serde_json::Map::is_empty));

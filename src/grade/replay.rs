@@ -248,30 +248,42 @@ impl<'a> Replay<'a> {
     /// Applies a step's manifests, except the objects that are the replay script's to apply, and cuts each down to its
     /// expected objects for the script. Gives the first reason why one of those could not be used.
     async fn apply(&mut self, step: &Step, mut files: Files) -> Result<Option<String>> {
-        let mut first_refusal = None;
+        let mut outcomes = Vec::new();
         for manifest in &step.manifests {
-            let mut kept = Vec::new();
             for found in manifests::objects(manifest, files.get(&manifest.path).map_or("", String::as_str)) {
                 // kubectl goes on after an object that is refused.
-                match (found.expected, self.admit(manifest, found).await?) {
-                    (Some(_), Ok(object)) => kept.push(format!("{object:#}\n")),
-                    (Some(name), Err(why)) => {
-                        let what = name.replace('/', " ");
-                        first_refusal
-                            .get_or_insert_with(|| format!("The {what} in {} cannot be applied: {why}", manifest.path));
-                        self.site.note_refusal(&manifest.path, name, why);
-                    }
-                    (None, _) => {}
-                }
+                outcomes.push((manifest, self.admit(manifest, &found).await?, found));
             }
-            files.insert(manifest.path.clone(), kept.join("---\n"));
+            files.insert(manifest.path.clone(), String::new());
+        }
+        // One may need another that comes after it, and then a learner applies the files a second time.
+        if outcomes.iter().skip_while(|(_, outcome, _)| outcome.is_ok()).any(|(_, outcome, _)| outcome.is_ok()) {
+            for (manifest, outcome, found) in outcomes.iter_mut().filter(|(_, outcome, _)| outcome.is_err()) {
+                *outcome = self.admit(manifest, found).await?;
+            }
+        }
+
+        let mut first_refusal = None;
+        for (Manifest { path, .. }, outcome, found) in outcomes {
+            match (found.expected, outcome) {
+                (Some(_), Ok(object)) => {
+                    let kept = files.entry(path.clone()).or_default();
+                    *kept += &format!("{}{object:#}\n", if kept.is_empty() { "" } else { "---\n" });
+                }
+                (Some(name), Err(why)) => {
+                    let what = name.replace('/', " ");
+                    first_refusal.get_or_insert_with(|| format!("The {what} in {path} cannot be applied: {why}"));
+                    self.site.note_refusal(path, name, why);
+                }
+                (None, _) => {}
+            }
         }
         self.so_far.append(&mut files);
         Ok(first_refusal)
     }
 
-    async fn admit(&mut self, manifest: &Manifest, found: Found<'_>) -> Result<Result<Value, String>> {
-        let object = match found.object {
+    async fn admit(&mut self, manifest: &Manifest, found: &Found<'_>) -> Result<Result<Value, String>> {
+        let object = match found.object.clone() {
             Ok(object) if manifest.apply != Apply::Never => object,
             unapplied => return Ok(unapplied),
         };

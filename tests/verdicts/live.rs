@@ -47,7 +47,9 @@ fn a_file_counts_for_what_it_says_however_it_was_applied() {
     user.sh("kubectl replace --force -f job.yaml");
     check().expect(0);
     edit(&user.path("work/job.yaml"), "completions: 7", "suspend: false\n  parallelism: 3");
-    check().expect(1).says("not the one that you applied").says("replace --force -f job.yaml");
+    check().expect(1).says("not the one that you applied").says("Apply the file as it is now");
+    edit(&user.path("work/job.yaml"), "stock:1", "stock:2");
+    check().expect(1).says("a field that cannot be changed").says("replace --force -f job.yaml");
     edit(&user.path("work/job.yaml"), "suspend: false\n  parallelism: 3", "parallelism: some");
     check().expect(1).says("cannot be applied");
 
@@ -91,4 +93,33 @@ fn a_pod_can_be_made_at_once_and_a_reset_follows_the_labs_namespace() {
     edit(&user.path("lab/lab.yaml"), "namespace: notes", "namespace: renamed");
     user.run(&["reset"]).expect(0);
     assert_eq!(user.sh("kubectl get serviceaccount default -o jsonpath='{.metadata.namespace}'"), "renamed");
+}
+
+#[test]
+fn what_admission_and_the_scheduler_add_is_no_part_of_a_manifest() {
+    let user = with_lab("notes");
+    let manifests = "[{ path: first.yaml, objects: [Pod/a, PersistentVolumeClaim/a] }]";
+    user.write(
+        "lab/lab.yaml",
+        format!(
+            "format: 1\nid: notes\nnamespace: notes\nneeds: [nodes]\nsteps: [{{ id: first, manifests: {manifests} }}]"
+        ),
+    );
+    let objects = "{apiVersion: v1, kind: Pod, metadata: {name: a}, spec: {serviceAccountName: own, containers: [{name: a, image: a}]}}
+---
+{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: a}, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}
+---
+{apiVersion: v1, kind: ServiceAccount, metadata: {name: own}}\n";
+    let work = user.start("./lab");
+    user.write("work/first.yaml", format!("---\n{objects}"));
+    user.sh("kubectl apply -f first.yaml || kubectl apply -f first.yaml; kubectl wait pod/a --for=condition=Ready");
+    edit(&work.join("first.yaml"), "metadata: {name: a}", "metadata: {name: a, labels: {b: c}}");
+    user.run(&["check"]).expect(1).says("Apply the file as it is now");
+    user.sh("kubectl label pod/a pvc/a b=c");
+    user.run(&["check"]).expect(0);
+    // The Pod comes before the account that it needs.
+    user.run(&["grade", "./lab", "work"]).expect(0);
+    user.sh("kubectl get pod/a pvc/a serviceaccount/own -o yaml >first.yaml");
+    user.run(&["check"]).expect(0);
+    user.run(&["grade", "./lab", "work"]).expect(0);
 }
