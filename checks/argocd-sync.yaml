@@ -82,12 +82,13 @@ checks:
       advice: >-
         {{ advice }} If the Application in the cluster has settings that {{ manifest }} lacks,
         `kubectl -n argocd replace --save-config -f {{ manifest }}` removes them.
+        From an exported file, first delete status, operation, metadata.uid and metadata.resourceVersion.
   - { use: value-flapped, if: effect == 'flapped', with: *fall }
   - title: "{% if effect == 'arrived' %}{{ image }} was synced{% else %}{{ field }} {{ effect }}{% endif %} with the settings in {{ manifest }}"
     that: shown[effect]
     message: >-
       {% if effect == 'arrived' %}The last try at {{ image }} did not have this file's settings.
-      {%- else %}It {{ effect }} with {{ image }}, but not through this file's settings.{% endif %}
+      {%- else %}{{ field }} {{ effect }} with {{ image }}, but not through this file's settings.{% endif %}
     mistakes:
       - when: effect == 'held' && own.exists(s, s.arrived && s.was_up && s.is_up)
         message: >-
@@ -97,8 +98,8 @@ checks:
         message: >-
           If the file is out of date, correct it. If not, put it in force with
           `kubectl -n argocd replace --save-config -f {{ manifest }}`, and ship again with an image tag that you have not used yet:
-          {{ image }}.1, {{ image }}.2 and so on.
+          {{ image }}.1, {{ image }}.2 and so on. From an exported file, first delete status, operation, metadata.uid and metadata.resourceVersion.
     show:
-      this file: settings[0]
+      this file, in short: settings[0]
       the last try: "syncs.size() > 0 ? settings[syncs.size()] : ['(there was none)']"
     look: kubectl -n argocd get application {{ name }} -o jsonpath='{.spec}'

@@ -147,7 +147,8 @@ steps:
             message: Push 5-diff/deployment.yaml if Git lacks it. Apply 5-diff/server-side-diff.yaml, refresh, and sync with no flags.
           - when: "true"
             message: >-
-              That needs shop:1.5 with replicas in its note. Apply 5-diff/legacy.yaml, and ship shop:1.5 with `replicas: 2`.
+              That needs shop:1.5 with replicas in its note. Go back to the first settings with
+              `kubectl replace --save-config -f start/application.yaml`, and ship shop:1.5 with `replicas: 2`.
               Push it again without that line. Only then apply 5-diff/server-side-diff.yaml, refresh, and sync.
         look: &timeline labrun timeline deployment/shop
       - title: LOWEST is what the replicas fell to

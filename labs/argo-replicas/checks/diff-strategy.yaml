@@ -74,6 +74,7 @@ checks:
         message: >-
           Apply 5-diff/{{ strategy }}.yaml, and then refresh. An apply leaves settings that were made in another way, and
           `kubectl -n argocd replace --save-config -f 5-diff/{{ strategy }}.yaml` does not.
+          From an exported file, first delete status, operation, metadata.uid and metadata.resourceVersion.
     look: argocd app get shop --refresh
   - title: "{{ key }} is the sync status that it reported"
     actual: answer['{{ key }}']

@@ -13,7 +13,7 @@ checks:
       rules.exists(rule, includes(rule, {'managedFieldsManagers': ['datadog-cluster-agent']})
         && 'apps'.matches('^' + rule.group.replace('*', '.*') + '$') && 'Deployment'.matches('^' + rule.kind.replace('*', '.*') + '$')
         && rule.?name.orValue('') in [null, '', 'api'] && rule[?'namespace'].orValue('') in [null, '', '{{ namespace }}'])
-    message: A rule that covers the Deployment api, in the group apps, must list it under managedFieldsManagers.
+    message: A rule that covers the Deployment api, in the group apps, must list datadog-cluster-agent under managedFieldsManagers.
   - title: "{{ manifest }} ignores no field by its path"
     if: "!paths"
     that: "!rules.exists(rule, [rule.?jsonPointers.orValue([]), rule.?jqPathExpressions.orValue([])].exists(list, !(list in [null, []])))"
