@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
-# Every built-in lab lints and passes `labrun test --mutate` under SEED. If that is empty, `test` chooses its seeds.
+# Every built-in lab lints and passes `labrun test`. With --long, it does so with --mutate and under all of its seeds.
 set -euo pipefail
-export SEED=${SEED-1}
+export LONG=${1-}
 labs=$(LABRUN_PATH='' "$LABRUN" list | cut -d' ' -f1)
 [ -n "$labs" ]
 for lab in $labs; do
@@ -11,8 +11,14 @@ done
 logs=$(mktemp -d)
 trap 'rm -rf "$logs"' EXIT
 prove() {
-  local status=0
-  "$LABRUN" test "$1" ${SEED:+--seed "$SEED"} --mutate --jobs 2 >"$2/$1.out" 2>"$2/$1.err" || status=$?
+  local status=0 flags=(--mutate --seed 1)
+  if [ "$LONG" = --long ]; then
+    flags=(--mutate)
+  elif grep -qE '^needs:.*argocd' "labs/$1/lab.yaml"; then
+    # Only a real sync can judge many mutants of an Application, and each takes minutes.
+    flags=(--seed 1)
+  fi
+  "$LABRUN" test "$1" "${flags[@]}" --jobs 2 >"$2/$1.out" 2>"$2/$1.err" || status=$?
   printf '\n-- %s (%d s)\n%s\n' "$1" "$SECONDS" "$(cat "$2/$1.out")"
   ((status == 0)) || { tail -n 30 "$2/$1.err"; return 1; }
 }
