@@ -94,6 +94,14 @@ checks:
         message: >-
           They do not protect the field: it held because that commit had the live value.
           Correct the Application, and ship the step's Deployment with an image tag that you have not used yet.
+      - when: effect == 'held' && falls.size() > 0 && settings[0].filter(word, word != 'selfHeal') == ['ServerSideApply=true']
+        message: >-
+          With them it fell. ServerSideApply=true does not protect another writer's field, because Argo CD forces every conflict.
+          Correct the Application, and ship again with an image tag that you have not used yet.
+      - when: effect == 'held' && falls.size() > 0
+        message: >-
+          With them it fell. A sync leaves a field alone only if a rule under ignoreDifferences covers it, and a sync option makes it respect those rules.
+          Correct the Application, and ship again with an image tag that you have not used yet.
       - when: "true"
         message: >-
           If the file is out of date, correct it. If not, put it in force with

@@ -8,10 +8,11 @@ use tokio::sync::OnceCell;
 
 use super::dry_run::{dry_run, is_change_refused, is_invalid, stored_alone};
 use super::history::{History, is_write};
+use super::sameness::{has_part, is_same};
 use super::{Known, Lack, Site, as_written, without_nulls};
 use crate::cluster::{Address, Api, Reply, User};
 use crate::error::Result;
-use crate::expr::{LAST_APPLIED, alike, last_applied, mismatch};
+use crate::expr::{LAST_APPLIED, last_applied, mismatch};
 use crate::lab::Step;
 use crate::lab::format::FileSource;
 use crate::text;
@@ -118,12 +119,15 @@ impl Manifest<'_> {
 
     /// Why the API server finds the object itself wrong, if it does.
     async fn invalidity(&self) -> Result<Option<String>> {
-        if self.alone().await?.is_ok() {
-            return Ok(None);
-        }
+        let Err(replacing) = self.alone().await? else { return Ok(None) };
         // A new object is validated before its name can clash.
         let created = dry_run(self.api, Method::POST, &without_nulls(&as_written(self.object)), self.namespace).await?;
-        Ok(created.err().filter(is_invalid).map(|refusal| refusal.message))
+        // A Service's ports clash first, with those of the Service itself.
+        let is_service = self.object["kind"] == "Service";
+        Ok(created
+            .err()
+            .filter(is_invalid)
+            .map(|refusal| if is_service { replacing.message.clone() } else { refusal.message }))
     }
 
     async fn obstacle(&self) -> Result<Option<Obstacle>> {
@@ -141,7 +145,7 @@ impl Manifest<'_> {
     /// The object as stored, if this entry of the history shows the manifest in the cluster.
     async fn as_stored_by(&self, entry: &Value) -> Result<Option<Value>> {
         let (request, stored) = (&entry["request"], &entry["response"]);
-        let is_manifest = |object: &Value| alike(&content(object), &self.content);
+        let is_manifest = |object: &Value| is_same(&content(object), &self.content);
         let is_learners = entry["by"] == User::Learner.role();
         if is_manifest(stored) || (is_learners && entry["verb"] == "create" && is_manifest(&last_applied(request))) {
             return Ok(Some(stored.clone()));
@@ -154,7 +158,7 @@ impl Manifest<'_> {
             // The log has such a body only after the server has added its defaults, and dropped what is empty.
             let sent = content(request);
             let is_valid = self.invalidity().await?.is_none();
-            let has_no_more = alone.map_or(is_valid, |alone| mismatch(&content(alone), &sent).is_none());
+            let has_no_more = alone.map_or(is_valid, |alone| has_part(&content(alone), &sent));
             let has_all = mismatch(&sent, &without_unsent(&self.content, &sent)).is_none();
             return Ok((has_all && has_no_more).then(|| stored.clone()));
         }
@@ -176,7 +180,7 @@ pub fn has_content_of(stored: &Value, alone: &Value) -> bool {
     if alone["kind"] == "Pod" && alone["spec"]["nodeName"].is_null() {
         stored.get_mut("spec").and_then(Value::as_object_mut).map(|spec| spec.remove("nodeName"));
     }
-    alike(&stored, &content(alone))
+    is_same(&stored, &content(alone))
 }
 
 /// What a manifest says of an object. The namespace may come from a flag, so it is judged apart.

@@ -13,6 +13,7 @@ mod portable;
 mod relocate;
 mod rights;
 mod run;
+mod sameness;
 mod site;
 pub mod timeline;
 mod workspace;

@@ -56,6 +56,8 @@ pub fn as_written(object: &Value) -> Value {
         (Some("v1"), Some("PersistentVolumeClaim")) if was_bound => remove("/spec", &["volumeName"]),
         (Some("v1"), Some("PersistentVolume")) if was_bound => remove("/spec", &["claimRef"]),
         (Some("v1"), Some("PersistentVolume")) => remove("/spec/claimRef", &["uid", "resourceVersion"]),
+        // `kubectl debug` adds these, and no new Pod may have them.
+        (Some("v1"), Some("Pod")) => remove("/spec", &["ephemeralContainers"]),
         // The sync that was running, which only Argo CD may write.
         (Some("argoproj.io/v1alpha1"), Some("Application")) => remove("", &["operation"]),
         _ => {}

@@ -27,7 +27,7 @@ pub fn alike(a: &Value, b: &Value) -> bool {
     match (a, b) {
         (Value::Object(a), Value::Object(b)) => a
             .keys()
-            .chain(b.keys())
+            .chain(b.keys().filter(|key| !a.contains_key(*key)))
             .all(|key| alike(a.get(key).unwrap_or(&Value::Null), b.get(key).unwrap_or(&Value::Null))),
         (Value::Array(a), Value::Array(b)) => pair_up(a, b, alike),
         (Value::Bool(flag), Value::String(text)) | (Value::String(text), Value::Bool(flag)) => {
@@ -38,7 +38,7 @@ pub fn alike(a: &Value, b: &Value) -> bool {
 }
 
 /// Whether each item of `a` matches one of its own in `b`, and none is left over.
-pub(super) fn pair_up(a: &[Value], b: &[Value], matches: fn(&Value, &Value) -> bool) -> bool {
+pub fn pair_up(a: &[Value], b: &[Value], matches: fn(&Value, &Value) -> bool) -> bool {
     let mut unmatched: Vec<&Value> = b.iter().collect();
     a.len() == b.len()
         && a.iter().all(|item| {

@@ -14,7 +14,7 @@ use cel::common::ast::{EntryExpr, Expr as Node, LiteralValue, operators};
 use cel::parser::PrattParser;
 
 pub use answer::means;
-pub use compare::{Mismatch, alike, mismatch, quantity};
+pub use compare::{Mismatch, alike, mismatch, pair_up, quantity};
 pub use fields::{LAST_APPLIED, field_path, last_applied};
 #[cfg(test)]
 pub use functions::FUNCTIONS;

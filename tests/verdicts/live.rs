@@ -55,8 +55,15 @@ fn a_file_counts_for_what_it_says_however_it_was_applied() {
 
     user.sh("cp ../lab/steps/settle/solution/job.yaml .; kubectl replace --force -f job.yaml");
     check().expect(0);
+    edit(&user.path("work/job.yaml"), "backoffLimit: 0", "backoffLimit: '0'");
+    check().expect(1).says("cannot be applied").says("backoffLimit");
+    edit(&user.path("work/job.yaml"), "backoffLimit: '0'", "backoffLimit: 0");
     edit(&user.path("work/job.yaml"), "      restartPolicy: Never\n", "");
     check().expect(1).says("cannot be applied").says("restartPolicy");
+
+    user.sh("sed -i 's/{ port: 80 }]/{ port: 80, nodePort: 30080 }]\\n  type: NodePort/' service.yaml; kubectl apply -f service.yaml");
+    edit(&user.path("work/service.yaml"), "port: 80,", "port: 80, protocol: tcp,");
+    user.run(&["check", "2"]).expect(1).says("Unsupported value: \"tcp\"");
 
     let refused = user.sh("kubectl scale deployment till --replicas=100000 2>&1 || true");
     assert!(refused.contains("at most 500 Pods"), "{refused}");
@@ -119,7 +126,7 @@ fn what_admission_and_the_scheduler_add_is_no_part_of_a_manifest() {
     user.run(&["check"]).expect(0);
     // The Pod comes before the account that it needs.
     user.run(&["grade", "./lab", "work"]).expect(0);
-    user.sh("kubectl get pod/a pvc/a serviceaccount/own -o yaml >first.yaml");
+    user.sh("kubectl debug a --image=b; kubectl get pod/a pvc/a serviceaccount/own -o yaml >first.yaml");
     user.run(&["check"]).expect(0);
     user.run(&["grade", "./lab", "work"]).expect(0);
 }
