@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Every built-in lab lints and passes `labrun test`. With --long, it does so with --mutate and under all of its seeds.
+# Every built-in lab lints and passes `labrun test --mutate` under one seed. --long adds the other seeds and the Argo CD labs.
 set -euo pipefail
 export LONG=${1-}
 labs=$(LABRUN_PATH='' "$LABRUN" list | cut -d' ' -f1)
@@ -15,8 +15,8 @@ prove() {
   if [ "$LONG" = --long ]; then
     flags=(--mutate)
   elif grep -qE '^needs:.*argocd' "labs/$1/lab.yaml"; then
-    # Only a real sync can judge many mutants of an Application, and each takes minutes.
-    flags=(--seed 1)
+    # These take over ten minutes each. verdicts.py and tests/gitops.rs cover them at every change.
+    return
   fi
   "$LABRUN" test "$1" "${flags[@]}" --jobs 2 >"$2/$1.out" 2>"$2/$1.err" || status=$?
   printf '\n-- %s (%d s)\n%s\n' "$1" "$SECONDS" "$(cat "$2/$1.out")"
