@@ -1,20 +1,11 @@
-//! labrun runs and grades hands-on Kubernetes labs. `docs/architecture.md` is the map of these modules.
+//! labrun runs and grades hands-on Kubernetes labs. This crate is its front end: `docs/architecture.md` is the map.
 
-mod addon;
-mod attempt;
-mod check;
 mod cli;
-mod cluster;
-mod error;
-mod evidence;
-mod expr;
-mod grade;
-mod lab;
-mod process;
-mod prove;
 mod report;
-mod store;
-mod text;
+mod scaffold;
+
+use labrun_core::{check, error, expr, lab, text};
+use labrun_engine::{addon, attempt, cluster, evidence, grade, library, process, selftest, store};
 
 fn main() -> std::process::ExitCode {
     (cli::main() as u8).into()

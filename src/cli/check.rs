@@ -38,7 +38,7 @@ impl Args {
         let mut attempt = self.which.find()?;
         let lab = attempt.lab()?;
         if lab.is_seeded() {
-            attempt.expect_own_seed()?;
+            attempt.ensure_own_seed()?;
         }
         let only = self.step.as_ref().map(|name| lab.step(name)).transpose()?;
         loop {
@@ -94,12 +94,12 @@ pub(super) fn point_onward(attempt: &Attempt, lab: &Lab) {
 
 /// With `patient`, it waits for what a controller has yet to write.
 pub(super) async fn judge(attempt: &Attempt, lab: &Lab, steps: &[Step], patient: bool) -> Result<Vec<StepVerdict>> {
-    attempt.expect_running()?;
-    let (site, workspace) = (attempt.site(lab).await?, attempt.workspace()?);
-    site.expect_working().await?;
+    attempt.ensure_running()?;
+    let (lab_cluster, workspace) = (attempt.lab_cluster(lab).await?, attempt.workspace()?);
+    lab_cluster.ensure_working().await?;
     let spinner = Spinner::new();
     let on_wait = |check: &Check| spinner.say(&format!("Waiting for the cluster to confirm: {}", check.title));
-    let judge = Judge { site: &site, workspace: &workspace, on_wait: patient.then_some(&on_wait) };
+    let judge = Judge { lab_cluster: &lab_cluster, workspace: &workspace, on_wait: patient.then_some(&on_wait) };
     let mut verdicts = Vec::new();
     for step in steps {
         verdicts.push(judge.step(step).await?);

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use crate::attempt::Attempt;
 use crate::cluster::Cluster;
-use crate::error::{Doing, Exit, Result};
+use crate::error::{Context, Exit, Result};
 use crate::{report, store};
 
 /// A throwaway cluster that has been idle for this long is not about to be started.
@@ -30,30 +30,30 @@ pub struct Args {
     yes: bool,
 }
 
-enum Litter {
+enum Removable {
     Attempt(Box<Attempt>),
-    Throwaway(Cluster),
+    TemporaryCluster(Cluster),
     /// A folder in the cache, and the lock that keeps a download out of it meanwhile.
     Cached(PathBuf, Option<std::fs::File>),
 }
 
 impl Args {
     pub async fn run(self) -> Result<Exit> {
-        let attempts = Attempt::all()?.into_iter().filter(|attempt| self.all || attempt.is_homeless());
-        let mut litter: Vec<Litter> = attempts.map(|attempt| Litter::Attempt(Box::new(attempt))).collect();
-        let asks = !litter.is_empty() && !self.yes && !self.dry_run && std::io::stdin().is_terminal();
-        litter.extend(throwaways().chain(cached(self.all)?));
-        if litter.is_empty() {
+        let attempts = Attempt::all()?.into_iter().filter(|attempt| self.all || attempt.workspace_missing());
+        let mut removable: Vec<Removable> = attempts.map(|attempt| Removable::Attempt(Box::new(attempt))).collect();
+        let asks = !removable.is_empty() && !self.yes && !self.dry_run && std::io::stdin().is_terminal();
+        removable.extend(temporary_clusters().chain(cached(self.all)?));
+        if removable.is_empty() {
             report::print("There is nothing to remove.\n")?;
         }
         if asks || self.dry_run {
-            litter.iter().try_for_each(|item| report::print(&format!("Would remove {}\n", item.describe())))?;
+            removable.iter().try_for_each(|item| report::print(&format!("Would remove {}\n", item.describe())))?;
         }
         if self.dry_run || (asks && !agrees()?) {
             return Ok(Exit::Passed);
         }
         let mut exit = Exit::Passed;
-        for item in litter {
+        for item in removable {
             let what = item.describe();
             match item.remove().await {
                 Ok(()) => report::print(&format!("Removed {what}\n"))?,
@@ -67,24 +67,26 @@ impl Args {
     }
 }
 
-impl Litter {
+impl Removable {
     fn describe(&self) -> String {
         let (what, dir) = match self {
             Self::Attempt(attempt) => {
-                let gone = if attempt.is_homeless() { ", which is gone" } else { "" };
+                let gone = if attempt.workspace_missing() { ", which is gone" } else { "" };
                 (format!("the cluster and progress of {}{gone}", attempt.record.workspace.display()), attempt.dir())
             }
-            Self::Throwaway(cluster) => (format!("the abandoned cluster {}", cluster.dir().display()), cluster.dir()),
+            Self::TemporaryCluster(cluster) => {
+                (format!("the abandoned cluster {}", cluster.dir().display()), cluster.dir())
+            }
             Self::Cached(dir, _) => (dir.display().to_string(), dir.as_path()),
         };
         let sizes = walkdir::WalkDir::new(dir).into_iter().flatten().filter_map(|entry| entry.metadata().ok());
-        report::harmless(&format!("{what} ({})", indicatif::HumanBytes(sizes.map(|found| found.len()).sum())))
+        report::sanitize(&format!("{what} ({})", indicatif::HumanBytes(sizes.map(|found| found.len()).sum())))
     }
 
     async fn remove(self) -> Result<()> {
         match self {
             Self::Attempt(attempt) => attempt.delete().await,
-            Self::Throwaway(cluster) => cluster.delete().await,
+            Self::TemporaryCluster(cluster) => cluster.delete().await,
             Self::Cached(dir, _lock) => store::remove_dir(&dir),
         }
     }
@@ -96,7 +98,7 @@ fn folders_in(dir: &Path) -> impl Iterator<Item = PathBuf> + use<> {
 }
 
 /// The clusters of this user's that a killed `grade` or `test` left.
-fn throwaways() -> impl Iterator<Item = Litter> {
+fn temporary_clusters() -> impl Iterator<Item = Removable> {
     use std::os::unix::fs::MetadataExt;
     let is_abandoned = |dir: &PathBuf| {
         let is_old = |found: &std::fs::Metadata| {
@@ -106,25 +108,26 @@ fn throwaways() -> impl Iterator<Item = Litter> {
             && dir.metadata().is_ok_and(|found| found.uid() == nix::unistd::geteuid().as_raw() && is_old(&found))
     };
     let clusters = folders_in(&std::env::temp_dir()).filter(is_abandoned).filter_map(|dir| Cluster::open(&dir).ok()?);
-    clusters.filter(|cluster| !cluster.plan().lasting && !cluster.is_running()).map(Litter::Throwaway)
+    clusters.filter(|cluster| !cluster.plan().lasting && !cluster.is_running()).map(Removable::TemporaryCluster)
 }
 
 /// Downloads that were cut short, and with `all` the programs too.
-fn cached(all: bool) -> Result<Vec<Litter>> {
-    let mut litter = Vec::new();
+fn cached(all: bool) -> Result<Vec<Removable>> {
+    let mut removable = Vec::new();
     for dir in folders_in(&store::cache_dir()?.join("programs")) {
         if dir.extension().is_some_and(|extension| extension == "partial") {
-            litter.extend(store::try_lock(&dir.with_extension("lock"))?.map(|lock| Litter::Cached(dir, Some(lock))));
+            removable
+                .extend(store::try_lock(&dir.with_extension("lock"))?.map(|lock| Removable::Cached(dir, Some(lock))));
         } else if all {
-            litter.push(Litter::Cached(dir, None));
+            removable.push(Removable::Cached(dir, None));
         }
     }
-    Ok(litter)
+    Ok(removable)
 }
 
 fn agrees() -> Result<bool> {
     eprint!("Go ahead? [y/N] ");
     let mut answer = String::new();
-    std::io::stdin().read_line(&mut answer).doing("read your answer")?;
+    std::io::stdin().read_line(&mut answer).context("read your answer")?;
     Ok(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))
 }

@@ -7,7 +7,7 @@ use super::progress::Spinner;
 use crate::attempt::Attempt;
 use crate::check::Status;
 use crate::cluster::{self, Backend, Cluster, Plan, TOOLS, User};
-use crate::error::{Doing, Error, Exit, Result};
+use crate::error::{Context, Error, Exit, Result};
 use crate::{process, report, store};
 
 /// A cluster's data takes about 130 MB, and the programs about 400 MB.
@@ -55,7 +55,7 @@ impl Args {
             let text = format!("not fetched yet: {}. `labrun setup` fetches them", names.join(", "));
             tell(
                 "programs",
-                missing.iter().try_for_each(|bundle| bundle.expect_fetchable()).map(|()| (Status::Error, text)),
+                missing.iter().try_for_each(|bundle| bundle.ensure_fetchable()).map(|()| (Status::Error, text)),
             )?;
         }
         for attempt in Attempt::all()? {
@@ -73,9 +73,9 @@ fn folder(dir: &Path, setting: &str) -> Result<Finding> {
     let nearest = dir.ancestors().find(|folder| folder.exists()).unwrap_or(dir);
     let help = format!("make it writable, or name another folder in {setting}");
     tempfile::tempfile_in(nearest)
-        .doing(format!("write to {}", dir.display()))
+        .context(format!("write to {}", dir.display()))
         .map_err(|error| error.with_help(help))?;
-    cluster::expect_room(dir)?;
+    cluster::ensure_room(dir)?;
     Ok(match cluster::free_space(dir) {
         Some(free) if free < DISK_NEEDED => {
             (Status::Error, format!("{} has only {} free; `labrun clean` may help", dir.display(), HumanBytes(free)))
@@ -124,16 +124,18 @@ async fn engine(backend: Backend) -> Result<Finding> {
 async fn trial() -> Result<Finding> {
     let (spinner, started) = (Spinner::new(), Instant::now());
     spinner.say("Trying a cluster");
-    let throwaway = Cluster::throwaway(Plan::bare()).await?;
+    let temporary = Cluster::temporary(Plan::bare()).await?;
     let version =
-        throwaway.cluster.api(User::Checker).await?.get_path("/version").await?.doing("use the API server")?;
+        temporary.cluster.api(User::Checker).await?.get_path("/version").await?.context("use the API server")?;
     let version = version["gitVersion"].as_str().unwrap_or_default();
     Ok((Status::Passed, format!("Kubernetes {version} started in {:.1} s", started.elapsed().as_secs_f64())))
 }
 
 fn describe(attempt: &Attempt) -> Finding {
     let (status, state) = match attempt.cluster.failure() {
-        _ if attempt.is_homeless() => (Status::Error, "its workspace is gone; `labrun clean` removes it".to_owned()),
+        _ if attempt.workspace_missing() => {
+            (Status::Error, "its workspace is gone; `labrun clean` removes it".to_owned())
+        }
         _ if attempt.cluster.is_running() => (Status::Passed, "running".to_owned()),
         Some(why) => (Status::Error, format!("stopped, because {why}\n`labrun start` resumes it")),
         None => (Status::Passed, "stopped".to_owned()),

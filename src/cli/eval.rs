@@ -1,8 +1,8 @@
 use super::Which;
 use crate::error::{Error, Exit, Result};
 use crate::expr::Failure;
-use crate::prove::inspect;
 use crate::report;
+use crate::selftest::inspect;
 
 /// Show the evidence that a step's checks see in a running attempt, or try an expression on it
 #[derive(clap::Args)]
@@ -21,17 +21,17 @@ impl Args {
         let attempt = self.which.find()?;
         let lab = attempt.lab()?;
         let step = lab.step(&self.step)?;
-        attempt.expect_running()?;
-        let (site, workspace) = (attempt.site(&lab).await?, attempt.workspace()?);
+        attempt.ensure_running()?;
+        let (lab_cluster, workspace) = (attempt.lab_cluster(&lab).await?, attempt.workspace()?);
         let value = match &self.expression {
-            Some(source) => inspect::evaluate(&site, &workspace, step, source).await?,
-            None => Ok(inspect::all_names(&site, &workspace, step).await?),
+            Some(source) => inspect::evaluate(&lab_cluster, &workspace, step, source).await?,
+            None => Ok(inspect::all_names(&lab_cluster, &workspace, step).await?),
         };
         match value {
-            Ok(value) => report::print(&report::harmless(&format!("{value:#}\n"))).map(|()| Exit::Passed),
+            Ok(value) => report::print(&report::sanitize(&format!("{value:#}\n"))).map(|()| Exit::Passed),
             Err(Failure::Broken(why)) => Err(Error::lab(why)),
             Err(why) => {
-                eprintln!("It has no value, so a check of it would fail: {}", report::harmless(&why.to_string()));
+                eprintln!("It has no value, so a check of it would fail: {}", report::sanitize(&why.to_string()));
                 Ok(Exit::FellShort)
             }
         }

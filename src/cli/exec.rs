@@ -20,7 +20,7 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result<Exit> {
         let attempt = self.which.find()?;
-        attempt.expect_running()?;
+        attempt.ensure_running()?;
         become_command(&attempt, &self.command, BTreeMap::new())
     }
 }

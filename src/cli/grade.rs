@@ -7,9 +7,9 @@ use indicatif::{ProgressBar, ProgressStyle};
 use super::output::Output;
 use crate::check::{Report, Submission};
 use crate::cluster::{Backend, kind};
-use crate::error::{Doing, Error, Exit, Result};
+use crate::error::{Context, Error, Exit, Result};
 use crate::grade::{self, Entry, Grader, Shard};
-use crate::lab::{DEFAULT_LANGUAGE, Folder, Lab};
+use crate::lab::{DEFAULT_LANGUAGE, Lab};
 use crate::{addon, process};
 
 /// Grade submissions from their files alone, each on a fresh cluster
@@ -42,7 +42,7 @@ pub struct Args {
 
 impl Args {
     pub async fn run(self) -> Result<Exit> {
-        let folder = Folder::find(&self.lab)?;
+        let folder = crate::library::Library::find(&self.lab)?;
         let outline = Lab::load(&folder, "", DEFAULT_LANGUAGE)?;
         let class = grade::entries(&self.dirs)?;
         let secrets = class.iter().map(|entry| entry.path.clone()).chain([PathBuf::from(&folder.location)]).collect();
@@ -54,7 +54,7 @@ impl Args {
         let plan = self.output.plan(entries.len())?;
         let backend = Backend::choose(self.backend, &outline.needs)?;
         let grader = Grader { folder: &folder, outline: &outline, backend, secrets, seeds };
-        self.expect_confinement(&outline)?;
+        self.ensure_confinement(&outline)?;
 
         let mut graded: Vec<Option<Submission>> = vec![None; entries.len()];
         let (stopped, interrupted) = tokio::select! {
@@ -71,7 +71,7 @@ impl Args {
         Ok(if interrupted { Exit::Interrupted } else { exit })
     }
 
-    fn expect_confinement(&self, lab: &Lab) -> Result<()> {
+    fn ensure_confinement(&self, lab: &Lab) -> Result<()> {
         match process::confinement_gap().filter(|_| lab.runs_learner_scripts()) {
             Some(gap) if !self.unconfined => {
                 Err(Error::environment(format!("{} runs learners' scripts, and {gap}", lab.id)).with_help(
@@ -95,7 +95,7 @@ impl Args {
             );
         }
         let style =
-            ProgressStyle::with_template("Grading {wide_bar} {pos}/{len}, {eta} left").doing("show progress")?;
+            ProgressStyle::with_template("Grading {wide_bar} {pos}/{len}, {eta} left").context("show progress")?;
         let bar =
             ProgressBar::new(entries.len() as u64).with_style(style).with_finish(indicatif::ProgressFinish::AndClear);
         bar.tick();

@@ -34,7 +34,7 @@ use clap::{Parser, Subcommand};
 use tokio::signal::unix::{SignalKind, signal};
 
 use crate::attempt::Attempt;
-use crate::error::{Doing, Error, Exit, Result};
+use crate::error::{Context, Error, Exit, Result};
 
 /// Hands-on Kubernetes labs, checked against a real cluster
 #[derive(Parser)]
@@ -124,7 +124,8 @@ fn on_runtime(command: Command) -> Result<Exit> {
         reason = "ring has no post-quantum key exchange, but kube uses it and it builds with a C compiler alone"
     )]
     let _ = rustls::crypto::ring::default_provider().install_default();
-    let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build().doing("start")?;
+    let runtime =
+        tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build().context("start")?;
     let done = runtime.block_on(async {
         match command {
             Command::Supervise { dir } => {
@@ -173,7 +174,7 @@ async fn run(command: Command) -> Result<Exit> {
 
 /// Ends when the user presses Ctrl-C, the terminal closes or labrun is asked to end.
 fn interruption() -> Result<impl Future<Output = ()>> {
-    let listen = |kind| signal(kind).doing("listen for signals");
+    let listen = |kind| signal(kind).context("listen for signals");
     let (mut interrupt, mut terminate, mut hangup) =
         (listen(SignalKind::interrupt())?, listen(SignalKind::terminate())?, listen(SignalKind::hangup())?);
     Ok(async move {

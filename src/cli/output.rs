@@ -60,7 +60,7 @@ impl Output {
     pub fn plan(&self, submissions: usize) -> Result<Plan> {
         let mut targets: Vec<(Format, Destination)> = Vec::new();
         for (format, path) in self.pairs()? {
-            format.expect_usable(submissions)?;
+            format.ensure_usable(submissions)?;
             let destination = Destination::at(path)?;
             if let Some((other, _)) = targets.iter().find(|(_, taken)| *taken == destination) {
                 return Err(Error::usage(format!("{other} and {format} would both go to {destination}"))

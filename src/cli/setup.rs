@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use crate::addon;
 use crate::cluster::{Backend, Cluster, Plan, kind};
 use crate::error::{Exit, Result};
-use crate::lab::{DEFAULT_LANGUAGE, Folder, Lab};
+use crate::lab::{DEFAULT_LANGUAGE, Lab};
 
 /// Fetch the programs ahead of time, and try them
 #[derive(clap::Args)]
@@ -24,7 +24,8 @@ pub struct Args {
 
 impl Args {
     pub async fn run(self) -> Result<Exit> {
-        let lab = self.lab.map(|name| Lab::load(&Folder::find(&name)?, "", DEFAULT_LANGUAGE)).transpose()?;
+        let lab =
+            self.lab.map(|name| Lab::load(&crate::library::Library::find(&name)?, "", DEFAULT_LANGUAGE)).transpose()?;
         let (needs, images) = lab.map(|lab| (lab.needs, lab.images)).unwrap_or_default();
         let backend = Backend::choose(self.backend, &needs)?;
         for bundle in addon::programs(backend, &needs) {
@@ -36,7 +37,7 @@ impl Args {
         } else if backend == Backend::Local {
             // A first boot proves that the programs run here, and leaves in the cache what makes later ones quick.
             for plan in [Plan { needs, ..Plan::bare() }, Plan { lean: true, ..Plan::bare() }] {
-                Cluster::throwaway(plan).await?;
+                Cluster::temporary(plan).await?;
             }
         }
         eprintln!("The programs are ready.");

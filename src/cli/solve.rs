@@ -40,20 +40,20 @@ async fn solve(attempt: &mut Attempt, lab: &Lab, step: &Step) -> Result<Exit> {
         eprintln!("Step {number} already passes, so nothing was run.");
         return Ok(Exit::Passed);
     }
-    attempt.expect_reached(lab, step).await?;
+    attempt.ensure_reached(lab, step).await?;
     report::print(&markdown::solution(lab, step))?;
 
     let (spinner, mut kept) = (Spinner::new(), String::new());
     spinner.say("Running the solution");
     let printed = attempt.solve(lab, step, |files| kept = report::attempt::kept(files)).await;
     drop(spinner);
-    report::print(&(report::harmless(printed.as_deref().unwrap_or_default()) + &kept + "\n"))?;
+    report::print(&(report::sanitize(printed.as_deref().unwrap_or_default()) + &kept + "\n"))?;
     let way_out = format!(
         "The solution expects the cluster as it is at the start of the step.\n`labrun reset {number}` puts it there; then solve again."
     );
     match printed {
         Err(error) if error.fault == Fault::Lab => {
-            eprintln!("{}\n\n{way_out}", report::harmless(&error.message));
+            eprintln!("{}\n\n{way_out}", report::sanitize(&error.message));
             return Ok(Exit::FellShort);
         }
         printed => printed?,

@@ -1,10 +1,9 @@
 use std::io::IsTerminal;
 use std::path::PathBuf;
 
-use crate::attempt::{Arrival, Attempt, StartOptions, shell_word};
+use crate::attempt::{Attempt, StartKind, StartOptions, shell_word};
 use crate::cluster::Backend;
 use crate::error::{Exit, Result};
-use crate::lab::Folder;
 use crate::report::{self, markdown};
 
 /// Begin a lab, or resume one, on a cluster of its own
@@ -37,7 +36,7 @@ impl Args {
             None => Attempt::find(self.dir.as_deref()).map(|found| (found.record.lab, Some(found.record.workspace)))?,
         };
         let options = StartOptions { dir, backend: self.backend, language: self.lang, seed: self.seed };
-        let (mut attempt, lab, arrival) = Attempt::prepare(&Folder::find(&lab)?, options).await?;
+        let (mut attempt, lab, start_kind) = Attempt::prepare(&crate::library::Library::find(&lab)?, options).await?;
         super::reset::boot(&mut attempt, &lab).await?;
 
         if attempt.record.passed.is_empty() {
@@ -48,13 +47,13 @@ impl Args {
         if let Some(step) = attempt.current_step(&lab) {
             report::print(&markdown::step(&lab, step))?;
         }
-        match arrival {
-            Arrival::New => {}
-            Arrival::Resumed => eprintln!("\nResumed, with the cluster as you left it."),
-            Arrival::WithoutFiles => eprintln!(
+        match start_kind {
+            StartKind::New => {}
+            StartKind::Resumed => eprintln!("\nResumed, with the cluster as you left it."),
+            StartKind::WithoutFiles => eprintln!(
                 "\nThe workspace was gone, so this one is new, but the cluster is as you left it.\nPut your files back, or start over with `labrun reset`."
             ),
-            Arrival::WithoutCluster => eprintln!(
+            StartKind::WithoutCluster => eprintln!(
                 "\nThis workspace was begun on another cluster, and `labrun check` counts only\nwhat is done on this new one. `labrun grade {} .` judges the files alone.",
                 shell_word(attempt.record.lab.as_ref())
             ),

@@ -5,9 +5,9 @@ use tokio::sync::Semaphore;
 use super::progress::Spinner;
 use crate::cluster::{Backend, kind};
 use crate::error::{Exit, Result};
-use crate::lab::{Folder, Lab};
-use crate::prove::Prover;
+use crate::lab::Lab;
 use crate::report::{self, proof};
+use crate::selftest::SelfTest;
 use crate::{addon, grade};
 
 /// Prove a lab on real clusters: its checks fail before each solution and pass after it
@@ -40,7 +40,7 @@ enum Format {
 
 impl Args {
     pub async fn run(self) -> Result<Exit> {
-        let folder = Folder::find(&self.lab)?;
+        let folder = crate::library::Library::find(&self.lab)?;
         let outline = Lab::lint(&folder)?;
         let backend = Backend::choose(self.backend, &outline.needs)?;
         addon::fetch(backend, &outline.needs).await?;
@@ -53,10 +53,10 @@ impl Args {
         let jobs = self.jobs.map_or_else(|| grade::default_jobs(backend, &outline), usize::from);
         let clusters = Semaphore::new(jobs.min(Semaphore::MAX_PERMITS));
         let spinner = Spinner::new();
-        let on_progress = |message: &str| spinner.say(&report::harmless(message));
-        let prover =
-            Prover { folder: &folder, backend, seeds, mutate: self.mutate, clusters, on_progress: &on_progress };
-        let proof = prover.prove(&outline).await?;
+        let on_progress = |message: &str| spinner.say(&report::sanitize(message));
+        let self_test =
+            SelfTest { folder: &folder, backend, seeds, mutate: self.mutate, clusters, on_progress: &on_progress };
+        let proof = self_test.run(&outline).await?;
         drop(spinner);
         report::print(&match self.format {
             Format::Text => proof::render(&proof),

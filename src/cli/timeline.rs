@@ -1,6 +1,5 @@
 use super::Which;
 use crate::error::{Error, Exit, Result};
-use crate::evidence::history::History;
 use crate::evidence::timeline::{self, Timelines};
 use crate::lab::format::TimelineSource;
 use crate::report;
@@ -35,7 +34,7 @@ impl Args {
             )?;
         let cluster = self.which.find()?.cluster;
         let namespace = self.namespace.as_deref().unwrap_or(&cluster.plan().namespace);
-        let history = History::read(&cluster.audit_log())?;
+        let history = crate::evidence::history::read(&cluster.audit_log())?;
         let fields = if self.fields.is_empty() { USUAL_FIELDS.map(str::to_owned).into() } else { self.fields };
         let source = TimelineSource {
             resource: timeline::resource_of(&history, kind, name, namespace)?,

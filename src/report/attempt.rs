@@ -2,8 +2,8 @@
 
 use super::layout::{self, BOLD, DIM};
 use super::text::{headline, mark, score};
-use super::{harmless, text};
-use crate::attempt::{Attempt, Kept};
+use super::{sanitize, text};
+use crate::attempt::{Attempt, KeptFiles};
 use crate::check::{Status, StepVerdict};
 use crate::lab::{Lab, Step};
 
@@ -18,10 +18,10 @@ fn sign(attempt: &Attempt, step: &Step, current: Option<&Step>) -> String {
 /// Each step as it stood when last checked, with a pointer at the current one.
 pub fn status(attempt: &Attempt, lab: &Lab) -> String {
     let (record, current) = (&attempt.record, attempt.current_step(lab));
-    let state = if attempt.expect_running().is_ok() { "running" } else { "stopped; `labrun start` resumes it" };
-    let gone = if attempt.is_homeless() { " (gone)" } else { "" };
+    let state = if attempt.ensure_running().is_ok() { "running" } else { "stopped; `labrun start` resumes it" };
+    let gone = if attempt.workspace_missing() { " (gone)" } else { "" };
     let mut text =
-        harmless(&format!("{} in {}{gone}\nThe cluster is {state}.\n\n", lab.id, record.workspace.display()));
+        sanitize(&format!("{} in {}{gone}\nThe cluster is {state}.\n\n", lab.id, record.workspace.display()));
     let points = |step: &Step| if record.passed.contains(&step.id) { step.points } else { 0 };
     for step in &lab.steps {
         let title = format!("{:<2} {}", step.number, step.title);
@@ -54,22 +54,22 @@ pub fn checks(verdict: &StepVerdict) -> String {
 /// A problem that is not the learner's.
 pub fn trouble(error: &crate::error::Error) -> String {
     let lines =
-        harmless(&[Some(error.message.as_str()), error.help.as_deref()].map(Option::unwrap_or_default).join("\n"));
+        sanitize(&[Some(error.message.as_str()), error.help.as_deref()].map(Option::unwrap_or_default).join("\n"));
     format!("{} {}", mark(Status::Error), &layout::fill(lines.trim_end(), layout::width(), "  ", "  ")[2..])
 }
 
 /// Which of the learner's files were replaced, and where they are.
-pub fn kept(kept: &Kept) -> String {
+pub fn kept(kept: &KeptFiles) -> String {
     let names: Vec<&str> = kept.names().collect();
     if names.is_empty() {
         return String::new();
     }
-    let list = layout::fill(&harmless(&names.join("  ")), layout::width(), "  ", "  ");
-    format!("Your files are kept in {}:\n{list}", harmless(&kept.dir.to_string_lossy()))
+    let list = layout::fill(&sanitize(&names.join("  ")), layout::width(), "  ", "  ");
+    format!("Your files are kept in {}:\n{list}", sanitize(&kept.dir.to_string_lossy()))
 }
 
 /// One line of `doctor`.
 pub fn finding(status: Status, topic: &str, text: &str) -> String {
-    let lines = layout::fill(&harmless(text), layout::width(), &format!("  {topic:12}"), &" ".repeat(14));
+    let lines = layout::fill(&sanitize(text), layout::width(), &format!("  {topic:12}"), &" ".repeat(14));
     format!("{} {}", mark(status), &lines[2..])
 }

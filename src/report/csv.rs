@@ -3,7 +3,7 @@
 use super::visible;
 use super::wording::trouble;
 use crate::check::{Report, Submission};
-use crate::error::{Doing, Result};
+use crate::error::{Context, Result};
 
 pub fn render(report: &Report) -> Result<String> {
     let steps = report.submissions.first().map_or(&[][..], |first| &first.steps);
@@ -12,9 +12,9 @@ pub fn render(report: &Report) -> Result<String> {
     header.extend(["error", "notes"].map(str::to_owned));
     let mut table = csv::Writer::from_writer(Vec::new());
     for record in [header].into_iter().chain(report.submissions.iter().map(row)) {
-        table.write_record(record).doing("write CSV")?;
+        table.write_record(record).context("write CSV")?;
     }
-    let text = String::from_utf8(table.into_inner().doing("write CSV")?).doing("write CSV")?;
+    let text = String::from_utf8(table.into_inner().context("write CSV")?).context("write CSV")?;
     // Without the mark, Excel reads UTF-8 in a legacy encoding. Plain ASCII spares other readers the mark.
     Ok(if text.is_ascii() { text } else { format!("\u{feff}{text}") })
 }

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use nix::unistd::{AccessFlags, access};
 use tempfile::NamedTempFile;
 
-use crate::error::{Doing, Error, Result};
+use crate::error::{Context, Error, Result};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Destination {
@@ -60,14 +60,14 @@ impl Destination {
             }
             Self::File(path) => replace(path, &plain()),
         };
-        written.doing(format!("write {self}"))
+        written.context(format!("write {self}"))
     }
 
     /// Leaves no file, so that an older one is not taken for this run's result.
     pub fn clear(&self) -> Result<()> {
         match self {
             Self::File(path) if path.symlink_metadata().is_ok() => {
-                fs::remove_file(path).doing(format!("remove {self}"))
+                fs::remove_file(path).context(format!("remove {self}"))
             }
             _ => Ok(()),
         }

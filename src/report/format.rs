@@ -42,7 +42,7 @@ impl Format {
     }
 
     /// Refuses now what [`Self::render`] could not do for this many submissions.
-    pub fn expect_usable(self, submissions: usize) -> Result<()> {
+    pub fn ensure_usable(self, submissions: usize) -> Result<()> {
         if matches!(self, Self::Gradescope | Self::Classroom50) && submissions != 1 {
             return Err(Error::usage(format!("--format {self} holds one submission, and there are {submissions}"))
                 .with_help("grade one folder at a time, or use --format csv for a class"));
@@ -75,7 +75,7 @@ impl Format {
 
     /// Nothing if the format cannot say that a submission has no score.
     pub fn render(self, view: &Report) -> Result<Option<String>> {
-        self.expect_usable(view.submissions.len())?;
+        self.ensure_usable(view.submissions.len())?;
         Ok(match self {
             Self::Text => Some(text::class(view)),
             Self::Json => Some(json::render(view)),

@@ -7,7 +7,7 @@ use std::io::Write;
 
 use super::wording::{count, explain, explain_check, points, step_name, trouble};
 use crate::check::{CheckVerdict, Report, Status, StepVerdict, Submission};
-use crate::error::{Doing, Result};
+use crate::error::{Context, Result};
 use crate::text::shorten;
 
 /// GitHub drops a step's further annotations of one level without a word.
@@ -87,7 +87,7 @@ pub fn append_summary(report: &Report) -> Result<()> {
         let used = usize::try_from(file.metadata()?.len()).unwrap_or(usize::MAX);
         file.write_all(summary(report, MAX_SUMMARY.saturating_sub(used)).as_bytes())
     };
-    append().doing(format!("write the job summary to {}", path.display()))
+    append().context(format!("write the job summary to {}", path.display()))
 }
 
 /// Markdown of at most `room` bytes. Scores come first, so explanations are what a large class loses.

@@ -9,7 +9,7 @@ use sha2::{Digest, Sha256};
 
 use super::wording::{count, place, points, step_name, trouble};
 use crate::check::{CheckVerdict, Report, Status, StepVerdict, Submission};
-use crate::error::{Doing, Result};
+use crate::error::{Context, Result};
 
 const TEMPLATE: &str = include_str!("html/page.html");
 const STYLE: &str = include_str!("html/page.css");
@@ -42,8 +42,8 @@ pub fn render(report: &Report) -> Result<String> {
         "script": SCRIPT,
         "script_hash": base64::engine::general_purpose::STANDARD.encode(Sha256::digest(SCRIPT)),
     });
-    let context = tera::Context::from_serialize(&page).doing("write the HTML page")?;
-    tera::Tera::one_off(TEMPLATE, &context, true).doing("write the HTML page")
+    let context = tera::Context::from_serialize(&page).context("write the HTML page")?;
+    tera::Tera::one_off(TEMPLATE, &context, true).context("write the HTML page")
 }
 
 fn mean(scores: &[u32]) -> Option<String> {

@@ -6,12 +6,12 @@ use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 
 use super::wording::{explain, step_name};
 use crate::check::{Report, Status, StepVerdict, Submission};
-use crate::error::{Doing, Result};
+use crate::error::{Context, Result};
 
 pub fn render(report: &Report) -> Result<String> {
     let mut document = quick_junit::Report::new(&report.lab);
     document.add_test_suites(report.submissions.iter().map(suite));
-    document.to_string().doing("write JUnit XML")
+    document.to_string().context("write JUnit XML")
 }
 
 fn suite(submission: &Submission) -> TestSuite {

@@ -4,8 +4,8 @@ use anstyle::Style;
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 use textwrap::core::display_width;
 
-use super::harmless;
 use super::layout::{self, BOLD, CODE, DIM};
+use super::sanitize;
 use crate::lab::{Lab, Step};
 
 /// Stands for a space that a line must not break at.
@@ -28,7 +28,7 @@ pub fn hints(step: &Step, count: usize) -> String {
 /// The files and the commands that do a step.
 pub fn solution(lab: &Lab, step: &Step) -> String {
     let section =
-        |title: &str, text: &str| format!("{BOLD}{}{BOLD:#}\n{}\n", harmless(title), code_block(&harmless(text), ""));
+        |title: &str, text: &str| format!("{BOLD}{}{BOLD:#}\n{}\n", sanitize(title), code_block(&sanitize(text), ""));
     let mut text = render(&format!("# Solution to step {}: {}", step.number, step.title)) + "\n";
     text.extend(lab.files_in(&step.own("solution")).map(|(path, content)| section(path, content)));
     let scripts = scripts_run_by(lab, step);
@@ -72,7 +72,7 @@ fn code_block(code: &str, indent: &str) -> String {
 
 fn render_at(markdown: &str, width: usize, styled: bool) -> String {
     let mut page = Page { width, styled, ..Page::default() };
-    Parser::new_ext(&harmless(markdown), Options::ENABLE_TABLES).for_each(|event| page.add(event));
+    Parser::new_ext(&sanitize(markdown), Options::ENABLE_TABLES).for_each(|event| page.add(event));
     page.text
 }
 
@@ -257,7 +257,6 @@ impl Page {
 mod tests {
     use super::*;
     use crate::attempt::language;
-    use crate::lab::Folder;
 
     fn plain(markdown: &str, width: usize, styled: bool) -> String {
         anstream::adapter::strip_str(&render_at(markdown, width, styled)).to_string()
@@ -275,8 +274,8 @@ mod tests {
 
     #[test]
     fn the_prose_of_every_built_in_lab_fits() {
-        for name in Folder::built_in_names() {
-            let folder = Folder::find(name).unwrap();
+        for name in crate::library::Library::built_in_names() {
+            let folder = crate::library::Library::find(name).unwrap();
             for language in language::offered(&folder) {
                 let lab = Lab::load(&folder, "", language).unwrap();
                 let texts = lab.steps.iter().flat_map(|step| step.hints.iter().chain([&step.text]));

@@ -25,7 +25,7 @@ use std::io::Write;
 pub use destination::Destination;
 pub use format::Format;
 
-use crate::error::{Doing, Result};
+use crate::error::{Context, Result};
 
 /// Writes to standard output, dropping the colours where it is no terminal or `NO_COLOR` is set.
 pub fn print(text: &str) -> Result<()> {
@@ -33,12 +33,12 @@ pub fn print(text: &str) -> Result<()> {
     match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
         // `labrun show | head` is no failure.
         Err(error) if error.kind() == std::io::ErrorKind::BrokenPipe => Ok(()),
-        written => written.doing("write to standard output"),
+        written => written.context("write to standard output"),
     }
 }
 
 /// A learner's text with the characters that could drive a terminal or reorder a line spelt out.
-pub fn harmless(text: &str) -> String {
+pub fn sanitize(text: &str) -> String {
     let mut text = text.to_owned();
     visible::spell_out(&mut text, &['\n', '\t']);
     text

@@ -2,15 +2,15 @@
 
 use std::fmt::Write;
 
-use super::{harmless, text};
+use super::{sanitize, text};
 use crate::check::Status;
-use crate::prove::{Finding, Proof};
+use crate::selftest::{Finding, Proof};
 
 pub fn render(proof: &Proof) -> String {
     let mut out = String::new();
     for trial in &proof.trials {
         let negation = if trial.status == Status::Passed { "" } else { "it is not true that " };
-        let _ = writeln!(out, "{} {}: {negation}{}", text::mark(trial.status), harmless(&trial.name), trial.claim);
+        let _ = writeln!(out, "{} {}: {negation}{}", text::mark(trial.status), sanitize(&trial.name), trial.claim);
         out.extend(trial.findings.iter().map(|found| textwrap::indent(&finding(found), "    ")));
     }
     let findings = || proof.trials.iter().flat_map(|trial| &trial.findings);
@@ -27,7 +27,7 @@ pub fn render(proof: &Proof) -> String {
 
 fn finding(found: &Finding) -> String {
     let verdict = found.step.as_ref().map(|verdict| text::step(verdict, 3)).unwrap_or_default();
-    format!("{}\n{}", harmless(&found.message), textwrap::indent(&verdict, "  "))
+    format!("{}\n{}", sanitize(&found.message), textwrap::indent(&verdict, "  "))
 }
 
 pub fn json(proof: &Proof) -> String {

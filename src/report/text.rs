@@ -5,8 +5,8 @@ use std::fmt::Write;
 use anstyle::AnsiColor;
 use unicode_width::UnicodeWidthStr;
 
-use super::harmless;
 use super::layout::{self, BOLD, DIM};
+use super::sanitize;
 use crate::check::{CheckVerdict, Report, Status, StepVerdict, Submission};
 
 /// The column where a step's score ends.
@@ -48,7 +48,7 @@ pub fn submission(submission: &Submission) -> String {
 pub fn class(report: &Report) -> String {
     let mut text = String::new();
     for one in &report.submissions {
-        text += &headline(&mark(one.status), &harmless(&one.name).replace('\n', " "), &score(one.score, one.max_score));
+        text += &headline(&mark(one.status), &sanitize(&one.name).replace('\n', " "), &score(one.score, one.max_score));
         let body = match &one.error {
             Some(error) => paragraph(&format!("Not graded: {}", error.message), ""),
             None => one
@@ -92,7 +92,7 @@ pub fn fault(check: &CheckVerdict) -> String {
     match (&check.file, check.line) {
         (Some(file), Some(line)) => {
             let _ =
-                writeln!(text, "{BOLD}{file}:{line}{BOLD:#}  {}", harmless(check.found.as_deref().unwrap_or_default()));
+                writeln!(text, "{BOLD}{file}:{line}{BOLD:#}  {}", sanitize(check.found.as_deref().unwrap_or_default()));
         }
         (Some(file), None) if !check.message.starts_with(file.as_str()) => {
             let _ = writeln!(text, "{BOLD}{file}{BOLD:#}");
@@ -109,7 +109,7 @@ pub fn fault(check: &CheckVerdict) -> String {
         .chain(check.expected.iter().map(|said| ("the cluster said", said)))
         .chain(check.look.iter().map(|command| ("look", command)));
     for (label, content) in labelled {
-        let content = harmless(content);
+        let content = sanitize(content);
         let content = if content.contains('\n') {
             format!("\n{}", textwrap::indent(&content, "  "))
         } else {
@@ -122,5 +122,5 @@ pub fn fault(check: &CheckVerdict) -> String {
 
 /// Wrapped so that it still fits when indented.
 fn paragraph(text: &str, indent: &str) -> String {
-    layout::fill(&harmless(text), layout::width() - 2, indent, indent)
+    layout::fill(&sanitize(text), layout::width() - 2, indent, indent)
 }

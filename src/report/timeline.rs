@@ -3,7 +3,7 @@
 use serde_json::Value;
 use unicode_width::UnicodeWidthStr;
 
-use super::harmless;
+use super::sanitize;
 use crate::text::shorten;
 
 const WIDEST_VALUE: usize = 60;
@@ -52,7 +52,7 @@ fn cell(value: &Value) -> String {
         Value::String(text) => text.replace(['\n', '\t'], " "),
         other => other.to_string(),
     };
-    harmless(&shorten(&text, WIDEST_VALUE))
+    sanitize(&shorten(&text, WIDEST_VALUE))
 }
 
 #[cfg(test)]

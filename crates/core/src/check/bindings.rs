@@ -1,0 +1,156 @@
+//! A group's variables, evidence and `let`s, bound so that expressions can use them.
+
+use std::collections::HashMap;
+
+use serde_json::Value;
+
+use crate::expr::{Expr, Failure, Scope};
+use crate::lab::{CheckScope, Shape, Source};
+use crate::record::{Fact, Facts, Found, line_of};
+use crate::text::{self, Path, Segment, value_at};
+
+/// Fields whose type is up to the learner. The first five take a number, or else a name or a percentage. A request may be
+/// a JSON patch, which is a list, and the response to a refused one is a `Status`.
+const LOOSELY_TYPED: [&str; 7] =
+    ["minAvailable", "maxUnavailable", "maxSurge", "port", "targetPort", "request", "response"];
+
+pub struct Bindings<'a> {
+    check_scope: &'a CheckScope,
+    facts: &'a Facts,
+    scope: Scope,
+    /// Whether the learner's files were made on another cluster.
+    pub(super) replayed: bool,
+    /// The names that have no value, and why.
+    unbound: HashMap<&'a str, Failure>,
+}
+
+/// A place in one of the learner's files.
+pub(super) struct FilePosition<'a> {
+    pub file: &'a str,
+    pub shape: Shape,
+    pub known: &'a Found,
+    pub path: Path,
+}
+
+impl FilePosition<'_> {
+    /// The line and what stands on it, unless the spot is the whole of a file of several lines.
+    pub fn line(&self) -> Option<(usize, Option<String>)> {
+        let (document, text) = (&self.known.document, self.known.text.as_deref()?);
+        let placed = (1..=self.path.len()).any(|length| document.lines.contains_key(&self.path[..length]));
+        let line = if placed {
+            document.line(&self.path)
+        } else {
+            (text.trim_end().lines().count() == 1 && self.path.is_empty()).then_some(1)?
+        };
+        Some((line, line_of(text, line)))
+    }
+
+    /// Whether the value here is the API server's default, and not in the file.
+    pub fn is_default(&self) -> bool {
+        let lines = &self.known.document.lines;
+        // A Secret's data may be written as stringData.
+        let is_renamed = self.known.document.value["kind"] == "Secret";
+        self.shape == Shape::Applied && !is_renamed && !lines.is_empty() && !lines.contains_key(&self.path)
+    }
+
+    /// A sentence on a character that cannot be seen, on this line or, if the spot has none, anywhere in the file.
+    pub fn odd_character(&self) -> Option<String> {
+        let (line, said) = text::odd_character(self.known.text.as_deref()?)?;
+        // In a typed answer they are passed over, unless they stand for bytes that could not be read.
+        let matters = !matches!(self.shape, Shape::KeyValue | Shape::Table)
+            || line_of(self.known.text.as_deref()?, line)?.contains(char::REPLACEMENT_CHARACTER);
+        (matters && (self.value().is_none() || self.line().is_none_or(|(own, _)| own == line))).then_some(said)
+    }
+
+    pub fn value(&self) -> Option<&Value> {
+        value_at(&self.known.document.value, &self.path)
+    }
+}
+
+impl<'a> Bindings<'a> {
+    pub fn bind(check_scope: &'a CheckScope, facts: &'a Facts, replayed: bool) -> Self {
+        let mut bindings = Self { check_scope, facts, scope: Scope::new(replayed), replayed, unbound: HashMap::new() };
+        for (name, value) in &check_scope.values {
+            bindings.scope.set(name, value);
+        }
+        for (name, source) in &check_scope.evidence {
+            match facts.get(source) {
+                Some(Fact::Found(known)) => bindings.scope.set(name, &known.document.value),
+                Some(Fact::Missing(missing)) => {
+                    drop(bindings.unbound.insert(name, Failure::Data(missing.message.clone())))
+                }
+                _ => drop(bindings.unbound.insert(name, Failure::Data(format!("`{name}` was not gathered")))),
+            }
+        }
+        for (name, expr) in &check_scope.lets {
+            match bindings.eval(expr) {
+                Ok(value) => bindings.scope.set(name, &value),
+                Err(failure) => drop(bindings.unbound.insert(name, failure)),
+            }
+        }
+        bindings
+    }
+
+    pub(super) fn set_item(&mut self, item: &Value) {
+        self.scope.set("item", item);
+    }
+
+    /// A failure is [`Failure::Broken`], with the expression's place in the lab, or else [`Failure::Data`].
+    pub fn eval(&self, expr: &Expr) -> Result<Value, Failure> {
+        if let Some(failure) = expr.names().iter().find_map(|name| self.unbound.get(name.as_str())) {
+            return Err(failure.clone());
+        }
+        self.scope.eval(expr).map_err(|failure| match failure {
+            Failure::Data(why) => Failure::Data(why),
+            // The learner chooses a value's type only in YAML that no server has validated, and in a few fields.
+            Failure::Type(why) if self.reads_free_yaml(expr) || self.reads_loose_field(expr) => {
+                Failure::Data(format!("a value has the wrong type ({why})"))
+            }
+            Failure::Type(why) | Failure::Broken(why) => broken(expr, &why),
+        })
+    }
+
+    fn reads_loose_field(&self, expr: &Expr) -> bool {
+        let through_let =
+            |name: &String| self.check_scope.lets.get(name).is_some_and(|inner| self.reads_loose_field(inner));
+        expr.fields().any(|field| LOOSELY_TYPED.contains(&field)) || expr.names().iter().any(through_let)
+    }
+
+    /// Whether the expression's value comes from words that the learner typed.
+    pub(super) fn reads_typed_answer(&self, expr: &Expr) -> bool {
+        let is_typed = |source: &Source| matches!(source, Source::File(file) if matches!(file.shape, Shape::KeyValue | Shape::Table | Shape::Text));
+        self.check_scope.reads([expr]).iter().any(is_typed)
+    }
+
+    fn reads_free_yaml(&self, expr: &Expr) -> bool {
+        let is_free = |source: &Source| matches!(source, Source::File(file) if file.shape == Shape::Yaml);
+        let item_may_be = expr.names().contains("item") && self.check_scope.evidence.values().any(is_free);
+        item_may_be || self.check_scope.reads([expr]).iter().any(is_free)
+    }
+
+    /// The first place in a learner's file that `expr` reads, with `further` added if `expr` is just that place.
+    pub(super) fn position(&self, expr: &Expr, further: &[Segment]) -> Option<FilePosition<'a>> {
+        let further = if expr.as_path().is_some() { further } else { &[] };
+        expr.paths().into_iter().find_map(|(name, mut path)| {
+            path.extend_from_slice(further);
+            if let Some(inner) = self.check_scope.lets.get(&name) {
+                return self.position(inner, &path);
+            }
+            let source = self.check_scope.evidence.get(&name)?;
+            match (source, self.facts.get(source)?) {
+                (Source::File(file), Fact::Found(known)) => {
+                    Some(FilePosition { file: &file.path, shape: file.shape, known, path })
+                }
+                _ => None,
+            }
+        })
+    }
+
+    pub(super) fn fact(&self, source: &Source) -> Option<&'a Fact> {
+        self.facts.get(source)
+    }
+}
+
+pub(super) fn broken(expr: &Expr, why: &str) -> Failure {
+    Failure::Broken(format!("the expression at {} is broken: {why}", expr.origin))
+}

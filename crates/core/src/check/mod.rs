@@ -1,0 +1,91 @@
+//! Checks and evidence in, verdicts out. Nothing here does I/O.
+
+mod bindings;
+mod explanation;
+mod judging;
+mod likeness;
+#[cfg(test)]
+mod tests;
+mod verdict;
+
+pub use bindings::Bindings;
+pub use likeness::uids;
+pub use verdict::{CheckVerdict, Detail, REPORT_VERSION, Report, ShardOf, Status, StepVerdict, Submission};
+
+use crate::lab::{Check, Source, Step};
+use crate::record::{Depth, Fact, Facts, Missing};
+
+/// Judges a step. `replayed` says that the learner's files were made on another cluster.
+pub fn check_step(step: &Step, facts: &Facts, replayed: bool) -> StepVerdict {
+    let mut scopes: Vec<Bindings> =
+        step.scopes.iter().map(|check_scope| Bindings::bind(check_scope, facts, replayed)).collect();
+    let mut reported: Vec<(Option<&str>, &Missing)> = Vec::new();
+    let mut is_work_undone = false;
+    let verdicts = step.checks.iter().map(|check| {
+        let lacks = check.reads.iter().filter_map(|source| match facts.get(source) {
+            Some(Fact::Missing(missing)) => Some((source.file(), missing)),
+            _ => None,
+        });
+        let why = "Not checked, because another check of this step has to pass first.";
+        let skipped = || CheckVerdict { skipped: true, ..CheckVerdict::new(&check.title, Status::Failed, why) };
+        // One missing file is said once, however many checks read it.
+        let mut verdict = match lacks.clone().find(|missing| !reported.contains(missing)) {
+            Some((file, missing)) => {
+                reported.push((file, missing));
+                lacking(check, file, missing)
+            }
+            None if lacks.count() > 0
+                || check.reads.iter().any(|source| !matches!(facts.get(source), Some(Fact::Found(_)))) =>
+            {
+                skipped()
+            }
+            None => match judging::run(check, &mut scopes[check.scope]) {
+                // A right prediction must not be called wrong because what it predicts has yet to be done.
+                failed if failed.status == Status::Failed && is_work_undone && needs_the_work(check) => {
+                    CheckVerdict { waiting: failed.waiting && failed.file.is_none(), ..skipped() }
+                }
+                verdict => verdict,
+            },
+        };
+        verdict.look.take_if(|look| replayed && explanation::needs_an_attempt(look));
+        is_work_undone |= verdict.is_fault() && !step.is_about_an_answer(check);
+        verdict
+    });
+    StepVerdict::new(step, verdicts.collect())
+}
+
+/// Whether the check waits for a controller, or compares a file with the cluster.
+fn needs_the_work(check: &Check) -> bool {
+    let reads_file = check.reads.iter().any(|source| matches!(source, Source::File(_)));
+    check.wait.is_some() || reads_file && check.reads.iter().any(|source| Depth::of(source) == Depth::Cluster)
+}
+
+fn lacking(check: &Check, file: Option<&str>, missing: &Missing) -> CheckVerdict {
+    CheckVerdict {
+        waiting: check.wait.is_some() && file.is_none(),
+        file: file.map(str::to_owned),
+        line: missing.line,
+        found: missing.found.clone(),
+        look: missing.look.clone().or_else(|| check.look.clone()),
+        ..CheckVerdict::new(&check.title, Status::Failed, &missing.message)
+    }
+}
+
+/// The first check that is waiting for a controller, unless the step has failed whatever that controller does.
+pub fn worth_waiting_for<'a>(step: &'a Step, verdict: &StepVerdict, facts: &Facts) -> Option<&'a Check> {
+    let mut faults = step.checks.iter().zip(&verdict.checks).filter(|(_, verdict)| verdict.is_fault());
+    let (first, _) = faults.next().filter(|(_, verdict)| verdict.waiting)?;
+    let is_lacking_file =
+        |source: &Source| source.file().is_some() && matches!(facts.get(source), Some(Fact::Missing(_)));
+    let is_settled = |check: &Check| {
+        check.reads.iter().any(is_lacking_file) || check.reads.iter().all(|source| Depth::of(source) <= Depth::Applied)
+    };
+    (!faults.any(|(check, _)| is_settled(check))).then_some(first)
+}
+
+/// Whether the step runs scripts, and every check before the first that does has passed.
+pub fn ready_for_scripts(step: &Step, verdict: &StepVerdict) -> bool {
+    let first =
+        step.checks.iter().position(|check| check.reads.iter().any(|source| Depth::of(source) == Depth::Scripts));
+    first.is_some_and(|first| !verdict.checks[..=first].iter().any(CheckVerdict::is_fault))
+}

@@ -1,0 +1,256 @@
+//! What checking found. This is also the JSON report, so a field once released must stay.
+
+use serde::{Deserialize, Serialize};
+
+use crate::error::{Error, Exit, Fault};
+
+/// The version of the JSON report.
+pub const REPORT_VERSION: u32 = 1;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    Passed,
+    /// The learner's work falls short.
+    Failed,
+    /// The environment or the lab failed, so there is no verdict.
+    Error,
+}
+
+impl std::fmt::Display for Status {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.serialize(f)
+    }
+}
+
+impl Status {
+    fn worst(statuses: impl IntoIterator<Item = Self>) -> Self {
+        statuses.into_iter().max().unwrap_or(Self::Passed)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Report {
+    pub version: u32,
+    pub lab: String,
+    pub lab_version: u32,
+    /// Set if this is one shard of a class.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shard: Option<ShardOf>,
+    pub submissions: Vec<Submission>,
+}
+
+/// Which shard a report is, and of what. The shards of one run differ only in `index`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ShardOf {
+    /// Counted from 1.
+    pub index: usize,
+    pub count: usize,
+    pub class_size: usize,
+    /// Of the names of the whole class.
+    pub class_digest: String,
+    /// Of the lab's files.
+    pub lab_digest: String,
+    /// The release that graded it.
+    pub labrun: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Submission {
+    pub name: String,
+    pub status: Status,
+    /// Absent (`null`) when the status is `error`: a broken environment is never a score.
+    pub score: Option<u32>,
+    pub max_score: u32,
+    /// Why the status is `error`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub error: Option<SubmissionError>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub seed: Option<String>,
+    /// The uids of the objects saved in its files. See [`Report::note_likeness`].
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub uids: Vec<String>,
+    /// Where its files are, from the folder that labrun ran in, if they are below that.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub folder: Option<String>,
+    /// How long judging took.
+    #[serde(default)]
+    pub seconds: f64,
+    /// Remarks for the instructor. They never change a score.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
+    pub steps: Vec<StepVerdict>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SubmissionError {
+    pub fault: Fault,
+    pub message: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct StepVerdict {
+    pub number: usize,
+    pub id: String,
+    pub title: String,
+    pub status: Status,
+    /// Absent (`null`) when the status is `error`.
+    pub score: Option<u32>,
+    pub max_score: u32,
+    pub checks: Vec<CheckVerdict>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CheckVerdict {
+    pub title: String,
+    pub status: Status,
+    /// Why the check did not pass. Empty if it did.
+    pub message: String,
+    /// The check was not judged, because one before it has to pass first. Its status is `failed`.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub skipped: bool,
+    /// The check failed on a value that a controller may yet write.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub waiting: bool,
+    /// The learner's file, relative to the workspace.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub file: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub line: Option<usize>,
+    /// What stands there. This is the learner's own text.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub found: Option<String>,
+    /// What the cluster really said. See [`Report::withhold`].
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub expected: Option<String>,
+    /// Labelled text that explains the failure, such as a script's input and output.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub details: Vec<Detail>,
+    /// A command to look with.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub look: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Detail {
+    pub label: String,
+    pub text: String,
+}
+
+fn is_false(flag: &bool) -> bool {
+    !flag
+}
+
+impl CheckVerdict {
+    pub fn new(title: &str, status: Status, message: impl Into<String>) -> Self {
+        Self {
+            title: title.to_owned(),
+            status,
+            message: message.into(),
+            skipped: false,
+            waiting: false,
+            file: None,
+            line: None,
+            found: None,
+            expected: None,
+            details: Vec::new(),
+            look: None,
+        }
+    }
+
+    /// Whether the check was judged and did not pass.
+    pub fn is_fault(&self) -> bool {
+        self.status != Status::Passed && !self.skipped
+    }
+}
+
+impl StepVerdict {
+    /// A step earns all of its points or none.
+    pub fn new(step: &crate::lab::Step, checks: Vec<CheckVerdict>) -> Self {
+        let status = Status::worst(checks.iter().map(|check| check.status));
+        let score = match status {
+            Status::Passed => Some(step.points),
+            Status::Failed => Some(0),
+            Status::Error => None,
+        };
+        Self {
+            number: step.number,
+            id: step.id.clone(),
+            title: step.title.clone(),
+            status,
+            score,
+            max_score: step.points,
+            checks,
+        }
+    }
+
+    /// Fails the step with a check that the lab does not have, at this place among its own.
+    pub fn add_failure(&mut self, at: usize, title: &str, message: impl Into<String>) {
+        self.checks.insert(at, CheckVerdict::new(title, Status::Failed, message));
+        if self.status == Status::Passed {
+            (self.status, self.score) = (Status::Failed, Some(0));
+        }
+    }
+
+    pub fn faults(&self) -> impl Iterator<Item = &CheckVerdict> {
+        self.checks.iter().filter(|check| check.is_fault())
+    }
+}
+
+impl Submission {
+    pub fn new(name: &str, steps: Vec<StepVerdict>) -> Self {
+        let broken = steps.iter().flat_map(|step| &step.checks).find(|check| check.status == Status::Error);
+        Self {
+            name: name.to_owned(),
+            status: Status::worst(steps.iter().map(|step| step.status)),
+            score: steps.iter().map(|step| step.score).sum(),
+            max_score: steps.iter().map(|step| step.max_score).sum(),
+            error: broken.map(|check| SubmissionError { fault: Fault::Lab, message: check.message.clone() }),
+            seed: None,
+            uids: Vec::new(),
+            folder: None,
+            seconds: 0.0,
+            notes: Vec::new(),
+            steps,
+        }
+    }
+
+    /// A submission that could not be judged.
+    pub fn unjudged<'a>(name: &str, steps: impl IntoIterator<Item = &'a crate::lab::Step>, error: &Error) -> Self {
+        let unjudged = |step| {
+            StepVerdict::new(step, vec![CheckVerdict::new("The step can be judged", Status::Error, &error.message)])
+        };
+        let trouble = SubmissionError { fault: error.fault, message: error.message.clone() };
+        Self { error: Some(trouble), ..Self::new(name, steps.into_iter().map(unjudged).collect()) }
+    }
+
+    /// The file that `check` is about, as a CI system knows it.
+    pub fn path_of(&self, check: &CheckVerdict) -> Option<String> {
+        let file = check.file.as_ref()?;
+        Some(self.folder.as_ref().map_or_else(|| file.clone(), |folder| format!("{folder}/{file}")))
+    }
+
+    pub fn exit(&self) -> Exit {
+        match self.status {
+            Status::Passed => Exit::Passed,
+            Status::Failed => Exit::FellShort,
+            Status::Error => self.error.as_ref().map_or(Fault::Environment, |error| error.fault).exit(),
+        }
+    }
+}
+
+impl Report {
+    pub fn new(lab: &crate::lab::Lab, submissions: Vec<Submission>) -> Self {
+        Self { version: REPORT_VERSION, lab: lab.id.clone(), lab_version: lab.version, shard: None, submissions }
+    }
+
+    /// Removes the observed answers, which a learner is meant to find.
+    pub fn withhold(&mut self) {
+        let steps = self.submissions.iter_mut().flat_map(|submission| &mut submission.steps);
+        steps.flat_map(|step| &mut step.checks).for_each(|check| check.expected = None);
+    }
+
+    pub fn exit(&self) -> Exit {
+        self.submissions.iter().map(Submission::exit).max().unwrap_or(Exit::Passed)
+    }
+}

@@ -1,0 +1,439 @@
+//! What `lab.yaml` and a reusable check's file may hold, once their templates are filled in.
+
+use indexmap::IndexMap;
+use schemars::JsonSchema;
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::Value;
+
+use super::request::Request;
+
+/// The version of the lab format that this labrun reads.
+pub const FORMAT: u32 = 1;
+
+/// What the entries of `history` and `timeline` evidence both have.
+pub const ENTRY_FIELDS: [&str; 16] = [
+    "n",
+    "time",
+    "by",
+    "impersonated",
+    "agent",
+    "verb",
+    "uri",
+    "group",
+    "resource",
+    "subresource",
+    "namespace",
+    "name",
+    "dryRun",
+    "code",
+    "ok",
+    "error",
+];
+
+/// What only an entry of `history` has.
+pub const BODY_FIELDS: [&str; 2] = ["request", "response"];
+
+/// A hands-on Kubernetes lab.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct LabFile {
+    /// The version of the lab format: 1.
+    pub format: u32,
+    /// The lab's name, in lower-case letters, digits and hyphens.
+    pub id: String,
+    /// Raise it when a change could alter a verdict.
+    #[serde(default = "one")]
+    pub version: u32,
+    /// Where the lab's objects live unless a step says otherwise.
+    pub namespace: String,
+    /// What the lab needs beyond the control plane.
+    #[serde(default)]
+    pub needs: Vec<Need>,
+    /// Images for the lab's Pods, by name and tag. On kind they are copied into the node from the machine's own engine.
+    #[serde(default)]
+    pub images: Vec<String>,
+    /// False if the lab has no use for Deployments, Jobs, volumes and their like. `grade` then leaves them out, and is quicker.
+    #[serde(default = "yes")]
+    pub workloads: bool,
+    /// Values that templates, expressions and scripts can use.
+    #[serde(default)]
+    pub variables: IndexMap<String, Variable>,
+    pub steps: Vec<StepEntry>,
+}
+
+fn yes() -> bool {
+    true
+}
+
+fn one() -> u32 {
+    1
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Need {
+    /// Pods that really run, which takes the kind back end.
+    Pods,
+    /// The real scheduler, and simulated nodes on which Pods become Ready.
+    Nodes,
+    /// Pod usage for the HPA and `kubectl top`, from a load set by annotation. It brings `nodes`.
+    Metrics,
+    /// A stand-in for the Vertical Pod Autoscaler. It brings `metrics`.
+    Vpa,
+    /// Pools of simulated nodes, and a stand-in for the Cluster Autoscaler. It brings `nodes`.
+    NodePools,
+    /// The real Argo CD, and a Git repository for it.
+    Argocd,
+    /// A stand-in for the agent behind DatadogPodAutoscalers. It brings `metrics`.
+    Dpa,
+}
+
+impl Need {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Pods => "pods",
+            Self::Nodes => "nodes",
+            Self::Metrics => "metrics",
+            Self::Vpa => "vpa",
+            Self::NodePools => "node-pools",
+            Self::Argocd => "argocd",
+            Self::Dpa => "dpa",
+        }
+    }
+
+    /// The add-ons that this one cannot work without.
+    fn brings(self) -> &'static [Self] {
+        match self {
+            Self::Metrics | Self::NodePools => &[Self::Nodes],
+            Self::Vpa | Self::Dpa => &[Self::Metrics],
+            _ => &[],
+        }
+    }
+
+    /// `needs` and all that they bring, each once and after what it brings.
+    pub fn completed(needs: &[Self]) -> Vec<Self> {
+        let mut all = Vec::new();
+        for need in needs.iter().flat_map(|need| Self::completed(need.brings()).into_iter().chain([*need])) {
+            if !all.contains(&need) {
+                all.push(need);
+            }
+        }
+        all
+    }
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub enum Variable {
+    /// A whole number from the first to the second, both included, drawn from the learner's seed.
+    Range([i64; 2]),
+    /// One of these values, drawn from the learner's seed.
+    Choice(Vec<Value>),
+    /// This prefix, a hyphen and five letters drawn from the learner's seed.
+    Name(String),
+    /// The value of a CEL expression over the variables above it.
+    Cel(String),
+    /// This many random letters, new at every check, for inputs that a learner's script cannot have seen.
+    Unseen(usize),
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct StepEntry {
+    /// Names the step's text, `text/LANG/ID.md`, and its folder, `steps/ID/`.
+    pub id: String,
+    #[serde(default = "ten")]
+    pub points: u32,
+    /// Files of objects that the learner writes.
+    #[serde(default)]
+    pub manifests: Vec<Manifest>,
+    /// The other files that the learner hands in.
+    #[serde(default)]
+    pub files: Vec<String>,
+    /// What the checks look at, by the name that expressions use.
+    #[serde(default)]
+    pub evidence: IndexMap<String, Source>,
+    /// CEL expressions with names. Each may use those above it.
+    #[serde(default, rename = "let")]
+    pub lets: IndexMap<String, String>,
+    #[serde(default)]
+    pub checks: Vec<CheckEntry>,
+}
+
+fn ten() -> u32 {
+    10
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Manifest {
+    pub path: String,
+    /// What the file must hold, each as `Kind/name`, or `Kind` for any name. `grade` uses nothing else in it.
+    pub objects: Vec<String>,
+    /// Where the objects belong, if not in the lab's namespace.
+    pub namespace: Option<String>,
+    #[serde(default)]
+    pub apply: Apply,
+}
+
+/// How a manifest reaches the cluster.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Apply {
+    /// The learner applies it, and `grade` does so before `replay.sh`.
+    #[default]
+    Auto,
+    /// The learner applies it, and `replay.sh` does so for `grade`.
+    Replay,
+    /// The learner need not apply it, as when it goes into Git.
+    Never,
+}
+
+/// One piece of evidence.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub enum Source {
+    /// A file in the learner's workspace.
+    File(FileSource),
+    /// An object or a list, as the cluster has it now.
+    Object(ObjectSource),
+    /// Whether a user may do each of some things now.
+    Access(AccessSource),
+    /// The rights that RBAC gives a user now.
+    Rights(RightsSource),
+    /// Requests that the API server has answered, oldest first.
+    History(HistorySource),
+    /// The writes that changed some fields of one object, oldest first.
+    Timeline(TimelineSource),
+    /// A learner's script, run on inputs that the lab chooses.
+    Run(RunSource),
+    /// The outcome of a lab's own script that serves as a check.
+    #[serde(skip)]
+    Script(String),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct FileSource {
+    pub path: String,
+    #[serde(rename = "as")]
+    pub shape: Shape,
+    /// For `yaml` and `applied`: which of the file's objects, as `Kind/name` or `Kind`.
+    pub object: Option<String>,
+    /// For `table`: how many cells each row must have.
+    pub columns: Option<usize>,
+}
+
+/// How a file is read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Shape {
+    /// A map from the `key=value` lines. Other lines are ignored.
+    KeyValue,
+    /// One YAML or JSON document.
+    Yaml,
+    /// A manifest's object as the API server stored it when the learner applied this very file.
+    Applied,
+    /// A list of rows, each a list of the cells between tabs.
+    Table,
+    /// The whole text.
+    Text,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+pub struct ObjectSource {
+    pub api_version: String,
+    pub kind: String,
+    /// Without a name, the evidence is the list of all such objects.
+    pub name: Option<String>,
+    /// The lab's namespace by default; `*` for all.
+    pub namespace: Option<String>,
+    /// Such as `scale` or `status`.
+    pub subresource: Option<String>,
+    /// A label selector for a list.
+    pub selector: Option<String>,
+    /// Makes a refusal the evidence, as a `Status`, where it would otherwise fail the check.
+    #[serde(default)]
+    pub errors: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct AccessSource {
+    /// A user's name, such as `system:serviceaccount:NAMESPACE:NAME`.
+    #[serde(rename = "as")]
+    pub user: String,
+    /// Groups besides those that the server gives such a user.
+    #[serde(default)]
+    pub groups: Vec<String>,
+    /// Requests such as `get secrets/db` or `list deployments.apps -A`.
+    #[schemars(with = "Vec<String>")]
+    #[serde(deserialize_with = "list_or_null")]
+    pub to: Vec<Request>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct RightsSource {
+    /// A user's name, such as `system:serviceaccount:NAMESPACE:NAME`.
+    #[serde(rename = "as")]
+    pub user: String,
+    /// Groups besides those that the server gives such a user.
+    #[serde(default)]
+    pub groups: Vec<String>,
+    /// Rights to leave out, written as the requests of `access` are.
+    #[serde(default)]
+    #[schemars(with = "Vec<String>")]
+    pub besides: Vec<Request>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct HistorySource {
+    /// The plural, as in `deployments`; with its group, as in `deployments.apps`, where that matters.
+    pub resource: String,
+    pub name: Option<String>,
+    /// The lab's namespace by default; `*` for all.
+    pub namespace: Option<String>,
+    /// Such as `scale`. By default only the object itself; `*` for it and all its subresources.
+    pub subresource: Option<String>,
+    /// `learner` by default; or `controller`, `lab`, an add-on's name, a user's name, or `*` for anyone.
+    pub by: Option<String>,
+    /// Such as `get` or `delete`; `write` stands for create, update and patch. By default all.
+    #[serde(default)]
+    pub verbs: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct TimelineSource {
+    /// The plural, as in `deployments.apps`.
+    pub resource: String,
+    pub name: String,
+    /// The lab's namespace by default.
+    pub namespace: Option<String>,
+    /// Fields such as `spec.replicas`, by the name that each has under an entry's `was` and `now`.
+    pub fields: std::collections::BTreeMap<String, String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct RunSource {
+    /// The learner's script.
+    pub script: String,
+    /// The file in the workspace that each case's `input` replaces.
+    pub input: Option<String>,
+    /// A manifest in the lab's folder. Its objects exist only while the cases run.
+    pub objects: Option<String>,
+    /// Seconds that each case may take.
+    #[serde(default = "twenty")]
+    pub timeout: u64,
+    pub cases: Vec<Case>,
+}
+
+fn twenty() -> u64 {
+    20
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Case {
+    #[serde(default)]
+    pub input: String,
+    #[serde(default)]
+    pub args: Vec<String>,
+    /// Any value. It is handed to the checks with the case's outcome.
+    #[serde(default)]
+    pub expect: Value,
+}
+
+/// A check has exactly one of `use`, `that`, `is`, `has`, `equals`, `oneOf` and `script`.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+pub struct CheckEntry {
+    /// What is true when the check passes.
+    pub title: Option<String>,
+    /// A reusable check, from the lab's `checks/` folder or built in.
+    #[serde(rename = "use")]
+    pub uses: Option<String>,
+    /// The reusable check's parameters.
+    #[serde(default)]
+    pub with: IndexMap<String, Value>,
+    /// CEL over variables and parameters. The check is left out if it is false.
+    #[serde(rename = "if")]
+    pub condition: Option<String>,
+    /// CEL for a list. The check must hold for every `item` in it, and there must be one.
+    pub each: Option<String>,
+    /// CEL that must be true.
+    pub that: Option<String>,
+    /// CEL for what the learner has.
+    pub actual: Option<String>,
+    /// The value that the task asks for.
+    #[serde(default, deserialize_with = "present")]
+    pub is: Option<Value>,
+    /// Fields that the task asks for. `null` means that a field must be absent.
+    pub has: Option<Value>,
+    /// CEL for what the cluster said. It is withheld from the learner.
+    pub equals: Option<String>,
+    /// CEL for a list of things that the cluster said. It is withheld from the learner.
+    pub one_of: Option<String>,
+    /// A script in the lab's folder: exit 0 passes, and exit 1 fails with its output as the reason.
+    pub script: Option<String>,
+    /// Seconds to keep trying, for a value that a controller has yet to write.
+    pub wait: Option<u64>,
+    /// Why a failure is one.
+    pub message: Option<String>,
+    /// Common mistakes. The first that applies adds its message.
+    #[serde(default)]
+    pub mistakes: Vec<MistakeEntry>,
+    /// Labels, each with CEL for a value to print with a failure.
+    #[serde(default)]
+    pub show: IndexMap<String, String>,
+    /// A command that helps the learner see for themselves.
+    pub look: Option<String>,
+}
+
+/// A reusable check's parameter that was not given is null.
+fn list_or_null<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Request>, D::Error> {
+    Option::deserialize(deserializer).map(Option::unwrap_or_default)
+}
+
+/// Tells `is: null` from no `is` at all.
+fn present<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Value>, D::Error> {
+    Value::deserialize(deserializer).map(Some)
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct MistakeEntry {
+    /// CEL that is true when the learner made this mistake.
+    pub when: String,
+    pub message: String,
+}
+
+/// A reusable check.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct CheckFile {
+    /// The version of the lab format: 1.
+    pub format: u32,
+    /// What it checks, for the catalogue.
+    pub about: String,
+    #[serde(default)]
+    pub params: IndexMap<String, Parameter>,
+    #[serde(default)]
+    pub evidence: IndexMap<String, Source>,
+    #[serde(default, rename = "let")]
+    pub lets: IndexMap<String, String>,
+    pub checks: Vec<CheckEntry>,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Parameter {
+    pub about: String,
+    /// Without one, the parameter is required.
+    #[serde(default, deserialize_with = "present")]
+    pub default: Option<Value>,
+}

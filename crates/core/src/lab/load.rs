@@ -1,0 +1,226 @@
+//! From a lab's files and a seed to a [`Lab`], or to every problem in them.
+
+use std::collections::BTreeMap;
+use std::path::{Component, Path};
+
+use super::checks::Expansion;
+use super::format::{LabFile, StepEntry, Variable};
+use super::messages::Messages;
+use super::reader::{Place, Problems, Reader, TEMPLATE_FIX};
+use super::source::{LAB_FILE, LabSource};
+use super::{DEFAULT_LANGUAGE, Lab, Need, Step, TESTS_FILE, Values, template, variables};
+use crate::error::{Problem, Result};
+use crate::random;
+
+/// A line of a step's text that starts a hint.
+const HINT_MARK: &str = "<!-- hint -->";
+
+impl Lab {
+    /// The lab as the learner with this seed sees it, in `language` where it has that.
+    pub fn load(folder: &LabSource, seed: &str, language: &str) -> Result<Self> {
+        let problems = Problems::default();
+        let lab = read(folder, seed, language, &problems)?;
+        problems.into_result(folder, lab)
+    }
+}
+
+/// As much of the lab as can be read despite its problems.
+pub(super) fn read(folder: &LabSource, seed: &str, language: &str, problems: &Problems) -> Result<Option<Lab>> {
+    let messages = Messages::load(folder, language, problems);
+    Ok(Loader { folder, language, messages: &messages, problems }.lab(seed, &random::hex(16)?))
+}
+
+struct Loader<'a> {
+    folder: &'a LabSource,
+    language: &'a str,
+    messages: &'a Messages,
+    problems: &'a Problems,
+}
+
+struct Text {
+    title: String,
+    body: String,
+    hints: Vec<String>,
+}
+
+impl Loader<'_> {
+    fn lab(&self, seed: &str, unseen_seed: &str) -> Option<Lab> {
+        let reader = Reader::open(self.folder.display(LAB_FILE), self.folder.files.get(LAB_FILE)?, self.problems)?;
+        let root = reader.root();
+        // The steps are templates, so they are read once the variables are known.
+        let mut head = root.raw().clone();
+        if let Some(steps) = head.get_mut("steps") {
+            *steps = serde_json::json!([]);
+        }
+        let file: LabFile = root.typed(head)?;
+        root.validate_format(file.format);
+        validate_id(&root.at("id"), &file.id);
+        validate_id(&root.at("namespace"), &file.namespace);
+
+        let mut values = Values::from_iter([("namespace".to_owned(), file.namespace.as_str().into())]);
+        variables::draw_all(&file.variables, seed, unseen_seed, &mut values, &root.at("variables"));
+        let (files, needs) = (self.support_files(&values), Need::completed(&file.needs));
+
+        let count = root.at("steps").raw().as_array().map_or(0, Vec::len);
+        if count == 0 {
+            root.at("steps").problem("the lab has no steps", "list at least one under `steps:`");
+        }
+        let mut steps: Vec<Step> = Vec::new();
+        for index in 0..count {
+            let place = root.at("steps").at(index);
+            let Some(entry) = place.typed::<StepEntry>(place.rendered(&values)) else { continue };
+            if steps.iter().any(|step| step.id == entry.id) {
+                place.at("id").problem(format!("two steps have the id `{}`", entry.id), "rename one of them");
+            }
+            steps.push(self.step(index + 1, entry, &values, &files, &needs, &place));
+        }
+
+        let text = self.text("lab", &values, &root.at("id"));
+        let is_drawn = |variable| matches!(variable, &Variable::Range(_) | &Variable::Choice(_) | &Variable::Name(_));
+        let drawn = file.variables.iter().filter(|(_, variable)| is_drawn(*variable));
+        let drawn = drawn.map(|(name, _)| values[name].clone()).collect();
+        let LabFile { id, version, namespace, images, workloads, .. } = file;
+        Some(Lab {
+            id,
+            version,
+            namespace,
+            needs,
+            images,
+            workloads,
+            title: text.title,
+            introduction: text.body,
+            variables: values,
+            drawn,
+            steps,
+            files,
+        })
+    }
+
+    fn step(
+        &self,
+        number: usize,
+        entry: StepEntry,
+        values: &Values,
+        files: &BTreeMap<String, String>,
+        needs: &[Need],
+        place: &Place,
+    ) -> Step {
+        validate_id(&place.at("id"), &entry.id);
+        if entry.id == "lab" || entry.id.parse::<usize>().is_ok() {
+            place.at("id").problem(format!("a step cannot be called `{}`", entry.id), "choose another id");
+        }
+        if entry.checks.is_empty() && entry.manifests.is_empty() {
+            place.problem(format!("step `{}` has no check, so it could not fail", entry.id), "add one under `checks:`");
+        }
+        let Text { title, body, hints } = self.text(&entry.id, values, &place.at("id"));
+        let StepEntry { id, points, manifests, files: handed_in, evidence, lets, checks } = entry;
+        let mut step = Step {
+            number,
+            id,
+            points,
+            title,
+            text: body,
+            hints,
+            manifests,
+            files: handed_in,
+            scopes: Vec::new(),
+            checks: Vec::new(),
+        };
+
+        for (index, path) in step.files.iter().enumerate() {
+            validate_inside(&place.at("files").at(index), path);
+        }
+        for (index, manifest) in step.manifests.iter().enumerate() {
+            let place = place.at("manifests").at(index);
+            validate_inside(&place, &manifest.path);
+            if manifest.objects.is_empty() {
+                place.problem(
+                    "the manifest names no object",
+                    "list what it must hold, as in `objects: [Deployment/web]`",
+                );
+            }
+            let reference = step.own(&format!("solution/{}", manifest.path));
+            if !files.contains_key(&reference) {
+                place.problem(
+                    format!("{reference} is missing"),
+                    "write it: `grade` applies it when a learner's own is wrong",
+                );
+            }
+        }
+
+        let mut expansion = Expansion {
+            folder: self.folder,
+            messages: self.messages,
+            problems: self.problems,
+            files,
+            variables: values,
+            needs,
+            step: &mut step,
+        };
+        expansion.add(values.clone(), evidence, &lets, checks, place, None);
+        expansion.add_presence_checks();
+        step
+    }
+
+    fn render(&self, path: &str, text: &str, values: &Values) -> String {
+        template::render(text, values).unwrap_or_else(|error| {
+            let message = format!("the template is wrong: {}", error.message);
+            self.problems.add(Problem::new(&self.folder.display(path), text, error.line, message, TEMPLATE_FIX));
+            text.to_owned()
+        })
+    }
+
+    /// Scripts get their variables from the environment, since `${#x}` and kubectl's `{{ }}` collide with templates.
+    fn support_files(&self, values: &Values) -> BTreeMap<String, String> {
+        let is_support = |path: &str| {
+            ![LAB_FILE, TESTS_FILE, "README.md"].contains(&path)
+                && !path.starts_with("checks/")
+                && !path.starts_with("text/")
+        };
+        let fill = |(path, text): (&String, &String)| {
+            (path.clone(), if path.ends_with(".sh") { text.clone() } else { self.render(path, text, values) })
+        };
+        self.folder.files.iter().filter(|(path, _)| is_support(path)).map(fill).collect()
+    }
+
+    fn text(&self, name: &str, values: &Values, place: &Place) -> Text {
+        let paths = [self.language, DEFAULT_LANGUAGE].map(|language| format!("text/{language}/{name}.md"));
+        let Some((path, source)) = paths.iter().find_map(|path| self.folder.files.get_key_value(path)) else {
+            place.problem(format!("{} is missing", paths[1]), "write it, starting with a `# Title` line");
+            return Text { title: String::new(), body: String::new(), hints: Vec::new() };
+        };
+        let rendered = self.render(path, source, values);
+        let (first, rest) = rendered.trim_start().split_once('\n').unwrap_or((rendered.trim(), ""));
+        let title = first.strip_prefix("# ").unwrap_or_else(|| {
+            self.problems.add(Problem::new(
+                &self.folder.display(path),
+                source,
+                1,
+                "the text has no title",
+                "start it with a `# Title` line",
+            ));
+            first
+        });
+        let mut parts = rest.split(HINT_MARK).map(|part| part.trim().to_owned());
+        Text { title: title.trim().to_owned(), body: parts.next().unwrap_or_default(), hints: parts.collect() }
+    }
+}
+
+pub(super) fn validate_id(place: &Place, id: &str) {
+    let allowed = |letter: char| letter.is_ascii_lowercase() || letter.is_ascii_digit() || letter == '-';
+    if id.is_empty() || id.len() > 63 || id.starts_with('-') || id.ends_with('-') || !id.chars().all(allowed) {
+        place.problem(
+            format!("`{id}` is not a valid name"),
+            "use up to 63 lower-case letters and digits, with hyphens between them",
+        );
+    }
+}
+
+pub(super) fn validate_inside(place: &Place, path: &str) {
+    if path.is_empty() || !Path::new(path).components().all(|part| matches!(part, Component::Normal(_))) {
+        place.problem(
+            format!("`{path}` is not a path inside the workspace"),
+            "use a relative path without `..` or `./`",
+        );
+    }
+}

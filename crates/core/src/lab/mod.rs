@@ -1,0 +1,233 @@
+//! A lab: found, read, filled in for one learner, and validated.
+
+#[cfg(test)]
+mod catalogue_tests;
+mod checks;
+pub mod format;
+mod lint;
+mod load;
+mod messages;
+mod reader;
+pub mod request;
+mod source;
+
+mod schema;
+mod template;
+mod tests_file;
+mod variables;
+mod vocabulary;
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use indexmap::IndexMap;
+use serde_json::Value;
+
+pub use format::{Apply, Manifest, Need, Shape, Source};
+pub use source::{LAB_FILE, LabSource, digest};
+
+pub use schema::Schema;
+pub use tests_file::{TESTS_FILE, Tests, Variant, Way};
+
+use crate::error::{Error, Result};
+use crate::expr::Expr;
+use crate::text;
+
+/// The language that every lab has.
+pub const DEFAULT_LANGUAGE: &str = "en";
+
+/// Variables or parameters by name.
+pub type Values = serde_json::Map<String, Value>;
+
+#[derive(Debug)]
+pub struct Lab {
+    pub id: String,
+    pub version: u32,
+    pub namespace: String,
+    pub needs: Vec<Need>,
+    pub images: Vec<String>,
+    pub workloads: bool,
+    pub title: String,
+    /// In Markdown.
+    pub introduction: String,
+    pub variables: Values,
+    /// The values of the variables that are drawn from the seed.
+    pub drawn: Vec<Value>,
+    pub steps: Vec<Step>,
+    /// Scripts as they are and other files filled in, by their path in the lab's folder.
+    pub files: BTreeMap<String, String>,
+}
+
+#[derive(Debug)]
+pub struct Step {
+    /// Counted from 1.
+    pub number: usize,
+    pub id: String,
+    pub points: u32,
+    pub title: String,
+    /// In Markdown.
+    pub text: String,
+    pub hints: Vec<String>,
+    pub manifests: Vec<Manifest>,
+    pub files: Vec<String>,
+    /// The step's own names come first, then those of each reusable check that it uses.
+    pub scopes: Vec<CheckScope>,
+    pub checks: Vec<Check>,
+}
+
+/// The names that a set of checks can use.
+#[derive(Debug, Default)]
+pub struct CheckScope {
+    /// The reusable check that they belong to.
+    pub used_as: Option<String>,
+    pub values: Values,
+    pub evidence: IndexMap<String, Source>,
+    pub lets: IndexMap<String, Expr>,
+}
+
+#[derive(Debug)]
+pub struct Check {
+    pub title: String,
+    /// An index into [`Step::scopes`].
+    pub scope: usize,
+    /// The evidence that the test reads, itself or through `let`.
+    pub reads: Vec<Source>,
+    pub each: Option<Expr>,
+    pub test: Test,
+    pub wait: Option<Duration>,
+    pub message: Option<String>,
+    pub mistakes: Vec<(Expr, String)>,
+    pub show: Vec<(String, Expr)>,
+    pub look: Option<String>,
+}
+
+#[derive(Debug)]
+pub enum Test {
+    /// The evidence can be had at all.
+    Present,
+    That(Expr),
+    Is(Expr, Value),
+    Has(Expr, Value),
+    Equals(Expr, Expr),
+    OneOf(Expr, Expr),
+    Script(String),
+}
+
+impl Test {
+    /// Its expressions, the learner's side first.
+    pub fn exprs(&self) -> Vec<&Expr> {
+        match self {
+            Self::Present | Self::Script(_) => Vec::new(),
+            Self::That(expr) | Self::Is(expr, _) | Self::Has(expr, _) => vec![expr],
+            Self::Equals(actual, observed) | Self::OneOf(actual, observed) => vec![actual, observed],
+        }
+    }
+}
+
+impl Source {
+    /// The learner's file that this evidence comes from.
+    pub fn file(&self) -> Option<&str> {
+        match self {
+            Self::File(file) => Some(&file.path),
+            Self::Run(run) => Some(&run.script),
+            Self::Object(_)
+            | Self::Access(_)
+            | Self::Rights(_)
+            | Self::History(_)
+            | Self::Timeline(_)
+            | Self::Script(_) => None,
+        }
+    }
+}
+
+impl Step {
+    /// Every file that the learner hands in for this step.
+    pub fn paths(&self) -> impl Iterator<Item = &str> {
+        self.manifests.iter().map(|manifest| &manifest.path).chain(&self.files).map(String::as_str)
+    }
+
+    pub fn manifest(&self, path: &str) -> Option<&Manifest> {
+        self.manifests.iter().find(|manifest| manifest.path == path)
+    }
+
+    /// Whether the check reads one of the files that are not manifests.
+    pub fn is_about_an_answer(&self, check: &Check) -> bool {
+        check.reads.iter().filter_map(Source::file).any(|path| self.manifest(path).is_none())
+    }
+
+    /// The keys that the checks may look up in a `key-value` file: the fields that they select, then their texts.
+    pub fn keys(&self, file: &Source) -> Vec<&str> {
+        let (mut fields, mut texts) = (Vec::new(), Vec::new());
+        for (index, check_scope) in self.scopes.iter().enumerate() {
+            let Some((name, _)) = check_scope.evidence.iter().find(|(_, source)| *source == file) else { continue };
+            let checks = self.checks.iter().filter(|check| check.scope == index);
+            for expr in checks.flat_map(|check| check.test.exprs()).chain(check_scope.lets.values()) {
+                fields.extend(expr.fields_of(name));
+            }
+            texts.extend(check_scope.values.values().filter_map(Value::as_str));
+        }
+        [fields, texts].concat()
+    }
+
+    /// The path of something in the step's folder.
+    pub fn own(&self, name: &str) -> String {
+        format!("steps/{}/{name}", self.id)
+    }
+}
+
+impl Lab {
+    /// The step with this number or id.
+    pub fn step(&self, name: &str) -> Result<&Step> {
+        self.steps.iter().find(|step| step.id == name || name.parse() == Ok(step.number)).ok_or_else(|| {
+            let advice = text::suggest(name, self.steps.iter().map(|step| step.id.as_str()));
+            Error::usage(format!("{} has no step `{name}`; it has steps 1 to {}", self.id, self.steps.len()))
+                .with_help(advice)
+        })
+    }
+
+    /// The files below one of the lab's folders, by their path inside it.
+    pub fn files_in(&self, folder: &str) -> impl Iterator<Item = (&str, &str)> + use<'_> {
+        let prefix = format!("{folder}/");
+        self.files.iter().filter_map(move |(path, text)| Some((path.strip_prefix(&prefix)?, text.as_str())))
+    }
+
+    /// The scripts that labrun runs as the lab's own, and not those that stand for a learner's.
+    pub fn scripts(&self) -> impl Iterator<Item = (&str, &str)> {
+        let is_learners = |path: &str| path.starts_with("starter/") || path.contains("/solution/");
+        let own = self.files.iter().filter(move |(path, _)| path.ends_with(".sh") && !is_learners(path));
+        own.map(|(path, text)| (path.as_str(), text.as_str()))
+    }
+
+    /// The variables as scripts get them.
+    pub fn script_variables(&self) -> impl Iterator<Item = (String, String)> {
+        let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+        self.variables.iter().map(move |(name, value)| (format!("LAB_{}", name.to_uppercase()), text(value)))
+    }
+
+    pub fn is_seeded(&self) -> bool {
+        !self.drawn.is_empty()
+    }
+
+    /// The commands that do a step: its `solve.sh`, or else what `grade` does with the solution's files.
+    pub fn commands(&self, step: &Step) -> String {
+        let script = |name: &str| self.files.get(&step.own(name));
+        if let Some(own) = script("solve.sh") {
+            return own.clone();
+        }
+        let apply = |manifest: &Manifest| {
+            let namespace = manifest.namespace.iter().flat_map(|namespace| ["-n", namespace]);
+            let words = ["kubectl", "apply"].into_iter().chain(namespace).chain(["-f", &manifest.path]);
+            shlex::try_join(words).unwrap_or_default() + "\n"
+        };
+        let applies = step.manifests.iter().filter(|manifest| manifest.apply == Apply::Auto).map(apply);
+        applies.chain(script("replay.sh").cloned()).collect()
+    }
+
+    pub fn runs_learner_scripts(&self) -> bool {
+        self.steps
+            .iter()
+            .flat_map(|step| &step.checks)
+            .flat_map(|check| &check.reads)
+            .any(|source| matches!(source, Source::Run(_)))
+    }
+}

@@ -1,0 +1,79 @@
+//! A lab's files, wherever they came from.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+pub const LAB_FILE: &str = "lab.yaml";
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct LabSource {
+    /// A built-in lab's name or an absolute path, by which the lab can be found from anywhere.
+    pub location: String,
+    /// The lab's folder as messages give it.
+    pub shown_as: String,
+    pub files: BTreeMap<String, String>,
+    /// The built-in reusable checks, by file name.
+    pub catalogue: BTreeMap<String, String>,
+}
+
+impl LabSource {
+    /// Changes whenever one of the lab's own files does.
+    pub fn digest(&self) -> String {
+        digest(self.files.iter().flat_map(|(path, text)| [path.as_str(), text]))
+    }
+
+    /// A file's name as messages give it.
+    pub(super) fn display(&self, path: &str) -> String {
+        Path::new(&self.shown_as).join(path).to_string_lossy().into_owned()
+    }
+
+    /// The name and text of a reusable check's file. The lab's own come before the built-in ones.
+    pub(super) fn check(&self, name: &str) -> Option<(String, &str)> {
+        let path = format!("checks/{name}.yaml");
+        match self.files.get(&path) {
+            Some(text) => Some((self.display(&path), text)),
+            None => Some((path, self.catalogue.get(&format!("{name}.yaml"))?)),
+        }
+    }
+
+    pub(super) fn check_names(&self) -> impl Iterator<Item = &str> {
+        let own = self.files.keys().filter_map(|path| path.strip_prefix("checks/"));
+        own.chain(self.catalogue.keys().map(String::as_str)).filter_map(|name| name.strip_suffix(".yaml"))
+    }
+}
+
+/// Saved reports hold these, so the result must be the same in every release.
+pub fn digest<'a>(texts: impl IntoIterator<Item = &'a str>) -> String {
+    let mut digest = Sha256::new();
+    for text in texts {
+        digest.update((text.len() as u64).to_be_bytes());
+        digest.update(text);
+    }
+    hex::encode(&digest.finalize()[..12])
+}
+
+#[cfg(test)]
+impl LabSource {
+    /// A lab of these files, with the project's catalogue.
+    pub(crate) fn of<'a>(files: impl IntoIterator<Item = (&'a str, &'a str)>) -> Self {
+        let files = files.into_iter().map(|(path, text)| (path.to_owned(), text.to_owned())).collect();
+        Self { files, catalogue: project_files("checks"), ..Self::default() }
+    }
+
+    /// One of the project's own labs.
+    pub(crate) fn built_in(name: &str) -> Self {
+        Self { files: project_files(&format!("labs/{name}")), ..Self::of([]) }
+    }
+}
+
+#[cfg(test)]
+#[expect(clippy::disallowed_methods, reason = "tests read the project's own labs")]
+fn project_files(folder: &str) -> BTreeMap<String, String> {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(folder);
+    let paths = walkdir::WalkDir::new(&root).into_iter().map(|entry| entry.unwrap().path().to_owned());
+    let name = |path: &Path| path.strip_prefix(&root).unwrap().to_str().unwrap().to_owned();
+    paths.filter(|path| path.is_file()).map(|path| (name(&path), std::fs::read_to_string(&path).unwrap())).collect()
+}

@@ -1,0 +1,155 @@
+//! `tests.yaml`: what an author adds to `labrun test`. Learners' commands never read it.
+
+use indexmap::IndexMap;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::Lab;
+use super::load::{validate_id, validate_inside};
+use super::reader::{Place, Problems, Reader};
+use super::source::LabSource;
+use crate::error::Result;
+use crate::text;
+
+pub const TESTS_FILE: &str = "tests.yaml";
+
+/// What an author adds to `labrun test`.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Tests {
+    /// The version of the lab format: 1.
+    pub format: u32,
+    /// Wrong answers and alternative right ones, by name.
+    #[serde(default)]
+    pub variants: IndexMap<String, Variant>,
+    /// For each file, the values that a learner may choose, as `--mutate` names them. `*` matches any text.
+    #[serde(default)]
+    pub free: IndexMap<String, Vec<String>>,
+    /// For a step whose task rules some out, the ways of applying its manifests that it allows.
+    #[serde(default)]
+    pub ways: IndexMap<String, Vec<Way>>,
+}
+
+/// How a learner gets a manifest into the cluster.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Way {
+    /// `kubectl apply`, as in the solution.
+    Apply,
+    /// `kubectl create`, where the object is new.
+    Create,
+    /// `kubectl replace`.
+    Replace,
+    /// `kubectl apply --server-side --force-conflicts`.
+    ServerSide,
+    /// `kubectl patch`, and then `kubectl get -o yaml` into the file.
+    Export,
+}
+
+impl Way {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Apply => "apply",
+            Self::Create => "create",
+            Self::Replace => "replace",
+            Self::ServerSide => "server-side",
+            Self::Export => "export",
+        }
+    }
+}
+
+/// The solved lab, done differently.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Variant {
+    /// The ids of the steps that must fail. All others must pass, so `[]` is a right answer.
+    pub fails: Vec<String>,
+    /// Words that the failure must hold.
+    pub says: Option<String>,
+    /// Whole files, by their path in the workspace.
+    #[serde(default)]
+    pub write: IndexMap<String, String>,
+    /// Changes to the solved files.
+    #[serde(default)]
+    pub replace: Vec<Replacement>,
+    /// Files that are left out.
+    #[serde(default)]
+    pub remove: Vec<String>,
+    /// For a step, the commands to run in place of the solution's.
+    #[serde(default)]
+    pub solve: IndexMap<String, String>,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Replacement {
+    pub file: String,
+    /// Text that the file must hold. It is replaced wherever it stands.
+    pub old: String,
+    pub new: String,
+}
+
+impl Tests {
+    pub fn load(folder: &LabSource, lab: &Lab) -> Result<Self> {
+        let problems = Problems::default();
+        let tests = Self::read(folder, lab, &problems);
+        problems.into_result(folder, tests)
+    }
+
+    pub(super) fn read(folder: &LabSource, lab: &Lab, problems: &Problems) -> Option<Self> {
+        let Some(text) = folder.files.get(TESTS_FILE) else { return Some(Self::default()) };
+        let reader = Reader::open(folder.display(TESTS_FILE), text, problems)?;
+        let root = reader.root();
+        let tests: Self = root.typed(root.rendered(&lab.variables))?;
+        root.validate_format(tests.format);
+        for (name, variant) in &tests.variants {
+            let place = root.at("variants").at(name.as_str());
+            validate_id(&place, name);
+            variant.validate(name, lab, &place);
+        }
+        let paths = || lab.steps.iter().flat_map(|step| step.paths());
+        for file in tests.free.keys().filter(|file| !paths().any(|path| text::matches_glob(file, path))) {
+            root.at("free")
+                .at(file.as_str())
+                .problem(format!("no step has a file `{file}`"), text::suggest(file, paths()));
+        }
+        let ids = || lab.steps.iter().map(|step| step.id.as_str());
+        for id in tests.ways.keys().filter(|id| !ids().any(|known| known == *id)) {
+            root.at("ways").at(id.as_str()).problem(format!("there is no step `{id}`"), text::suggest(id, ids()));
+        }
+        Some(tests)
+    }
+}
+
+impl Variant {
+    /// The files that it changes in the solved workspace.
+    pub fn paths(&self) -> impl Iterator<Item = &str> {
+        let replaced = self.replace.iter().map(|replacement| &replacement.file);
+        self.write.keys().chain(replaced).chain(&self.remove).map(String::as_str)
+    }
+
+    fn validate(&self, name: &str, lab: &Lab, place: &Place) {
+        let ids = || lab.steps.iter().map(|step| step.id.as_str());
+        let named = self.fails.iter().map(|id| ("fails", id)).chain(self.solve.keys().map(|id| ("solve", id)));
+        for (key, id) in named.filter(|(_, id)| !ids().any(|known| known == *id)) {
+            place.at(key).problem(format!("there is no step `{id}`"), text::suggest(id, ids()));
+        }
+        self.paths().for_each(|path| validate_inside(place, path));
+        match (self.paths().next(), self.solve.is_empty()) {
+            (None, true) => place.problem(
+                format!("the variant `{name}` changes nothing"),
+                "give it `write`, `replace`, `remove` or `solve`",
+            ),
+            (Some(_), false) => place.at("solve").problem(
+                "a variant with `solve` cannot also change the solved files",
+                "change the files in its commands, or make two variants",
+            ),
+            _ => {}
+        }
+        if self.says.is_some() && self.fails.is_empty() {
+            place
+                .at("says")
+                .problem("`says` has no effect where no step fails", "remove it, or name a step in `fails`");
+        }
+    }
+}

@@ -1,0 +1,13 @@
+//! labrun's pure part: labs, expressions, text, checks and the record's types. `docs/architecture.md` is the map.
+//!
+//! Nothing here touches a file, the environment, a terminal or a cluster. It promises no Rust API.
+
+#![deny(clippy::print_stdout, clippy::print_stderr)]
+
+pub mod check;
+pub mod error;
+pub mod expr;
+pub mod lab;
+pub mod random;
+pub mod record;
+pub mod text;

@@ -1,0 +1,208 @@
+//! The API server's audit log, as a list of requests and their answers.
+
+use serde_json::{Value, json};
+
+use super::User;
+use crate::lab::format::HistorySource;
+
+/// What the API server notes of a token that was issued to a Pod.
+const POD_CLAIM: &str = "\"authentication.kubernetes.io/pod-name\":";
+
+#[derive(Default)]
+pub struct History {
+    log: Vec<u8>,
+    /// The `n` at which each cluster after the first begins.
+    restarts: Vec<usize>,
+}
+
+impl History {
+    pub fn new(log: Vec<u8>) -> Self {
+        Self { log, restarts: Vec::new() }
+    }
+
+    /// Adds the log of the attempt's next cluster.
+    pub fn append(&mut self, log: &[u8]) {
+        self.log.push(b'\n');
+        self.restarts.push(memchr::memchr_iter(b'\n', &self.log).count());
+        self.log.extend(log);
+    }
+
+    /// Which of the attempt's clusters answered this entry, counted from 0.
+    pub fn cluster_of(&self, entry: &Value) -> usize {
+        self.restarts.partition_point(|start| entry["n"].as_u64() >= Some(*start as u64))
+    }
+
+    /// The entries whose line in the log has each of these keys with that text, at any depth.
+    /// Only those are parsed, and only as they are asked for, which keeps a long history quick.
+    pub fn entries(&self, fields: &[(&str, &str)]) -> impl DoubleEndedIterator<Item = Value> + use<'_> {
+        self.lines(fields).filter_map(|(n, line)| entry(n, line))
+    }
+
+    /// Like `entries`, but only the learner's. A request with a ServiceAccount's token is theirs unless a Pod holds the token.
+    pub fn learners(&self, fields: &[(&str, &str)]) -> impl Iterator<Item = Value> + use<'_> {
+        let holds = |line: &[u8], text: &str| memchr::memmem::find(line, text.as_bytes()).is_some();
+        let learner = format!("\"username\":\"{}\"", User::Learner.name());
+        self.lines(fields).filter_map(move |(n, line)| {
+            let has_token = holds(line, "\"username\":\"system:serviceaccount:") && !holds(line, POD_CLAIM);
+            let mut entry = (has_token || holds(line, &learner)).then(|| entry(n, line))??;
+            if has_token && entry["by"].as_str()?.starts_with("system:serviceaccount:") {
+                let account = std::mem::replace(&mut entry["by"], User::Learner.role().into());
+                if entry["impersonated"] == "" {
+                    entry["impersonated"] = account;
+                }
+            }
+            (entry["by"] == User::Learner.role()).then_some(entry)
+        })
+    }
+
+    fn lines(&self, fields: &[(&str, &str)]) -> std::vec::IntoIter<(usize, &[u8])> {
+        // Other text may be escaped in the log, so it is left for the caller to compare.
+        let is_plain = |text: &str| text.chars().all(|letter| letter.is_ascii_alphanumeric() || "-.:".contains(letter));
+        let needles =
+            fields.iter().filter(|(_, text)| is_plain(text)).map(|(key, text)| format!("\"{key}\":\"{text}\""));
+        let finders: Vec<_> = needles.map(|needle| memchr::memmem::Finder::new(&needle).into_owned()).collect();
+        let lines = memchr::memchr_iter(b'\n', &self.log)
+            .scan(0, |start, end| Some(&self.log[std::mem::replace(start, end + 1)..end]));
+        let matching = lines.enumerate().filter(|(_, line)| finders.iter().all(|finder| finder.find(line).is_some()));
+        matching.collect::<Vec<_>>().into_iter()
+    }
+
+    /// The entries that `filter` asks for. `namespace` is the lab's.
+    pub fn select(&self, filter: &HistorySource, namespace: &str) -> Vec<Value> {
+        let (resource, group) = filter
+            .resource
+            .split_once('.')
+            .map_or((filter.resource.as_str(), None), |(plural, group)| (plural, Some(group)));
+        let fits = |value: &Value, wanted: &str| wanted == "*" || value == wanted;
+        let sought = [("resource", resource), ("name", filter.name.as_deref().unwrap_or("*"))];
+        let by = filter.by.as_deref().unwrap_or(User::Learner.role());
+        let mut entries: Vec<Value> =
+            if by == User::Learner.role() { self.learners(&sought).collect() } else { self.entries(&sought).collect() };
+        entries.retain(|entry| {
+            entry["resource"] == resource
+                && fits(&entry["group"], group.unwrap_or("*"))
+                && fits(&entry["name"], filter.name.as_deref().unwrap_or("*"))
+                && (entry["namespace"] == "" || resource == "namespaces" || fits(&entry["namespace"], filter.namespace.as_deref().unwrap_or(namespace)))
+                && fits(&entry["subresource"], filter.subresource.as_deref().unwrap_or_default())
+                && fits(&entry["by"], by)
+                && (filter.verbs.is_empty() || filter.verbs.iter().any(|verb| entry["verb"] == **verb || (verb == "write" && is_write(entry))))
+                // A dry run changes nothing, so it is no write.
+                && !(entry["dryRun"] == true && filter.verbs.iter().any(|verb| verb == "write"))
+        });
+        entries
+    }
+}
+
+pub fn is_write(entry: &Value) -> bool {
+    matches!(entry["verb"].as_str(), Some("create" | "update" | "patch"))
+}
+
+/// Every field is always there, so that an expression need not ask. A line cut short by a crash gives nothing.
+fn entry(n: usize, line: &[u8]) -> Option<Value> {
+    let mut event: Value = serde_json::from_slice(line).ok()?;
+    let mut body =
+        |key: &str| event.get_mut(key).map(Value::take).filter(|body| !body.is_null()).unwrap_or_else(|| json!({}));
+    let (request, response) = (body("requestObject"), body("responseObject"));
+    let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
+    let (target, status) = (&event["objectRef"], &event["responseStatus"]);
+    let code = status["code"].as_u64()?;
+    let ok = (200..300).contains(&code);
+    let uri = text(&event["requestURI"]);
+    let query = uri.split_once('?').map_or("", |(_, query)| query);
+    let name = [&target["name"], &response["metadata"]["name"], &request["metadata"]["name"]]
+        .into_iter()
+        .find(|name| name.is_string());
+    let mut entry = json!({
+        "n": n,
+        "time": text(&event["stageTimestamp"]),
+        "by": User::role_of(event["user"]["username"].as_str()?),
+        "impersonated": text(&event["impersonatedUser"]["username"]),
+        "agent": text(&event["userAgent"]),
+        "verb": text(&event["verb"]),
+        "uri": uri,
+        "group": text(&target["apiGroup"]),
+        "resource": text(&target["resource"]),
+        "subresource": text(&target["subresource"]),
+        "namespace": text(&target["namespace"]),
+        "name": name.map(text).unwrap_or_default(),
+        "dryRun": query.split('&').any(|pair| pair.starts_with("dryRun=")) || request["dryRun"].is_array(),
+        "code": code,
+        "ok": ok,
+        "error": if ok { String::new() } else { text(&status["message"]) },
+    });
+    entry["request"] = request;
+    entry["response"] = response;
+    Some(entry)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn event(user: &str, verb: &str, subresource: &str, query: &str) -> String {
+        let target = json!({"resource": "deployments", "apiGroup": "apps", "namespace": "lab", "name": "web", "subresource": subresource});
+        json!({"user": {"username": user}, "verb": verb, "requestURI": format!("/x{query}"), "objectRef": target, "responseStatus": {"code": 200}}).to_string()
+    }
+
+    #[test]
+    fn an_entry_knows_its_cluster() {
+        let log = event("labrun:learner", "get", "", "") + "\n";
+        let mut history = History::new(log.clone().into_bytes());
+        history.append(log.as_bytes());
+        assert_eq!(history.entries(&[]).map(|entry| history.cluster_of(&entry)).collect::<Vec<_>>(), [0, 1]);
+    }
+
+    #[test]
+    fn a_token_is_the_learners_unless_a_pod_holds_it() {
+        let account = "system:serviceaccount:lab:web";
+        let own = event(account, "get", "", "");
+        let pods = own.replace("\"username\"", &format!("\"extra\":{{{POD_CLAIM}[\"a\"]}},\"username\""));
+        let controllers = event("system:serviceaccount:kube-system:job-controller", "get", "", "");
+        let history = History { log: format!("{own}\n{pods}\n{controllers}\n").into_bytes(), ..History::default() };
+        let found = |by: Option<&str>| {
+            let filter = HistorySource { resource: "deployments".into(), by: by.map(Into::into), ..Default::default() };
+            history.select(&filter, "lab").iter().map(|it| json!([it["by"], it["impersonated"]])).collect::<Value>()
+        };
+        assert_eq!(found(None), json!([["learner", account]]));
+        assert_eq!(found(Some(account)), json!([[account, ""], [account, ""]]));
+    }
+
+    #[test]
+    fn an_entry_has_the_fields_that_lint_allows() {
+        let found = entry(0, event("labrun:learner", "get", "", "").as_bytes()).unwrap();
+        let known = [&crate::lab::format::ENTRY_FIELDS[..], &crate::lab::format::BODY_FIELDS].concat();
+        assert_eq!(Vec::from_iter(found.as_object().unwrap().keys()), known);
+    }
+
+    #[test]
+    fn by_default_only_the_learners_requests_for_the_object_itself_count() {
+        let lines = [
+            event("labrun:learner", "patch", "", ""),
+            event("labrun:lab", "patch", "", ""),
+            event("labrun:learner", "patch", "scale", ""),
+            event("labrun:learner", "get", "", "")[..90].to_owned(),
+            event("labrun:learner", "patch", "", "?dryRun=All"),
+            event("labrun:learner", "get", "", ""),
+        ];
+        let history = History { log: (lines.join("\n") + "\n").into_bytes(), ..History::default() };
+        let found = |filter: HistorySource, namespace| {
+            let entries = history.select(&HistorySource { resource: "deployments.apps".into(), ..filter }, namespace);
+            entries.iter().map(|entry| entry["n"].as_u64().unwrap()).collect::<Vec<_>>()
+        };
+        assert_eq!(found(HistorySource::default(), "lab"), [0, 4, 5]);
+        assert_eq!(found(HistorySource::default(), "other"), [0_u64; 0]);
+        let any = Some("*".to_owned());
+        assert_eq!(
+            found(
+                HistorySource {
+                    by: any.clone(),
+                    subresource: any,
+                    verbs: vec!["write".into()],
+                    ..HistorySource::default()
+                },
+                "lab"
+            ),
+            [0, 1, 2]
+        );
+    }
+}

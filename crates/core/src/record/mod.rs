@@ -1,0 +1,16 @@
+//! An attempt's record as checks see it: the learner's files, the cluster's objects and the API server's history.
+
+mod facts;
+pub mod file;
+pub mod history;
+pub mod near_miss;
+mod portable;
+pub mod relocate;
+pub mod sameness;
+pub mod timeline;
+mod user;
+
+pub use facts::{Depth, Fact, Facts, Found, Missing, line_of};
+pub use file::find_object;
+pub use portable::{as_written, without_nulls};
+pub use user::User;

@@ -1,0 +1,156 @@
+//! Going back to the start of a step.
+//!
+//! The cluster is made anew and taken through the solutions of the earlier steps. Those steps are still judged by the
+//! old cluster's history, which is where the learner's saved files came from; the others see only the new one's.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use super::solve::written_by;
+use super::{Attempt, Judge, KeptFiles};
+use crate::check::Status;
+use crate::cluster::Plan;
+use crate::error::{Context, Fault, Result};
+use crate::evidence::history::HistorySegment;
+use crate::evidence::{LabCluster, Workspace, write_files};
+use crate::lab::{Lab, Step};
+use crate::store;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Reset {
+    /// The number of the step that it went back to.
+    pub step: usize,
+    /// How long the new cluster's history was once it stood at that step. Until then the reset is unfinished.
+    pub prelude: Option<usize>,
+}
+
+impl Attempt {
+    /// The history of the cluster that the reset with this index ended.
+    fn old_history(&self, index: usize) -> PathBuf {
+        self.dir.join(format!("history-{index}.log"))
+    }
+
+    /// Each cluster that this attempt has had, oldest first.
+    pub(super) fn segments(&self) -> Vec<HistorySegment> {
+        let resets = &self.record.resets;
+        let starts = resets.iter().map(|reset| (reset.step, reset.prelude.unwrap_or(0)));
+        let logs = (0..resets.len()).map(|index| self.old_history(index)).chain([self.cluster.audit_log()]);
+        let segment = |((first_step, prelude), log)| HistorySegment { log, first_step, prelude };
+        [(1, 0)].into_iter().chain(starts).zip(logs).map(segment).collect()
+    }
+
+    pub fn is_resetting(&self) -> bool {
+        self.record.resets.last().is_some_and(|reset| reset.prelude.is_none())
+    }
+
+    /// Stops the cluster, moves away the files of `step` and those after it, and records the reset. `boot` finishes it.
+    pub async fn begin_reset(&mut self, lab: &Lab, step: &Step) -> Result<KeptFiles> {
+        let _turn = self.take_turn().await?;
+        crate::cluster::ensure_room(&self.dir)?;
+        let (earlier, undone) = lab.steps.split_at(step.number - 1);
+        let workspace = self.workspace()?;
+        // The learner may never have checked them. A cluster that is too broken to tell is one reason to reset.
+        let unchecked = self.passing(lab, earlier).await.unwrap_or_default();
+        self.cluster.stop().await?;
+
+        let old = self.old_history(self.record.resets.len());
+        let history = if self.is_resetting() { Ok(Vec::new()) } else { std::fs::read(self.cluster.audit_log()) };
+        store::replace(
+            &old,
+            if earlier.is_empty() { Vec::new() } else { history.context("read the cluster's history")? },
+        )?;
+
+        let mut kept = KeptFiles::new(workspace.root(), &format!("reset-{}", step.number));
+        self.keep_clones(&mut kept)?;
+        let still_needed: BTreeSet<&str> = earlier.iter().flat_map(|step| written_by(lab, step)).collect();
+        let mut paths: BTreeSet<&str> = undone.iter().flat_map(|step| written_by(lab, step)).collect();
+        paths.extend(lab.files_in("starter").map(|(path, _)| path).filter(|_| earlier.is_empty()));
+        for path in paths.difference(&still_needed) {
+            let starter = lab.files.get(&format!("starter/{path}"));
+            if starter.is_none() || workspace.read(path)?.as_ref().ok() != starter {
+                kept.take(workspace.root(), path)?;
+                write_files(workspace.root(), starter.map(|text| (path, text)))?;
+            }
+        }
+
+        self.update(|record| {
+            record.passed.extend(unchecked);
+            for step in undone {
+                record.passed.remove(&step.id);
+                record.solved.remove(&step.id);
+            }
+            if earlier.is_empty() {
+                record.hints.clear();
+            }
+            record.resets.push(Reset { step: step.number, prelude: None });
+        })?;
+        Ok(kept)
+    }
+
+    /// The ids of those among `steps` that pass now, although the record does not say so.
+    async fn passing(&self, lab: &Lab, steps: &[Step]) -> Result<Vec<String>> {
+        self.ensure_running()?;
+        let (lab_cluster, workspace) = (self.lab_cluster(lab).await?, self.workspace()?);
+        let (judge, mut ids) = (Judge { lab_cluster: &lab_cluster, workspace: &workspace, on_wait: None }, Vec::new());
+        for step in steps.iter().filter(|step| !self.record.passed.contains(&step.id)) {
+            if judge.step(step).await?.status == Status::Passed {
+                ids.push(step.id.clone());
+            }
+        }
+        Ok(ids)
+    }
+
+    /// Makes the cluster anew and brings it to the step of the last reset. If this is cut short, it can be run again.
+    pub(super) async fn finish_reset(&mut self, lab: &Lab, say: &dyn Fn(&str)) -> Result<()> {
+        let step = self.record.resets.last().map_or(1, |reset| reset.step);
+        let earlier = &lab.steps[..(step - 1).min(lab.steps.len())];
+        let workspace = self.workspace()?;
+        let running = match self.rebuild(lab, earlier, Some(&workspace), say).await {
+            // A manifest can be right and still not suit the solution's script, as by a name of the learner's choice.
+            Err(error) if error.fault == Fault::Lab => self.rebuild(lab, earlier, None, say).await,
+            other => other,
+        }?;
+        let prelude = std::fs::read(self.cluster.audit_log()).context("read the cluster's history")?.len();
+        self.update(|record| {
+            record.set_up = true;
+            record.resets.last_mut().into_iter().for_each(|reset| reset.prelude = Some(prelude));
+        })?;
+        running.release();
+        Ok(())
+    }
+
+    /// With `own`, the steps that passed are done with the learner's manifests from there.
+    async fn rebuild(
+        &mut self,
+        lab: &Lab,
+        steps: &[Step],
+        own: Option<&Workspace>,
+        say: &dyn Fn(&str),
+    ) -> Result<crate::cluster::Running> {
+        say("Starting a new cluster");
+        // The lab may have been edited since the last cluster was made.
+        self.cluster.renew(Plan::new(self.cluster.plan().backend, lab, true)).await?;
+        let running = self.cluster.start().await?;
+        let (lab_cluster, dir) = (LabCluster::new(lab, &self.cluster).await?, store::scratch_dir()?);
+        lab_cluster.set_up().await?;
+        write_files(dir.path(), lab.files_in("starter"))?;
+        let scratch = Workspace::open(dir.path())?;
+        for step in steps {
+            say(&format!("Taking the cluster through step {}", step.number));
+            write_files(dir.path(), lab.files_in(&step.own("solution")))?;
+            // A file that a later step changes no longer shows this one.
+            let is_final =
+                |path: &&str| !lab.steps[step.number..].iter().any(|later| written_by(lab, later).contains(path));
+            if let Some(own) = own.filter(|_| self.record.passed.contains(&step.id)) {
+                for path in step.manifests.iter().map(|manifest| manifest.path.as_str()).filter(is_final) {
+                    write_files(dir.path(), own.read(path)?.ok().map(|text| (path, text)))?;
+                }
+            }
+            lab_cluster.perform(step, dir.path()).await?;
+            Judge { lab_cluster: &lab_cluster, workspace: &scratch, on_wait: Some(&|_| {}) }.settle(step).await?;
+        }
+        Ok(running)
+    }
+}

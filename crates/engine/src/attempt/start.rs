@@ -1,0 +1,186 @@
+//! Beginning an attempt, or resuming one.
+
+use std::path::{Path, PathBuf};
+
+use super::find::{dir_for, enclosing_workspace};
+use super::{Attempt, MARKER, Marker, RECORD, Record, language};
+use crate::cluster::{Backend, Cluster, Plan, Running, ensure_room};
+use crate::error::{Context, Error, Result};
+use crate::evidence::{LabCluster, write_files};
+use crate::lab::{DEFAULT_LANGUAGE, Lab, LabSource};
+use crate::{addon, store};
+
+pub struct StartOptions {
+    pub dir: Option<PathBuf>,
+    pub backend: Option<Backend>,
+    pub language: Option<String>,
+    pub seed: Option<String>,
+}
+
+/// What `start` found in the workspace.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum StartKind {
+    New,
+    Resumed,
+    /// The attempt is there, but its workspace had been removed.
+    WithoutFiles,
+    /// The workspace is from a cluster that was deleted or is on another machine.
+    WithoutCluster,
+}
+
+/// The workspace that the current folder is in, if it is one of this lab, or else `~/LAB`.
+fn default_workspace(lab: &Lab) -> Result<PathBuf> {
+    let is_of_lab = |folder: &PathBuf| matches!(store::load::<Marker>(&folder.join(MARKER)), Ok(Some(marker)) if marker.lab == lab.id);
+    enclosing_workspace().filter(is_of_lab).map_or_else(|| Ok(store::home_dir()?.join(&lab.id)), Ok)
+}
+
+impl Attempt {
+    /// Finds or makes the attempt and fetches its programs, without starting its cluster. No file of the learner's is touched.
+    pub async fn prepare(folder: &LabSource, options: StartOptions) -> Result<(Self, Lab, StartKind)> {
+        let outline = Lab::load(folder, "", DEFAULT_LANGUAGE)?;
+        let workspace = options.dir.map_or_else(|| default_workspace(&outline), Ok)?;
+        if workspace.exists() && !workspace.is_dir() {
+            return Err(
+                Error::usage(format!("{} is not a folder", workspace.display())).with_help("choose another with --dir")
+            );
+        }
+        let marker: Option<Marker> = store::load(&workspace.join(MARKER)).map_err(|error| {
+            error.with_help("restore that file, or remove it: an attempt on this machine still knows its seed")
+        })?;
+        let mut existing = Self::of_workspace(&workspace)?;
+        let asks_otherwise =
+            |attempt: &Self| options.backend.is_some_and(|asked| asked != attempt.cluster.plan().backend);
+        if let Some(given_up) = existing.take_if(|attempt| attempt.never_started() && asks_otherwise(attempt)) {
+            given_up.delete().await?;
+        }
+        let start_kind = match &existing {
+            Some(attempt) if attempt.workspace_missing() => StartKind::WithoutFiles,
+            Some(attempt) if attempt.record.set_up => StartKind::Resumed,
+            None if marker.is_some() => StartKind::WithoutCluster,
+            _ => StartKind::New,
+        };
+        let kept_seed =
+            marker.as_ref().map(|marker| &marker.seed).or(existing.as_ref().map(|attempt| &attempt.record.seed));
+        let taken = |what: String| {
+            Error::usage(format!("{} holds an attempt {what}", workspace.display()))
+                .with_help("choose another folder with --dir")
+        };
+        if let Some(marker) = marker.as_ref().filter(|marker| marker.lab != outline.id) {
+            return Err(taken(format!("at {}", marker.lab)));
+        }
+        if let Some(attempt) = existing.as_ref().filter(|attempt| attempt.record.id == outline.id) {
+            attempt.ensure_own_seed()?;
+        }
+        if let Some(Record { id, seed, .. }) = existing.as_ref().map(|attempt| &attempt.record)
+            && (*id != outline.id || kept_seed != Some(seed))
+        {
+            let stop = format!("labrun stop --delete --dir {}", super::shell_word(&workspace));
+            return Err(taken(format!("at {id} with the seed {seed}"))
+                .with_help(format!("choose another folder with --dir, or end that attempt with `{stop}`")));
+        }
+        if let Some((kept, _)) = kept_seed.zip(options.seed.as_ref()).filter(|(kept, asked)| kept != asked) {
+            return Err(taken(format!("with the seed {kept}")));
+        }
+        let seed = kept_seed.cloned().or(options.seed).map_or_else(|| crate::random::hex(6), Ok)?;
+
+        let backend = match (existing.as_ref().map(|attempt| attempt.cluster.plan().backend), options.backend) {
+            (Some(kept), Some(asked)) if kept != asked => return Err(taken("on another back end".to_owned())),
+            (Some(kept), _) => kept,
+            (None, asked) => Backend::choose(asked, &outline.needs)?,
+        };
+        ensure_room(&super::attempts_dir()?)?;
+        addon::fetch(backend, &outline.needs).await?;
+
+        std::fs::create_dir_all(&workspace).context(format!("make {}", workspace.display()))?;
+        let workspace = workspace.canonicalize().context(format!("find {}", workspace.display()))?;
+        let mut attempt = match existing {
+            Some(attempt) => attempt,
+            None => Self::open_or_create(&workspace, folder, &outline, &seed, backend).await?,
+        };
+        language::note_if_missing(folder, options.language.as_deref());
+        attempt.update(|record| {
+            record.lab.clone_from(&folder.location);
+            record.language = options.language.or(record.language.take());
+            if start_kind == StartKind::WithoutFiles {
+                record.passed.clear();
+            }
+        })?;
+        let lab = attempt.lab()?;
+        if marker.is_none() {
+            write_files(
+                &workspace,
+                lab.files_in("starter").filter(|(path, _)| workspace.join(path).symlink_metadata().is_err()),
+            )?;
+        }
+        if marker.as_ref().is_none_or(|marker| marker.is_edited().is_none()) {
+            let version = marker.map_or(lab.version, |marker| marker.version);
+            Marker::new(&lab.id, version, &attempt.record.seed).save(&workspace)?;
+        }
+        Ok((attempt, lab, start_kind))
+    }
+
+    async fn open_or_create(
+        workspace: &Path,
+        folder: &LabSource,
+        lab: &Lab,
+        seed: &str,
+        backend: Backend,
+    ) -> Result<Self> {
+        let dir = dir_for(workspace)?;
+        store::private_dir(&dir)?;
+        let _turn = store::lock(&dir.join("start.lock")).await?;
+        if let Some(attempt) = Self::open(dir.clone())? {
+            return Ok(attempt);
+        }
+        let cluster = Cluster::create(&dir.join("cluster"), Plan::new(backend, lab, true))?;
+        let record = Record {
+            workspace: workspace.to_owned(),
+            lab: folder.location.clone(),
+            seed: seed.to_owned(),
+            id: lab.id.clone(),
+            ..Record::default()
+        };
+        store::save(&dir.join(RECORD), &record)?;
+        Ok(Self { dir, record, cluster })
+    }
+
+    fn never_started(&self) -> bool {
+        !self.record.set_up && self.cluster.endpoint().is_err()
+    }
+
+    /// An attempt whose first cluster cannot be made is taken back, so that the next try may be on another back end.
+    async fn start_cluster(&self) -> Result<Running> {
+        let started = self.cluster.start().await;
+        if started.is_err() && self.never_started() && self.cluster.delete().await.is_ok() {
+            store::remove_dir(&self.dir)?;
+        }
+        started
+    }
+
+    /// Starts the cluster unless it is running and well. If this fails or is dropped, no process is left.
+    pub async fn boot(&mut self, lab: &Lab, say: &dyn Fn(&str)) -> Result<()> {
+        let _turn = self.take_turn().await?;
+        if self.is_resetting() {
+            return self.finish_reset(lab, say).await;
+        }
+        if self.record.set_up && self.is_well(lab).await {
+            return Ok(());
+        }
+        say("Starting the cluster");
+        if !self.record.set_up {
+            // A first start that was cut short may have left a data store or a set-up half made.
+            self.cluster.renew(Plan::new(self.cluster.plan().backend, lab, true)).await?;
+        }
+        let running = self.start_cluster().await?;
+        if !self.record.set_up {
+            LabCluster::new(lab, &self.cluster).await?.set_up().await?;
+            self.update(|record| record.set_up = true)?;
+        }
+        running.release();
+        Ok(())
+    }
+
+    async fn is_well(&self, lab: &Lab) -> bool {
+        self.cluster.is_running() && async { self.lab_cluster(lab).await?.ensure_working().await }.await.is_ok()
+    }
+}

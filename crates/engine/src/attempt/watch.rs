@@ -1,0 +1,71 @@
+//! Judging a step again whenever its files or the cluster change.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use super::{Attempt, Judge};
+use crate::check::{self, StepVerdict};
+use crate::error::Result;
+use crate::evidence::Depth;
+use crate::lab::{Lab, Source, Step};
+
+/// Some changes in a cluster leave no trace in its history, so a step is also judged this often.
+const PERIOD: Duration = Duration::from_secs(3);
+
+/// The last verdict, and what it was made from.
+struct Seen {
+    files: u64,
+    history: u64,
+    at: Instant,
+    without_scripts: StepVerdict,
+    verdict: StepVerdict,
+    /// `verdict`, with what the learner has deleted.
+    shown: StepVerdict,
+}
+
+#[derive(Default)]
+pub struct Watcher(Option<Seen>);
+
+impl Watcher {
+    /// The step's verdict now. It waits for no controller, and costs little while nothing changes.
+    pub async fn verdict(&mut self, attempt: &Attempt, lab: &Lab, step: &Step) -> Result<StepVerdict> {
+        let last = self.0.take().filter(|seen| seen.verdict.id == step.id);
+        attempt.ensure_running()?;
+        let workspace = attempt.workspace()?;
+        let files =
+            stamp(workspace.paths().chain(step.paths().map(str::to_owned)).map(|path| workspace.root().join(path)));
+        let history = stamp([attempt.cluster.audit_log()]);
+        let last = match last.filter(|seen| seen.files == files) {
+            Some(seen) if seen.history == history && seen.at.elapsed() < PERIOD => {
+                return Ok(self.0.insert(seen).shown.clone());
+            }
+            last => last,
+        };
+
+        let lab_cluster = attempt.lab_cluster(lab).await?;
+        lab_cluster.ensure_working().await?;
+        let judge = Judge { lab_cluster: &lab_cluster, workspace: &workspace, on_wait: None };
+        let without_scripts = judge.at_depth(step, Depth::Cluster).await?;
+        // A learner's script is slow to try and puts objects in their cluster; the lab's own only looks.
+        let looks = step.checks.iter().flat_map(|check| &check.reads).any(|read| matches!(read, Source::Script(_)));
+        let verdict = match last {
+            _ if !check::ready_for_scripts(step, &without_scripts) => without_scripts.clone(),
+            Some(seen) if seen.without_scripts == without_scripts && !looks => seen.verdict,
+            _ => judge.at_depth(step, Depth::Scripts).await?,
+        };
+        let shown = judge.naming_deletion(step, verdict.clone()).await?;
+        Ok(self.0.insert(Seen { files, history, at: Instant::now(), without_scripts, verdict, shown }).shown.clone())
+    }
+}
+
+/// A number that changes when one of these files does.
+fn stamp(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    for path in paths {
+        let found = path.as_ref().metadata().ok();
+        (path.as_ref(), found.map(|found| (found.len(), found.ctime(), found.ctime_nsec()))).hash(&mut hasher);
+    }
+    hasher.finish()
+}

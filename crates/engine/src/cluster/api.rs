@@ -1,0 +1,285 @@
+//! Requests to an API server, with objects as plain JSON.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use http::Method;
+use hyper_util::client::legacy::{self, connect::HttpConnector};
+use hyper_util::rt::TokioExecutor;
+use kube::client::ConfigExt;
+use kube::config::{KubeConfigOptions, Kubeconfig};
+use serde_json::{Value, json};
+
+use crate::error::{Context, Error, Result};
+
+const REQUEST_TIMEOUT: Duration = Duration::from_secs(30);
+/// How long the API server may take to act on something that it has accepted.
+const SETTLE_TIMEOUT: Duration = Duration::from_secs(60);
+
+/// What the API server answered: an object, or the `Status` of a refusal.
+/// Not reaching it at all is an [`Error`] instead.
+pub type Reply = Result<Value, Refusal>;
+
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{message}")]
+pub struct Refusal {
+    pub code: u16,
+    pub message: String,
+    pub status: Value,
+}
+
+impl Refusal {
+    fn not_found(message: String) -> Self {
+        let status = json!({ "kind": "Status", "code": 404, "reason": "NotFound", "message": message });
+        Self { code: 404, message, status }
+    }
+}
+
+/// An object, or without a name every object of its kind.
+#[derive(Clone, Copy, Debug)]
+pub struct Address<'a> {
+    pub api_version: &'a str,
+    pub kind: &'a str,
+    /// `None` means all namespaces. It is ignored for a kind that has none.
+    pub namespace: Option<&'a str>,
+    pub name: Option<&'a str>,
+}
+
+impl<'a> Address<'a> {
+    /// Where `object` belongs; in `namespace` unless it names its own.
+    pub fn of(object: &'a Value, namespace: &'a str) -> Self {
+        Self {
+            api_version: object["apiVersion"].as_str().unwrap_or_default(),
+            kind: object["kind"].as_str().unwrap_or_default(),
+            namespace: object["metadata"]["namespace"].as_str().filter(|own| !own.is_empty()).or(Some(namespace)),
+            name: object["metadata"]["name"].as_str(),
+        }
+    }
+}
+
+/// A kind's plural name, and whether its objects live in namespaces.
+type Resource = (String, bool);
+
+#[derive(Clone)]
+pub struct Api {
+    client: kube::Client,
+    resources: Arc<Mutex<HashMap<(String, String), Resource>>>,
+}
+
+impl Api {
+    pub(super) async fn connect(kubeconfig: Value) -> Result<Self> {
+        let what = "set up a client for the cluster";
+        let kubeconfig: Kubeconfig = serde_json::from_value(kubeconfig).context(what)?;
+        let config =
+            kube::Config::from_custom_kubeconfig(kubeconfig, &KubeConfigOptions::default()).await.context(what)?;
+        // kube's own client would send even loopback traffic to HTTPS_PROXY, and it leaves Nagle's algorithm on,
+        // which holds the first request of each connection for 40 ms.
+        let mut tcp = HttpConnector::new();
+        tcp.enforce_http(false);
+        tcp.set_nodelay(true);
+        let https = config.rustls_https_connector_with_connector(tcp).context(what)?;
+        let service = tower::ServiceBuilder::new()
+            .layer(config.base_uri_layer())
+            .option_layer(config.auth_layer().context(what)?)
+            .layer(config.extra_headers_layer().context(what)?)
+            .map_err(tower::BoxError::from)
+            .service(legacy::Client::builder(TokioExecutor::new()).build(https));
+        Ok(Self { client: kube::Client::new(service, config.default_namespace), resources: Arc::default() })
+    }
+
+    /// The underlying client, for watches and typed requests.
+    pub fn client(&self) -> kube::Client {
+        self.client.clone()
+    }
+
+    /// Sends one request. `body` is its content type and its content.
+    pub async fn request(&self, method: Method, path: &str, body: Option<(&str, &Value)>) -> Result<Reply> {
+        let what = "reach the API server";
+        let (content_type, content) =
+            body.map_or(("application/json", Vec::new()), |(kind, body)| (kind, body.to_string().into_bytes()));
+        let request = http::Request::builder().method(method).uri(path).header("Content-Type", content_type);
+        let request = request.body(content.into()).context(format!("ask for {path}"))?;
+        let exchange = async {
+            let response = self.client.send(request).await?;
+            Ok::<_, kube::Error>((response.status(), response.into_body().collect_bytes().await?))
+        };
+        let (code, bytes) = tokio::time::timeout(REQUEST_TIMEOUT, exchange).await.context(what)?.context(what)?;
+        let value =
+            serde_json::from_slice(&bytes).unwrap_or_else(|_| Value::from(String::from_utf8_lossy(&bytes).trim()));
+        if code.is_success() {
+            return Ok(Ok(value));
+        }
+        let message = value["message"].as_str().or(value.as_str()).unwrap_or_default().to_owned();
+        // A 500 can be the server's honest answer about an object, unless it is about its own storage.
+        // So can a 429, to an eviction.
+        if matches!(code.as_u16(), 401 | 502..=504)
+            || (code.as_u16() == 429 && !path.ends_with("/eviction"))
+            || (code.as_u16() == 500 && ["etcdserver:", "rpc error:"].iter().any(|sign| message.contains(sign)))
+        {
+            return Err(Error::environment(format!("the API server is not working ({code}): {message}")));
+        }
+        let status = if value.is_object() {
+            value
+        } else {
+            json!({ "kind": "Status", "code": code.as_u16(), "message": message })
+        };
+        Ok(Err(Refusal { code: code.as_u16(), message, status }))
+    }
+
+    pub async fn get_path(&self, path: &str) -> Result<Reply> {
+        self.request(Method::GET, path, None).await
+    }
+
+    async fn resource(&self, api_version: &str, kind: &str) -> Result<Option<Resource>> {
+        let known = || self.resources.lock().unwrap_or_else(PoisonError::into_inner);
+        let key = (api_version.to_owned(), kind.to_owned());
+        if !known().contains_key(&key)
+            && let Ok(list) = self.get_path(&group_path(api_version)).await?
+        {
+            for resource in list["resources"].as_array().into_iter().flatten() {
+                if let (Some(name), Some(kind)) = (resource["name"].as_str(), resource["kind"].as_str())
+                    && !name.contains('/')
+                {
+                    known().insert(
+                        (api_version.to_owned(), kind.to_owned()),
+                        (name.to_owned(), resource["namespaced"] == true),
+                    );
+                }
+            }
+        }
+        Ok(known().get(&key).cloned())
+    }
+
+    /// Whether objects of this kind live in namespaces. A kind that is not served has none.
+    pub async fn is_namespaced(&self, address: Address<'_>) -> Result<bool> {
+        Ok(self.resource(address.api_version, address.kind).await?.is_some_and(|(_, namespaced)| namespaced))
+    }
+
+    /// Sends a request to `address`. `suffix` is a subresource such as `/scale`, a query, or both.
+    pub async fn send(
+        &self,
+        method: Method,
+        address: Address<'_>,
+        suffix: &str,
+        body: Option<(&str, &Value)>,
+    ) -> Result<Reply> {
+        let Some((plural, namespaced)) = self.resource(address.api_version, address.kind).await? else {
+            return Ok(Err(Refusal::not_found(format!(
+                "the cluster has no kind {} in {}",
+                address.kind, address.api_version
+            ))));
+        };
+        let scope =
+            address.namespace.filter(|_| namespaced).map(|namespace| format!("/namespaces/{}", escape(namespace)));
+        let name = address.name.map(|name| format!("/{}", escape(name)));
+        let (scope, name) = (scope.unwrap_or_default(), name.unwrap_or_default());
+        self.request(method, &format!("{}{scope}/{plural}{name}{suffix}", group_path(address.api_version)), body).await
+    }
+
+    pub async fn get(&self, address: Address<'_>) -> Result<Reply> {
+        self.send(Method::GET, address, "", None).await
+    }
+
+    /// Applies `object` on the server's side. A new CRD is ready for use when this returns.
+    pub async fn apply(&self, object: &Value, namespace: &str) -> Result<Reply> {
+        let body = Some(("application/apply-patch+yaml", object));
+        let query = "?fieldManager=labrun&force=true&fieldValidation=Strict";
+        let reply = self.send(Method::PATCH, Address::of(object, namespace), query, body).await?;
+        if let Ok(applied) = &reply
+            && applied["kind"] == "CustomResourceDefinition"
+        {
+            self.await_served(applied).await?;
+        }
+        Ok(reply)
+    }
+
+    /// Waits until discovery lists a CRD's kind, or until the server has turned its names down.
+    pub async fn await_served(&self, crd: &Value) -> Result<()> {
+        let spec = &crd["spec"];
+        let mut versions = spec["versions"].as_array().into_iter().flatten();
+        let Some(version) = versions.find(|version| version["served"] == true) else { return Ok(()) };
+        let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
+        let (api_version, kind) =
+            (format!("{}/{}", text(&spec["group"]), text(&version["name"])), text(&spec["names"]["kind"]));
+        self.forget_kinds();
+        wait_until(&format!("serve the kind {kind}"), || async {
+            if self.resource(&api_version, &kind).await?.is_some() {
+                return Ok(true);
+            }
+            let now = self.get(Address::of(crd, "")).await?.unwrap_or_default();
+            let mut conditions = now["status"]["conditions"].as_array().into_iter().flatten();
+            Ok(now["metadata"]["deletionTimestamp"].is_string()
+                || conditions.any(|found| found["type"] == "NamesAccepted" && found["status"] == "False"))
+        })
+        .await
+    }
+
+    /// Waits until a namespace, if there is one of this name, has the ServiceAccount without which it takes no Pod.
+    pub async fn await_default_account(&self, namespace: &str) -> Result<()> {
+        let path = format!("/api/v1/namespaces/{}", escape(namespace));
+        wait_until(&format!("make the default ServiceAccount of {namespace}"), || async {
+            let is_active = self.get_path(&path).await?.is_ok_and(|found| found["status"]["phase"] == "Active");
+            Ok(!is_active || self.get_path(&format!("{path}/serviceaccounts/default")).await?.is_ok())
+        })
+        .await
+    }
+
+    fn forget_kinds(&self) {
+        self.resources.lock().unwrap_or_else(PoisonError::into_inner).clear();
+    }
+
+    /// Deletes an object and waits until it is gone, lifting any finalizer that holds it for long.
+    pub async fn remove(&self, address: Address<'_>) -> Result<()> {
+        if self.send(Method::DELETE, address, "?gracePeriodSeconds=0", None).await?.is_err() {
+            return Ok(());
+        }
+        let started = Instant::now();
+        wait_until(&format!("delete {} {}", address.kind, address.name.unwrap_or_default()), || async {
+            let Ok(object) = self.get(address).await? else { return Ok(true) };
+            // The server's own finalizer on a CRD is what deletes its objects.
+            let finalizers = object["metadata"]["finalizers"].as_array().into_iter().flatten();
+            let (kept, lifted): (Vec<_>, Vec<_>) =
+                finalizers.partition(|name| *name == "customresourcecleanup.apiextensions.k8s.io");
+            if !lifted.is_empty() && started.elapsed() > Duration::from_secs(1) {
+                let patch = json!({ "metadata": { "finalizers": kept } });
+                let _ = self.send(Method::PATCH, address, "", Some(("application/merge-patch+json", &patch))).await?;
+            }
+            Ok(false)
+        })
+        .await?;
+        if address.kind == "CustomResourceDefinition" {
+            self.forget_kinds();
+        }
+        Ok(())
+    }
+}
+
+/// Asks `done` until it says yes. `what` completes "the cluster did not ...".
+pub async fn wait_until<F: Future<Output = Result<bool>>>(what: &str, done: impl Fn() -> F) -> Result<()> {
+    let started = Instant::now();
+    while !done().await? {
+        if started.elapsed() > SETTLE_TIMEOUT {
+            return Err(Error::environment(format!(
+                "the cluster did not {what} within {} s",
+                SETTLE_TIMEOUT.as_secs()
+            )));
+        }
+        tokio::time::sleep((started.elapsed() / 10).clamp(Duration::from_millis(10), Duration::from_millis(50))).await;
+    }
+    Ok(())
+}
+
+fn group_path(api_version: &str) -> String {
+    match api_version.split_once('/') {
+        Some((group, version)) => format!("/apis/{}/{}", escape(group), escape(version)),
+        None => format!("/api/{}", escape(api_version)),
+    }
+}
+
+/// Makes text safe as one part of a URL.
+pub fn escape(text: &str) -> String {
+    const RESERVED: &percent_encoding::AsciiSet =
+        &percent_encoding::NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b':');
+    percent_encoding::utf8_percent_encode(text, RESERVED).to_string()
+}

@@ -1,0 +1,272 @@
+//! Finding pinned programs in the cache, and fetching those that are missing.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Seek, Write};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressStyle};
+use rattler_conda_types::{Channel, ChannelConfig};
+use sha2::{Digest, Sha256};
+
+use super::pins::{Bundle, Package};
+use crate::error::{Context, Error, Result};
+use crate::store;
+
+const CHANNEL: &str = "conda-forge";
+/// Names a mirror of the channel: a URL, a folder or another channel's name.
+const CHANNEL_SETTING: &str = "LABRUN_CHANNEL";
+/// Names a folder that already holds the programs, so that nothing is fetched.
+pub(super) const FOLDER_SETTING: &str = "LABRUN_PROGRAMS";
+const DOWNLOAD_TRIES: usize = 3;
+
+/// The channel's name for this platform.
+fn platform() -> &'static str {
+    match (std::env::consts::OS, std::env::consts::ARCH) {
+        ("linux", "x86_64") => "linux-64",
+        ("linux", "aarch64") => "linux-aarch64",
+        ("macos", "x86_64") => "osx-64",
+        ("macos", "aarch64") => "osx-arm64",
+        _ => "unknown",
+    }
+}
+
+pub(super) fn setting(name: &str) -> Option<String> {
+    std::env::var(name).ok().filter(|value| !value.is_empty())
+}
+
+/// The first folder on PATH that holds `program`.
+pub fn on_path(program: &str) -> Option<PathBuf> {
+    let can_run = |path: PathBuf| path.is_file() && nix::unistd::access(&path, nix::unistd::AccessFlags::X_OK).is_ok();
+    std::env::split_paths(&std::env::var_os("PATH")?)
+        .find(|folder| folder.is_absolute() && can_run(folder.join(program)))
+}
+
+fn unwritable(error: Error) -> Error {
+    error.with_help("make the cache writable, or name another in XDG_CACHE_HOME")
+}
+
+/// The folder of programs that the user has named, as an absolute path.
+pub(super) fn named_folder() -> Result<Option<PathBuf>> {
+    setting(FOLDER_SETTING).map(std::path::absolute).transpose().context(format!("find {FOLDER_SETTING}"))
+}
+
+impl Bundle {
+    fn packages_here(&self) -> impl Iterator<Item = &Package> {
+        self.packages.iter().filter(|package| package.platform == platform())
+    }
+
+    /// Whether this platform has a pinned build, or the user has supplied the programs.
+    pub(super) fn can_be_had(&self) -> bool {
+        self.packages_here().next().is_some() || (setting(FOLDER_SETTING).is_some() && self.is_fetched())
+    }
+
+    /// The folder that holds the programs and their libraries.
+    fn root(&self) -> Result<PathBuf> {
+        match named_folder()? {
+            Some(folder) => Ok(folder),
+            None => Ok(store::cache_dir()?.join("programs").join(self.name)),
+        }
+    }
+
+    /// The folder that holds the programs themselves. With no pinned build for this platform, those on PATH are used.
+    pub fn bin(&self) -> Result<PathBuf> {
+        let unpinned = self.packages_here().next().is_none() && setting(FOLDER_SETTING).is_none();
+        if let Some(folder) = self.programs.first().filter(|_| unpinned).and_then(|program| on_path(program)) {
+            return Ok(folder);
+        }
+        let root = self.root()?;
+        let flat = setting(FOLDER_SETTING).is_some() && !root.join("bin").is_dir();
+        Ok(if flat { root } else { root.join("bin") })
+    }
+
+    /// What a confined script must be able to read in order to run the programs.
+    pub fn readable(&self) -> Result<Vec<PathBuf>> {
+        let bin = self.bin()?;
+        Ok(self.programs.iter().map(|program| bin.join(program)).chain([self.root()?.join("lib")]).collect())
+    }
+
+    pub fn is_fetched(&self) -> bool {
+        self.bin().is_ok_and(|bin| self.programs.iter().all(|program| bin.join(program).is_file()))
+    }
+
+    /// Fails if fetching would, whatever the network does.
+    pub fn ensure_fetchable(&self) -> Result<()> {
+        let root = self.root()?;
+        if setting(FOLDER_SETTING).is_some() {
+            let message =
+                format!("{FOLDER_SETTING} names {}, which does not hold {}", root.display(), self.programs.join(", "));
+            return Err(Error::environment(message)
+                .with_help(format!("add them, or unset {FOLDER_SETTING} to have them fetched")));
+        }
+        if self.packages_here().next().is_none() {
+            return Err(Error::environment(format!("labrun has no pinned {} for {}", self.name, platform()))
+                .with_help(format!("install {} on PATH", self.programs.join(", "))));
+        }
+        let nearest = root.ancestors().skip(1).find(|folder| folder.exists()).unwrap_or(&root);
+        tempfile::tempfile_in(nearest).map(drop).context(format!("write to {}", nearest.display())).map_err(unwritable)
+    }
+
+    /// Makes sure that the programs are there. They appear all at once, whoever else is fetching them.
+    pub async fn fetch(&self) -> Result<()> {
+        if self.is_fetched() {
+            return Ok(());
+        }
+        self.ensure_fetchable()?;
+        let root = self.root()?;
+        let beside = |suffix: &str| root.with_file_name(format!("{}.{suffix}", self.name));
+        let cache = root.parent().unwrap_or(&root);
+        fs::create_dir_all(cache).context(format!("make {}", cache.display())).map_err(unwritable)?;
+        let _lock = store::lock(&beside("lock")).await.map_err(unwritable)?;
+        if self.is_fetched() {
+            return Ok(());
+        }
+        let staging = beside("partial");
+        store::remove_dir(&staging)?;
+        fs::create_dir(&staging).context(format!("make {}", staging.display())).map_err(unwritable)?;
+        let filled = self.fill(&staging).await.and_then(|()| store::remove_dir(&root));
+        let moved = filled.and_then(|()| fs::rename(&staging, &root).context(format!("make {}", root.display())));
+        store::remove_dir(&staging)?;
+        moved
+    }
+
+    /// Copies fetched programs and their libraries into `folder`, which can then serve as `LABRUN_PROGRAMS` for any user.
+    pub fn copy_to(&self, folder: &Path) -> Result<()> {
+        let what = format!("copy {} to {}", self.name, folder.display());
+        let (bin, libraries) = (self.bin()?, fs::read_dir(self.root()?.join("lib")).into_iter().flatten().flatten());
+        let programs = self.programs.iter().map(|program| ("bin", bin.join(program)));
+        for (part, from) in
+            programs.chain(libraries.map(|entry| ("lib", entry.path()))).filter(|(_, from)| from.is_file())
+        {
+            let copy = || -> io::Result<()> {
+                let into = folder.join(part);
+                fs::create_dir_all(&into)?;
+                // Through a file of another name, so that copying a folder onto itself loses nothing.
+                let copy = tempfile::NamedTempFile::new_in(&into)?;
+                fs::copy(&from, &copy)?;
+                for path in [&into, copy.path()] {
+                    fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(0o755))?;
+                }
+                Ok(copy.into_temp_path().persist(into.join(from.file_name().unwrap_or_default()))?)
+            };
+            copy().context(&what)?;
+        }
+        Ok(())
+    }
+
+    async fn fill(&self, staging: &Path) -> Result<()> {
+        for package in self.packages_here() {
+            let archive = download(package, staging).await?;
+            let (name, keep, into) = (package.file, package.keep, staging.to_owned());
+            let unpacked = tokio::task::spawn_blocking(move || unpack(archive, name, keep, &into)).await;
+            unpacked.map_err(io::Error::from).flatten().context(format!("unpack {name}"))?;
+        }
+        Ok(())
+    }
+}
+
+/// Downloads a package into a nameless file, and gives it back only if its digest is the pinned one.
+async fn download(package: &Package, scratch: &Path) -> Result<File> {
+    let name = setting(CHANNEL_SETTING).unwrap_or_else(|| CHANNEL.to_owned());
+    let config = ChannelConfig::default_with_root_dir(std::env::current_dir().unwrap_or_default());
+    let channel = Channel::from_str(&name, &config).context(format!("read {CHANNEL_SETTING}"))?;
+    let url = channel.base_url.url().join(&format!("{}/{}", package.platform, package.file));
+    let url = url.context(format!("read {CHANNEL_SETTING}"))?;
+
+    let mut tries = 1;
+    let mut file = loop {
+        match transfer(&url, package.file, scratch).await {
+            Ok(file) => break file,
+            Err(_) if tries < DOWNLOAD_TRIES => tries += 1,
+            Err(error) => {
+                return Err(error.with_help(format!(
+                    "check the network and HTTPS_PROXY; {CHANNEL_SETTING} names a mirror of {CHANNEL}, and {FOLDER_SETTING} a folder of programs"
+                )));
+            }
+        }
+    };
+    let digest = sha256(&mut file).context(format!("read {}", package.file))?;
+    if digest != package.sha256 {
+        let message =
+            format!("{} has SHA-256 {digest}, not the pinned {}, so it was not unpacked", package.file, package.sha256);
+        return Err(Error::environment(message).with_help("the download was damaged or the mirror holds another build"));
+    }
+    Ok(file)
+}
+
+async fn transfer(url: &reqwest::Url, name: &str, scratch: &Path) -> Result<File> {
+    let what = format!("fetch {name}");
+    if url.scheme() == "file" {
+        return File::open(url.to_file_path().unwrap_or_default()).context(what);
+    }
+    let client =
+        reqwest::Client::builder().connect_timeout(Duration::from_secs(20)).read_timeout(Duration::from_secs(120));
+    let response = client.build().context(&what)?.get(url.clone()).send().await;
+    let mut response =
+        response.and_then(reqwest::Response::error_for_status).map_err(reqwest::Error::without_url).context(&what)?;
+
+    let style = ProgressStyle::with_template("{msg:44!} {wide_bar} {bytes}/{total_bytes}").context(&what)?;
+    let bar = ProgressBar::new(response.content_length().unwrap_or(0)).with_style(style).with_message(name.to_owned());
+    if bar.is_hidden() {
+        eprintln!("Fetching {name}");
+    }
+    let mut file = tempfile::tempfile_in(scratch).context(&what)?;
+    while let Some(chunk) = response.chunk().await.context(&what)? {
+        file.write_all(&chunk).context(&what)?;
+        bar.inc(chunk.len() as u64);
+    }
+    bar.finish_and_clear();
+    Ok(file)
+}
+
+fn sha256(file: &mut File) -> io::Result<String> {
+    file.rewind()?;
+    let mut digest = Sha256::new();
+    let mut buffer = vec![0; 1 << 16];
+    while let count @ 1.. = file.read(&mut buffer)? {
+        digest.update(&buffer[..count]);
+    }
+    file.rewind()?;
+    Ok(hex::encode(digest.finalize()))
+}
+
+/// A `.conda` file is a zip that holds a zstd tarball; the older kind is a plain bzip2 tarball.
+fn unpack(archive: File, name: &str, keep: &[&str], into: &Path) -> io::Result<()> {
+    let Some(stem) = name.strip_suffix(".conda") else {
+        return extract(bzip2::read::BzDecoder::new(archive), keep, into);
+    };
+    let mut zip = zip::ZipArchive::new(archive)?;
+    let tarball = zip.by_name(&format!("pkg-{stem}.tar.zst"))?;
+    extract(zstd::Decoder::new(tarball)?, keep, into)
+}
+
+fn extract(tarball: impl Read, keep: &[&str], into: &Path) -> io::Result<()> {
+    let mut missing: Vec<&str> = keep.to_vec();
+    for entry in tar::Archive::new(tarball).entries()? {
+        let mut entry = entry?;
+        let path = entry.path()?.to_string_lossy().into_owned();
+        if keep.iter().any(|kept| kept.strip_suffix('*').map_or(path == *kept, |start| path.starts_with(start))) {
+            entry.unpack_in(into)?;
+            missing.retain(|kept| *kept != path);
+        }
+        if missing.is_empty() {
+            break;
+        }
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_program_with_no_pinned_build_here_is_taken_from_path() {
+        let unpinned = |programs| Bundle { name: "unpinned", programs, packages: &[] };
+        let (present, absent) = (unpinned(&["sh"]), unpinned(&["no-such-program"]));
+        assert!(present.is_fetched() && !present.can_be_had());
+        assert_eq!(present.bin().ok(), on_path("sh"));
+        assert!(!absent.is_fetched());
+        assert_eq!(absent.ensure_fetchable().unwrap_err().help.unwrap(), "install no-such-program on PATH");
+    }
+}

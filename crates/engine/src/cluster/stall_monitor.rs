@@ -1,0 +1,57 @@
+//! Measuring how long an API server does not answer, so that the time is held against nobody.
+
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use tokio::task::JoinHandle;
+
+use super::Api;
+
+const PERIOD: Duration = Duration::from_millis(500);
+/// A longer silence is a stall. A shorter one is a busy machine.
+const STALL: Duration = Duration::from_secs(3);
+
+struct Beats {
+    last: Instant,
+    stalled: Duration,
+}
+
+impl Beats {
+    fn stalled(&self) -> Duration {
+        self.stalled + Some(self.last.elapsed()).filter(|silence| *silence > STALL).unwrap_or_default()
+    }
+}
+
+/// Asks the API server after its storage until it is dropped.
+pub struct StallMonitor {
+    beats: Arc<Mutex<Beats>>,
+    task: JoinHandle<()>,
+}
+
+impl StallMonitor {
+    pub fn start(api: &Api) -> Self {
+        let beats = Arc::new(Mutex::new(Beats { last: Instant::now(), stalled: Duration::ZERO }));
+        let (api, shared) = (api.clone(), Arc::clone(&beats));
+        let task = tokio::spawn(async move {
+            loop {
+                tokio::time::sleep(PERIOD).await;
+                if matches!(api.get_path("/livez/etcd").await, Ok(Ok(_))) {
+                    let mut beats = shared.lock().unwrap_or_else(PoisonError::into_inner);
+                    *beats = Beats { stalled: beats.stalled(), last: Instant::now() };
+                }
+            }
+        });
+        Self { beats, task }
+    }
+
+    /// The length of all stalls so far.
+    pub fn stalled(&self) -> Duration {
+        self.beats.lock().unwrap_or_else(PoisonError::into_inner).stalled()
+    }
+}
+
+impl Drop for StallMonitor {
+    fn drop(&mut self) {
+        self.task.abort();
+    }
+}

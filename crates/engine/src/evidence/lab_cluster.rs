@@ -1,0 +1,155 @@
+//! A lab on a running cluster, and running the lab's own scripts there.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use serde_json::{Value, json};
+
+use super::history::HistorySegment;
+use super::{Fact, Workspace, write_files};
+use crate::cluster::{Api, Cluster, StallMonitor, User, path_string};
+use crate::error::{Context, Error, Result};
+use crate::lab::format::FileSource;
+use crate::lab::{Lab, Step};
+use crate::process::{Job, Outcome};
+use crate::{addon, store};
+
+const SCRIPT_TIMEOUT: Duration = Duration::from_secs(180);
+/// kubectl spends a third of its short life collecting garbage and waking threads unless told not to.
+/// A kuberc could give its commands other defaults.
+pub(super) const KUBECTL_SETTINGS: [(&str, &str); 4] =
+    [("GOGC", "off"), ("GOMEMLIMIT", "128MiB"), ("GOMAXPROCS", "1"), ("KUBERC", "off")];
+
+pub struct LabCluster<'a> {
+    pub lab: &'a Lab,
+    pub cluster: &'a Cluster,
+    /// A client as the checker.
+    pub api: Api,
+    /// Whether the learner's files were made on another cluster, as in `grade`.
+    pub replayed: bool,
+    /// Folders that a learner's script must not see even if they lie among the system's programs.
+    pub secrets: Vec<PathBuf>,
+    /// Where the history is: this cluster's log, after those of the clusters that resets have ended.
+    pub segments: Vec<HistorySegment>,
+    /// Why `grade` could not apply an object, by its manifest's path and its `Kind/name`.
+    refusals: RefCell<HashMap<(String, String), String>>,
+}
+
+impl<'a> LabCluster<'a> {
+    pub async fn new(lab: &'a Lab, cluster: &'a Cluster) -> Result<Self> {
+        let api = cluster.api(User::Checker).await?;
+        let segments = vec![HistorySegment { log: cluster.audit_log(), first_step: 1, prelude: 0 }];
+        Ok(Self { lab, cluster, api, segments, replayed: false, secrets: Vec::new(), refusals: RefCell::default() })
+    }
+
+    pub fn note_refusal(&self, path: &str, object: &str, why: String) {
+        self.refusals.borrow_mut().insert((path.to_owned(), object.to_owned()), why);
+    }
+
+    pub(super) fn refusal(&self, source: &FileSource) -> Option<String> {
+        self.refusals.borrow().get(&(source.path.clone(), source.object.clone()?)).cloned()
+    }
+
+    /// Fails unless the cluster is whole, so that its breakdown is blamed on neither the learner nor the lab.
+    pub async fn ensure_working(&self) -> Result<()> {
+        self.api.get_path("/livez/etcd").await?.context("use the API server")?;
+        if self.cluster.is_running() { Ok(()) } else { Err(Error::environment("the cluster has stopped")) }
+    }
+
+    /// Runs one of the lab's scripts in `dir`. Gives nothing if the lab has no such script.
+    pub async fn run_script(&self, path: &str, user: User, dir: &Path) -> Result<Option<Outcome>> {
+        let Some(script) = self.lab.files.get(path) else { return Ok(None) };
+        self.run_commands(path, script, user, dir).await.map(Some)
+    }
+
+    /// Runs `script` with bash's strict options. Its errors carry `name`.
+    pub async fn run_commands(&self, name: &str, script: &str, user: User, dir: &Path) -> Result<Outcome> {
+        let home = store::scratch_dir()?;
+        let mut env = addon::env(self.cluster, user)?;
+        env.extend(self.lab.script_variables());
+        if script.contains("LAB_DIR") {
+            write_files(&home.path().join("lab"), &self.lab.files)?;
+            env.insert("LAB_DIR".to_owned(), path_string(&home.path().join("lab"))?);
+        }
+        let (home_dir, path_list) =
+            (path_string(home.path())?, addon::search_path(&self.lab.needs, std::env::var_os("PATH"))?);
+        let fixed = [("HOME", home_dir.as_str()), ("TMPDIR", &home_dir), ("PATH", &path_list), ("LANG", "C.UTF-8")];
+        env.extend(fixed.into_iter().chain(KUBECTL_SETTINGS).map(|(name, value)| (name.to_owned(), value.to_owned())));
+
+        let command = ["bash", "-euo", "pipefail", "-c", script, name].map(str::to_owned).to_vec();
+        let job = Job { command, dir: dir.to_owned(), env, timeout: SCRIPT_TIMEOUT, confinement: None };
+        let (outcome, stalled) = self.run_job(&job).await?;
+        if outcome.succeeded() {
+            return Ok(outcome);
+        }
+        self.ensure_working().await?;
+        if outcome.was_killed() {
+            Err(Error::environment(format!("the lab's {name} was killed from outside (exit code {})", outcome.code)))
+        } else if !stalled.is_zero() {
+            Err(Error::environment(format!(
+                "the API server did not answer for {stalled:.0?}, and the lab's {name} failed"
+            )))
+        } else {
+            Ok(outcome)
+        }
+    }
+
+    /// Also gives for how long the API server stalled meanwhile. The job is ended if the cluster stops.
+    pub(super) async fn run_job(&self, job: &Job) -> Result<(Outcome, Duration)> {
+        let stall_monitor = StallMonitor::start(&self.api);
+        tokio::select! {
+            outcome = job.run() => Ok((outcome?, stall_monitor.stalled())),
+            stopped = self.cluster.stopping() => Err(stopped),
+        }
+    }
+
+    /// Runs commands that have to succeed, and gives what they printed.
+    async fn ensure_commands(&self, name: &str, script: &str, user: User, dir: &Path) -> Result<String> {
+        match self.run_commands(name, script, user, dir).await? {
+            outcome if outcome.succeeded() => Ok(outcome.stdout),
+            outcome => Err(Error::lab(format!("the lab's {name} {}", outcome.summary()))),
+        }
+    }
+
+    /// Brings a new cluster to where the lab begins.
+    pub async fn set_up(&self) -> Result<()> {
+        // A lean cluster runs no Pod, and a replay on one does not wait for its controllers to start.
+        let await_account = async |namespace: &str| {
+            if self.cluster.plan().lean { Ok(()) } else { self.api.await_default_account(namespace).await }
+        };
+        await_account("default").await?;
+        if let Some((name, script)) = self.lab.files.get_key_value("setup.sh") {
+            self.ensure_commands(name, script, User::Lab, store::scratch_dir()?.path()).await?;
+        }
+        await_account(&self.lab.namespace).await
+    }
+
+    /// Does a step as the learner: writes its solution's files into `dir`, over any that are there, and runs its commands.
+    pub async fn solve(&self, step: &Step, dir: &Path) -> Result<String> {
+        write_files(dir, self.lab.files_in(&step.own("solution")))?;
+        self.perform(step, dir).await
+    }
+
+    /// Runs the commands of a step's solution as the learner, on the files in `dir`.
+    pub async fn perform(&self, step: &Step, dir: &Path) -> Result<String> {
+        let script = step.own("solve.sh");
+        let name = if self.lab.files.contains_key(&script) { script } else { format!("solution to step {}", step.id) };
+        self.ensure_commands(&name, &self.lab.commands(step), User::Learner, dir).await
+    }
+
+    /// Runs a script that serves as a check, on a decoded copy of the workspace.
+    pub(super) async fn probe(&self, path: &str, workspace: &Workspace) -> Result<Fact> {
+        let copy = store::scratch_dir()?;
+        write_files(copy.path(), workspace.texts(self.lab.steps.iter().flat_map(Step::paths)))?;
+        let run = || self.run_script(path, User::Checker, copy.path());
+        // It only looks, so it can be run again.
+        let outcome = match run().await {
+            Err(_) if self.cluster.is_running() => run().await,
+            first => first,
+        }?;
+        let describe = |outcome: Outcome| json!({ "code": outcome.code, "stdout": outcome.stdout.trim(), "summary": outcome.summary() });
+        Ok(outcome.map_or(Value::Null, describe).into())
+    }
+}

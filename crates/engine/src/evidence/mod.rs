@@ -1,0 +1,107 @@
+//! Gathering what a step's checks look at. One module for each kind of evidence, named as its YAML key.
+
+mod access;
+mod applied;
+mod deleted;
+mod dry_run;
+mod fixtures;
+pub mod history;
+mod lab_cluster;
+mod object;
+mod rights;
+mod run;
+mod workspace;
+
+use std::collections::HashSet;
+
+use serde_json::Value;
+
+pub use crate::record::{Depth, Fact, Facts, Found, Missing, as_written, find_object, timeline, without_nulls};
+use crate::record::{file, near_miss, relocate, sameness};
+pub use applied::has_content_of;
+pub use deleted::deletion;
+pub use dry_run::stored_alone;
+pub use lab_cluster::LabCluster;
+pub use workspace::{KEPT, Workspace, write_files};
+
+use crate::error::{Error, Result};
+use crate::lab::{Shape, Source, Step};
+
+use history::History;
+
+/// Gathers all of a step's evidence down to `depth`.
+pub async fn gather(lab_cluster: &LabCluster<'_>, workspace: &Workspace, step: &Step, depth: Depth) -> Result<Facts> {
+    gather_some(lab_cluster, workspace, step, depth, |_| true).await
+}
+
+/// Gathers the evidence of a step that is `wanted`.
+pub async fn gather_some(
+    lab_cluster: &LabCluster<'_>,
+    workspace: &Workspace,
+    step: &Step,
+    depth: Depth,
+    wanted: impl Fn(&Source) -> bool,
+) -> Result<Facts> {
+    let declared = step.scopes.iter().flat_map(|group| group.evidence.values());
+    let mut seen = HashSet::new();
+    let sources: Vec<&Source> = declared
+        .chain(step.checks.iter().flat_map(|check| &check.reads))
+        .filter(|source| wanted(source) && seen.insert(*source))
+        .collect();
+
+    // Objects are read before the history, so that it holds every write that they show.
+    let mut facts = Facts::new();
+    for source in sources.iter().filter(|_| depth >= Depth::Cluster) {
+        if let Source::Object(object) = source {
+            facts.insert((*source).clone(), object::gather(lab_cluster, object).await?);
+        }
+    }
+    let history = if depth >= Depth::Applied {
+        history::of_step(&lab_cluster.segments, step.number)?
+    } else {
+        History::default()
+    };
+
+    let mut timelines = timeline::Timelines::new(&history, &lab_cluster.lab.namespace);
+    for source in sources {
+        let deferred = Depth::of(source) > depth;
+        let fact = match source {
+            Source::File(file) => {
+                match read(lab_cluster, workspace, &file.path)?
+                    .and_then(|text| file::parse(file, &text, &step.keys(source)))
+                {
+                    Ok(_) if deferred => Fact::Deferred,
+                    Ok(known) if file.shape == Shape::Applied => {
+                        applied::gather(lab_cluster, step, file, known, &history).await?.into()
+                    }
+                    read => read.into(),
+                }
+            }
+            Source::Run(run) => match read(lab_cluster, workspace, &run.script)? {
+                Err(missing) => Fact::Missing(missing),
+                Ok(_) if deferred => Fact::Deferred,
+                Ok(script) => run::gather(lab_cluster, workspace, step, run, &script).await?,
+            },
+            _ if deferred => Fact::Deferred,
+            Source::Object(_) => continue,
+            Source::Timeline(source) => Value::from(timelines.changes(source).map_err(Error::lab)?).into(),
+            Source::Access(access) => access::gather(lab_cluster, access).await?,
+            Source::Rights(rights) => rights::gather(lab_cluster, rights).await?,
+            Source::History(filter) => Value::from(history.select(filter, &lab_cluster.lab.namespace)).into(),
+            Source::Script(path) => lab_cluster.probe(path, workspace).await?,
+        };
+        facts.insert(source.clone(), fact);
+    }
+    Ok(facts)
+}
+
+/// One of the lab's files in the workspace. Where it is missing, one with nearly its name is pointed out.
+fn read(lab_cluster: &LabCluster<'_>, workspace: &Workspace, path: &str) -> Result<Result<String, Missing>> {
+    let own = lab_cluster
+        .lab
+        .steps
+        .iter()
+        .flat_map(Step::paths)
+        .chain(lab_cluster.lab.files_in("starter").map(|(path, _)| path));
+    workspace.read_among(path, &own.collect::<Vec<_>>())
+}

@@ -1,0 +1,68 @@
+//! Finding a history of something that the cluster does not serve, which is empty whatever the learner does.
+
+use serde_json::Value;
+
+use super::Finding;
+use crate::error::Result;
+use crate::evidence::LabCluster;
+use crate::lab::Source;
+use crate::text;
+
+/// It looks at the first `solved` steps, whose solutions have added the kinds that they need.
+pub(super) async fn findings(lab_cluster: &LabCluster<'_>, solved: usize) -> Result<Vec<Finding>> {
+    let (history, mut served) = (crate::evidence::history::read(&lab_cluster.cluster.audit_log())?, None);
+    let mut findings = Vec::new();
+    for step in &lab_cluster.lab.steps[..solved] {
+        for (name, source) in step.scopes.iter().flat_map(|group| &group.evidence) {
+            let (resource, subresource) = match source {
+                Source::History(source) => (&source.resource, source.subresource.as_deref()),
+                Source::Timeline(source) => (&source.resource, None),
+                _ => continue,
+            };
+            let (plural, group) = resource.split_once('.').map_or((resource.as_str(), None), |(a, b)| (a, Some(b)));
+            let subresource = subresource.filter(|name| *name != "*").unwrap_or_default();
+            // A kind that a later step removes was served in its time.
+            let is_recorded = history.entries(&[("resource", plural)]).any(|entry| {
+                let is_named = entry["resource"] == plural && group.is_none_or(|group| entry["group"] == group);
+                is_named && entry["ok"] == true && entry["subresource"] == subresource
+            });
+            if is_recorded {
+                continue;
+            }
+            let served = match &served {
+                Some(served) => served,
+                None => served.insert(resources(lab_cluster).await?),
+            };
+            let wanted = if subresource.is_empty() { plural.to_owned() } else { format!("{plural}/{subresource}") };
+            let in_group = || served.iter().filter(|(_, own)| group.is_none_or(|group| group == own));
+            if !in_group().any(|(name, _)| *name == wanted) {
+                let meant = text::nearest(&wanted, in_group().map(|(name, _)| name.as_str()));
+                let fix = meant
+                    .map_or("write the plural and its group".to_owned(), |meant| format!("did you mean `{meant}`?"));
+                let what = if subresource.is_empty() { resource.clone() } else { format!("{resource}/{subresource}") };
+                findings.push(Finding::new(format!(
+                    "`{name}` in step {} is a history of `{what}`, which the cluster does not serve; {fix}",
+                    step.id
+                )));
+            }
+        }
+    }
+    Ok(findings)
+}
+
+/// Each resource and subresource, such as `deployments/scale`, with its group.
+async fn resources(lab_cluster: &LabCluster<'_>) -> Result<Vec<(String, String)>> {
+    let items = |list: &Value| list.as_array().cloned().unwrap_or_default();
+    let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
+    let mut paths = vec![("/api/v1".to_owned(), String::new())];
+    for group in items(&lab_cluster.api.get_path("/apis").await?.unwrap_or_default()["groups"]) {
+        let path = |version: Value| (format!("/apis/{}", text(&version["groupVersion"])), text(&group["name"]));
+        paths.extend(items(&group["versions"]).into_iter().map(path));
+    }
+    let mut served = Vec::new();
+    for (path, group) in paths {
+        let listed = lab_cluster.api.get_path(&path).await?.unwrap_or_default();
+        served.extend(items(&listed["resources"]).iter().map(|resource| (text(&resource["name"]), group.clone())));
+    }
+    Ok(served)
+}

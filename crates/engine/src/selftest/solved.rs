@@ -1,0 +1,77 @@
+//! A solved lab, and checking other files against its cluster.
+//!
+//! What the cluster said is kept from the moment when every step passed, so only the files can change a verdict.
+
+use super::Files;
+use crate::check::{self, Status, StepVerdict};
+use crate::error::Result;
+use crate::evidence::{self, Depth, Facts, LabCluster, Workspace, write_files};
+use crate::lab::{Source, Step};
+use crate::store;
+
+pub(super) struct Solved<'a> {
+    pub lab_cluster: &'a LabCluster<'a>,
+    pub files: Files,
+    /// For each step, evidence on which it passes.
+    pub facts: Vec<Facts>,
+}
+
+/// A workspace that is removed when it is dropped.
+pub(super) struct Copy {
+    pub workspace: Workspace,
+    _dir: tempfile::TempDir,
+}
+
+impl Copy {
+    pub fn of(files: &Files) -> Result<Self> {
+        let dir = store::scratch_dir()?;
+        write_files(dir.path(), files)?;
+        Ok(Self { workspace: Workspace::open(dir.path())?, _dir: dir })
+    }
+}
+
+impl Solved<'_> {
+    /// The steps that ask for this file.
+    pub fn steps_with<'s>(&'s self, path: &'s str) -> impl Iterator<Item = &'s Step> {
+        self.lab_cluster.lab.steps.iter().filter(move |step| step.paths().any(|own| own == path))
+    }
+
+    /// The files that the steps ask for, each once, with its text.
+    pub fn handed_in(&self) -> Vec<(&str, &str)> {
+        let paths: indexmap::IndexSet<&str> = self.lab_cluster.lab.steps.iter().flat_map(Step::paths).collect();
+        paths.into_iter().filter_map(|path| Some((path, self.files.get(path)?.as_str()))).collect()
+    }
+
+    /// The step's evidence, with what is `stale` gathered again from `copy`, as far as `depth` goes.
+    pub async fn facts(
+        &self,
+        step: &Step,
+        copy: &Copy,
+        depth: Depth,
+        stale: impl Fn(&Source) -> bool,
+    ) -> Result<Facts> {
+        let mut facts = self.facts[step.number - 1].clone();
+        let fresh = evidence::gather_some(self.lab_cluster, &copy.workspace, step, depth, stale).await?;
+        facts.extend(fresh.into_iter().filter(|(_, fact)| !matches!(fact, evidence::Fact::Deferred)));
+        Ok(facts)
+    }
+
+    /// The verdict on a copy in which `changed` files differ. Scripts, which are slow, run only if nothing else fails.
+    pub async fn check(
+        &self,
+        step: &Step,
+        copy: &Copy,
+        changed: impl Fn(&str) -> bool,
+        rerun: impl Fn(&Source) -> bool,
+    ) -> Result<StepVerdict> {
+        let is_changed = |source: &Source| source.file().is_some_and(&changed);
+        let mut facts = self.facts(step, copy, Depth::Applied, is_changed).await?;
+        let verdict = check::check_step(step, &facts, false);
+        let is_due = |source: &Source| Depth::of(source) == Depth::Scripts && rerun(source);
+        if verdict.status != Status::Passed || !facts.keys().any(is_due) {
+            return Ok(verdict);
+        }
+        facts.extend(evidence::gather_some(self.lab_cluster, &copy.workspace, step, Depth::Scripts, is_due).await?);
+        Ok(check::check_step(step, &facts, false))
+    }
+}

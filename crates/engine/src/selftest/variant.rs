@@ -1,0 +1,103 @@
+//! The wrong answers and the alternative right ones that an author has written down.
+
+use super::solved::{Copy, Solved};
+use super::{Files, Finding, SelfTest, Trial, labs_fault};
+use crate::check::{Status, StepVerdict};
+use crate::error::{Error, Result};
+use crate::lab::{Lab, Step, Variant};
+
+/// Whether the variant changes only answers, which leave the cluster as the solution does.
+pub(super) fn needs_no_new_cluster(variant: &Variant, lab: &Lab) -> bool {
+    let is_answer = |path: &str| {
+        lab.steps.iter().flat_map(Step::paths).any(|own| own == path)
+            && lab.steps.iter().all(|step| step.manifest(path).is_none())
+    };
+    variant.solve.is_empty() && variant.paths().all(is_answer)
+}
+
+impl SelfTest<'_> {
+    pub(super) async fn variant_on_solved(&self, name: &str, variant: &Variant, solved: &Solved<'_>) -> Result<Trial> {
+        (self.on_progress)(&format!("Checking: {name}"));
+        let judged = async {
+            let copy = Copy::of(&changed(variant, &solved.files)?)?;
+            let is_changed = |path: &str| variant.paths().any(|own| own == path);
+            let mut verdicts = Vec::new();
+            for step in &solved.lab_cluster.lab.steps {
+                let is_touched = step.paths().any(is_changed) || variant.fails.contains(&step.id);
+                verdicts.push(solved.check(step, &copy, is_changed, |_| is_touched).await?);
+            }
+            Ok(verdicts)
+        };
+        trial(name, variant, judged.await)
+    }
+
+    pub(super) async fn variant_on_new(
+        &self,
+        name: &str,
+        variant: &Variant,
+        seed: &str,
+        solved: &Files,
+    ) -> Result<Trial> {
+        let mut lab = self.load(seed)?;
+        if variant.solve.is_empty() {
+            let judged = async { self.replay(&lab, &changed(variant, solved)?, name).await };
+            return trial(name, variant, judged.await);
+        }
+        // Later solutions count on the reference state, so the lab ends with the last step that the variant names.
+        let last =
+            lab.steps.iter().rposition(|step| variant.solve.contains_key(&step.id) || variant.fails.contains(&step.id));
+        lab.steps.truncate(last.map_or(0, |index| index + 1));
+        for step in &lab.steps {
+            lab.files.extend(variant.solve.get(&step.id).map(|script| (step.own("solve.sh"), script.clone())));
+        }
+        let judged = self.on_new_cluster(&lab, async |judge| {
+            (self.on_progress)(&format!("Solving: {name}"));
+            let mut verdicts = Vec::new();
+            for step in &lab.steps {
+                judge.lab_cluster.solve(step, judge.workspace.root()).await?;
+                verdicts.push(judge.step(step).await?);
+            }
+            Ok(verdicts)
+        });
+        trial(name, variant, judged.await)
+    }
+}
+
+fn changed(variant: &Variant, solved: &Files) -> Result<Files> {
+    let mut files = solved.clone();
+    files.extend(variant.write.clone());
+    for replacement in &variant.replace {
+        let (path, old) = (&replacement.file, &replacement.old);
+        let text = files.get_mut(path).filter(|text| text.contains(old));
+        let text = text.ok_or_else(|| Error::lab(format!("the solved {path} does not hold `{old}`")))?;
+        *text = text.replace(old, &replacement.new);
+    }
+    for path in &variant.remove {
+        files.remove(path).ok_or_else(|| Error::lab(format!("the solved workspace has no {path} to remove")))?;
+    }
+    if files == *solved { Err(Error::lab("its files are the same as the solution's")) } else { Ok(files) }
+}
+
+fn trial(name: &str, variant: &Variant, judged: Result<Vec<StepVerdict>>) -> Result<Trial> {
+    let claim =
+        if variant.fails.is_empty() { "passes".to_owned() } else { format!("fails only {}", variant.fails.join(", ")) };
+    let findings = labs_fault(judged)?.map_or_else(|finding| vec![finding], |verdicts| compare(variant, &verdicts));
+    Ok(Trial::new(name, claim, findings))
+}
+
+fn compare(variant: &Variant, verdicts: &[StepVerdict]) -> Vec<Finding> {
+    let surprise = |verdict: &StepVerdict| match (verdict.status, variant.fails.contains(&verdict.id)) {
+        (Status::Error, _) => Some(Finding::about("a check breaks", verdict)),
+        (Status::Passed, true) => Some(Finding::new(format!("step {} passes, and it must fail", verdict.id))),
+        (Status::Failed, false) => Some(Finding::about("this step fails, and it must pass", verdict)),
+        _ => None,
+    };
+    let findings: Vec<Finding> = verdicts.iter().filter_map(surprise).collect();
+    let said = |words: &str| verdicts.iter().flat_map(StepVerdict::faults).any(|check| check.message.contains(words));
+    match variant.says.as_deref().map(str::trim) {
+        Some(words) if findings.is_empty() && !said(words) => {
+            Finding::of_failed(&format!("the failure does not say `{words}`"), verdicts)
+        }
+        _ => findings,
+    }
+}
