@@ -1,11 +1,17 @@
 //! labrun runs and grades hands-on Kubernetes labs. This crate is its front end: `docs/architecture.md` is the map.
 
+// These macros panic when nobody reads any more. `report::print` and `note!` do not.
+#![deny(clippy::print_stdout, clippy::print_stderr)]
+
+#[macro_use]
+mod terminal;
+
 mod cli;
 mod report;
 mod scaffold;
+mod settings;
 
-use labrun_core::{check, error, expr, lab, text};
-use labrun_engine::{addon, attempt, cluster, evidence, grade, library, process, selftest, store};
+use labrun_core::{check, error, lab, text};
 
 fn main() -> std::process::ExitCode {
     (cli::main() as u8).into()

@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use include_dir::{Dir, include_dir};
 
 use crate::lab::Schema;
-use crate::library::collect_built_in;
 
 static TEMPLATE: Dir = include_dir!("$CARGO_MANIFEST_DIR/templates/new-lab");
 /// The id and namespace that the template has.
@@ -13,8 +12,7 @@ const PLACEHOLDER: &str = "my-lab";
 
 /// A small working lab, named after its folder.
 pub fn scaffold(folder_name: &str) -> BTreeMap<String, String> {
-    let mut files = BTreeMap::new();
-    collect_built_in(&TEMPLATE, TEMPLATE.path(), &mut files);
+    let mut files = labrun_engine::embedded_files(&TEMPLATE);
     let id = id_for(folder_name);
     files.values_mut().for_each(|text| *text = text.replace(PLACEHOLDER, &id));
     for (name, schema) in [("lab", Schema::Lab), ("tests", Schema::Tests), ("check", Schema::Check)] {
@@ -50,7 +48,7 @@ mod tests {
             ("演習", "my-lab"),
             ("default", "lab-default"),
         ] {
-            assert_eq!(Lab::lint(&crate::library::source(name.to_owned(), scaffold(name))).unwrap().id, id);
+            assert_eq!(Lab::lint(&crate::settings::library().source(name, scaffold(name))).unwrap().id, id);
         }
     }
 }

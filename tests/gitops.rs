@@ -137,7 +137,8 @@ fn argo_cd_and_the_dpa_keep_to_the_attempt_and_survive_a_stop() {
         "128Mi"
     );
 
-    let history = Path::new(user.sh(r#"printf %s "$KUBECONFIG""#).as_str()).with_file_name("audit/audit.log");
+    let history =
+        Path::new(user.sh(r#"printf %s "$KUBECONFIG""#).as_str()).with_file_name("../cluster/audit/audit.log");
     let size = || fs::metadata(&history).unwrap().len();
     eventually("the history stands still", || {
         let before = size();

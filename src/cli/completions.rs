@@ -26,7 +26,7 @@ impl Args {
 /// It offers the built-in labs, and none of the commands that are only for labrun itself.
 pub(super) fn script(shell: Shell) -> String {
     let offer = |argument: clap::Arg| match argument.get_id().as_str() {
-        "lab" => argument.value_parser(PossibleValuesParser::new(crate::library::Library::built_in_names())),
+        "lab" => argument.value_parser(PossibleValuesParser::new(crate::settings::library().built_in_names())),
         "dir" => argument.value_hint(ValueHint::DirPath),
         _ => argument,
     };

@@ -1,9 +1,11 @@
 use std::path::Path;
 
+use labrun_engine::Engine;
+
 use super::Which;
-use crate::attempt::{Attempt, shell_word};
 use crate::error::{Exit, Result};
 use crate::report;
+use crate::text::shell_word;
 
 /// Print the variables that point your own shell at the lab's cluster
 #[derive(clap::Args)]
@@ -14,12 +16,11 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self) -> Result<Exit> {
-        report::print(&exports(&self.which.find()?)?)?;
+    pub async fn run(self, engine: &Engine) -> Result<Exit> {
+        let mut environment = self.which.find(engine).await?.shell_environment().await?;
+        environment.variables.insert("PATH".to_owned(), environment.path);
+        let export = |(name, value): (&String, &String)| format!("export {name}={}\n", shell_word(Path::new(value)));
+        report::print(&environment.variables.iter().map(export).collect::<String>())?;
         Ok(Exit::Passed)
     }
-}
-
-fn exports(attempt: &Attempt) -> Result<String> {
-    Ok(attempt.env()?.iter().map(|(name, value)| format!("export {name}={}\n", shell_word(Path::new(value)))).collect())
 }

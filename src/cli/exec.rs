@@ -2,8 +2,10 @@ use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::os::unix::process::CommandExt;
 
+use labrun_engine::Engine;
+use labrun_engine::attempt::ShellEnvironment;
+
 use super::Which;
-use crate::attempt::Attempt;
 use crate::error::{Error, Exit, Result};
 
 /// Run one command in the workspace, with kubectl ready
@@ -18,27 +20,28 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self) -> Result<Exit> {
-        let attempt = self.which.find()?;
-        attempt.ensure_running()?;
-        become_command(&attempt, &self.command, BTreeMap::new())
+    pub async fn run(self, engine: &Engine) -> Result<Exit> {
+        let attempt = self.which.find(engine).await?;
+        attempt.ensure_ready().await?;
+        Err(become_command(attempt.shell_environment().await?, &self.command, BTreeMap::new()))
     }
 }
 
 /// Replaces labrun with the command, so that its signals and exit code are its own. Returns only if that fails.
 pub(super) fn become_command(
-    attempt: &Attempt,
+    environment: ShellEnvironment,
     command: &[OsString],
-    more_env: BTreeMap<String, OsString>,
-) -> Result<Exit> {
-    attempt.workspace()?;
-    let (program, workspace) = (&command[0], &attempt.record.workspace);
+    more: BTreeMap<String, OsString>,
+) -> Error {
+    let ShellEnvironment { workspace, variables, path, .. } = environment;
+    let program = &command[0];
     let error = std::process::Command::new(program)
         .args(&command[1..])
-        .current_dir(workspace)
-        .env("PWD", workspace)
-        .envs(attempt.env()?)
-        .envs(more_env)
+        .current_dir(&workspace)
+        .env("PWD", &workspace)
+        .env("PATH", path)
+        .envs(variables)
+        .envs(more)
         .exec();
-    Err(Error::usage(format!("cannot run {} in {}: {error}", program.display(), workspace.display())))
+    Error::usage(format!("cannot run {} in {}: {error}", program.display(), workspace.display()))
 }

@@ -1,16 +1,14 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use futures::StreamExt;
-use indicatif::{ProgressBar, ProgressStyle};
+use labrun_engine::Engine;
+use labrun_engine::grade::{GradeOptions, Shard};
 
+use super::Backend;
 use super::output::Output;
-use crate::check::{Report, Submission};
-use crate::cluster::{Backend, kind};
-use crate::error::{Context, Error, Exit, Result};
-use crate::grade::{self, Entry, Grader, Shard};
-use crate::lab::{DEFAULT_LANGUAGE, Lab};
-use crate::{addon, process};
+use crate::error::{Error, Exit, Result};
+use crate::terminal::signals::Interruption;
+use crate::terminal::{self, progress};
 
 /// Grade submissions from their files alone, each on a fresh cluster
 #[derive(clap::Args)]
@@ -41,73 +39,39 @@ pub struct Args {
 }
 
 impl Args {
-    pub async fn run(self) -> Result<Exit> {
-        let folder = crate::library::Library::find(&self.lab)?;
-        let outline = Lab::load(&folder, "", DEFAULT_LANGUAGE)?;
-        let class = grade::entries(&self.dirs)?;
-        let secrets = class.iter().map(|entry| entry.path.clone()).chain([PathBuf::from(&folder.location)]).collect();
-        let seeds = self.seeds.as_ref().map(|path| grade::seeds::read(path, &class)).transpose()?.unwrap_or_default();
-        let (entries, shard) = match self.shard.map(|shard| shard.take(&class, &folder)) {
-            Some((entries, of)) => (entries, Some(of)),
-            None => (class, None),
-        };
-        let plan = self.output.plan(entries.len())?;
-        let backend = Backend::choose(self.backend, &outline.needs)?;
-        let grader = Grader { folder: &folder, outline: &outline, backend, secrets, seeds };
-        self.ensure_confinement(&outline)?;
-
-        let mut graded: Vec<Option<Submission>> = vec![None; entries.len()];
-        let (stopped, interrupted) = tokio::select! {
-            biased;
-            () = super::interruption()? => (Some(Error::environment("grading was interrupted before this submission was done")), true),
-            done = self.grade(&grader, &entries, &mut graded) => (done.err(), false),
-        };
-        if let Some(error) = stopped.as_ref().filter(|_| !interrupted) {
-            super::complain(error);
+    pub async fn run(self, engine: &Engine, interruption: &Interruption) -> Result<Exit> {
+        let Self { lab, dirs, output, jobs, shard, seeds, backend, unconfined } = self;
+        let options = GradeOptions { lab, dirs, shard, seeds, backend: backend.map(Into::into), jobs, unconfined };
+        let grading = engine.prepare_grading(options).await?;
+        let plan = output.plan(grading.class_size())?;
+        if let Some(gap) = grading.confinement_gap() {
+            note!("Learners' scripts are not fully confined: {gap}.");
         }
-        let rest = |entry: &Entry| Some(Submission::unjudged(&entry.name, &outline.steps, stopped.as_ref()?));
-        let submissions = graded.into_iter().zip(&entries).filter_map(|(done, entry)| done.or_else(|| rest(entry)));
-        let exit = plan.write(Report { shard, ..Report::new(&outline, submissions.collect()) });
-        Ok(if interrupted { Exit::Interrupted } else { exit })
-    }
-
-    fn ensure_confinement(&self, lab: &Lab) -> Result<()> {
-        match process::confinement_gap().filter(|_| lab.runs_learner_scripts()) {
-            Some(gap) if !self.unconfined => {
-                Err(Error::environment(format!("{} runs learners' scripts, and {gap}", lab.id)).with_help(
-                    "grade on another machine, or pass --unconfined if this one is disposable and holds no secret",
-                ))
-            }
-            Some(gap) => {
-                eprintln!("Learners' scripts are not fully confined: {gap}.");
-                Ok(())
-            }
-            None => Ok(()),
-        }
-    }
-
-    async fn grade(&self, grader: &Grader<'_>, entries: &[Entry], graded: &mut [Option<Submission>]) -> Result<()> {
-        addon::fetch(grader.backend, &grader.outline.needs).await?;
-        if grader.backend == Backend::Kind {
-            kind::pull(&grader.outline.images).await?;
-            eprintln!(
+        if grading.backend() == labrun_engine::Backend::Kind {
+            note!(
                 "On kind a submission's Pods really run, unconfined: grade only submissions that you trust, or on a disposable machine."
             );
         }
-        let style =
-            ProgressStyle::with_template("Grading {wide_bar} {pos}/{len}, {eta} left").context("show progress")?;
-        let bar =
-            ProgressBar::new(entries.len() as u64).with_style(style).with_finish(indicatif::ProgressFinish::AndClear);
-        bar.tick();
-        let jobs = self.jobs.map_or_else(|| grade::default_jobs(grader.backend, grader.outline), usize::from);
-        let mut verdicts = std::pin::pin!(grader.grade_all(entries, jobs));
-        while let Some((index, submission)) = verdicts.next().await {
-            graded[index] = Some(submission);
-            bar.inc(1);
-            if bar.is_hidden() && entries.len() > 1 {
-                eprintln!("Graded {} of {}", bar.position(), entries.len());
-            }
+
+        let graded =
+            tokio::select! { biased; () = interruption.arrived() => None, graded = grading.run() => Some(graded) };
+        let Some(graded) = graded else {
+            let stopped = Error::environment("grading was interrupted before this submission was done");
+            plan.write(grading.report(Some(&stopped)));
+            note!("Run the same command again to carry on from here.");
+            return Ok(Exit::Interrupted);
+        };
+        if let Err(error) = &graded {
+            terminal::complain(error);
         }
-        Ok(())
+        if let reused @ 1.. = progress::reused_verdicts() {
+            note!("Verdicts taken over from a run that did not finish: {reused} of {}.", grading.class_size());
+        }
+        let exit = plan.write(grading.report(graded.as_ref().err()));
+        // After a failure of the environment, the next run need grade only those whom it cost a score.
+        if exit <= Exit::FellShort {
+            grading.forget().await?;
+        }
+        Ok(exit)
     }
 }

@@ -1,3 +1,5 @@
+use labrun_engine::Engine;
+
 use super::{Language, Which};
 use crate::error::{Exit, Result};
 use crate::report::{self, markdown};
@@ -15,21 +17,20 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self) -> Result<Exit> {
-        let mut attempt = self.which.find()?;
-        let lab = attempt.lab_in(self.language.lang.as_deref())?;
-        let Some(step) = self.step.map(|name| lab.step(&name)).transpose()?.or(attempt.current_step(&lab)) else {
+    pub async fn run(self, engine: &Engine) -> Result<Exit> {
+        let overview = self.which.find(engine).await?.in_language(self.language.lang).hint(self.step.clone()).await?;
+        let Some(step) = overview.step_or_current(self.step.as_deref())? else {
             report::print("Every step has passed.\n")?;
             return Ok(Exit::Passed);
         };
-        let (given, number) = (attempt.take_hint(step)?, step.number);
-        report::print(&markdown::hints(step, given))?;
-        match step.hints.len() {
-            0 => eprintln!("Step {number} has no hints. `labrun solve {number}` shows and runs its solution."),
-            all if given == all => {
-                eprintln!("\nThat is the last hint. `labrun solve {number}` shows and runs the solution.")
+        report::print(&markdown::hints(step))?;
+        let number = step.number;
+        match step.hint_count {
+            0 => note!("Step {number} has no hints. `labrun solve {number}` shows and runs its solution."),
+            all if step.hints.len() == all => {
+                note!("\nThat is the last hint. `labrun solve {number}` shows and runs the solution.")
             }
-            _ => eprintln!("\n`labrun hint {number}` gives one more."),
+            _ => note!("\n`labrun hint {number}` gives one more."),
         }
         Ok(Exit::Passed)
     }

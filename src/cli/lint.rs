@@ -12,7 +12,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<Exit> {
-        let lab = Lab::lint(&crate::library::Library::find(&self.lab)?)?;
+        let lab = Lab::lint(&crate::settings::library().find(&self.lab)?)?;
         let checks: usize = lab.steps.iter().map(|step| step.checks.len()).sum();
         report::print(&format!("{}: no problems in {} steps and {checks} checks.\n", lab.id, lab.steps.len()))?;
         Ok(Exit::Passed)

@@ -1,8 +1,8 @@
 use super::Language;
-use crate::attempt::language;
+
 use crate::error::{Exit, Result};
 use crate::lab::{Lab, LabSource};
-use crate::report;
+use crate::{report, settings};
 
 /// List the labs
 #[derive(clap::Args)]
@@ -14,13 +14,17 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<Exit> {
+        let library = settings::library();
+        let load = |source: LabSource| {
+            let language =
+                labrun_engine::choose_language(&source, self.language.lang.as_deref(), &settings::languages());
+            Lab::load(&source, "", &language)
+        };
         let mut text = String::new();
-        for name in crate::library::Library::names() {
-            let load =
-                |folder: LabSource| Lab::load(&folder, "", &language::choose(&folder, self.language.lang.as_deref()));
-            match crate::library::Library::find(&name).and_then(load) {
+        for name in library.names() {
+            match library.find(&name).and_then(load) {
                 Ok(lab) => text += &format!("{name:19} {:2} steps  {}\n", lab.steps.len(), lab.title),
-                Err(error) => eprintln!("{name} is left out: {error}. `labrun lint {name}` says more."),
+                Err(error) => note!("{name} is left out: {error}. `labrun lint {name}` says more."),
             }
         }
         report::print(&report::sanitize(&text))?;

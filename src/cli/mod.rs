@@ -9,11 +9,12 @@ mod eval;
 mod exec;
 mod grade;
 mod hint;
+mod internal;
 mod lint;
 mod list;
 mod new;
 mod output;
-mod progress;
+
 mod report;
 mod reset;
 mod schema;
@@ -30,11 +31,17 @@ mod watch;
 
 use std::path::PathBuf;
 
-use clap::{Parser, Subcommand};
-use tokio::signal::unix::{SignalKind, signal};
+use std::sync::Arc;
 
-use crate::attempt::Attempt;
-use crate::error::{Context, Error, Exit, Result};
+use clap::{Parser, Subcommand};
+use labrun_core::policy::Policy;
+use labrun_engine::Engine;
+use labrun_engine::attempt::Attempt;
+
+use crate::error::{Context, Exit, Result};
+use crate::settings;
+use crate::terminal::progress::{self, Console};
+use crate::terminal::signals::Interruption;
 
 /// Hands-on Kubernetes labs, checked against a real cluster
 #[derive(Parser)]
@@ -82,6 +89,9 @@ enum Command {
     /// Runs one script under limits
     #[command(hide = true)]
     Keep,
+    /// Replays one submission under limits
+    #[command(hide = true)]
+    Replay,
 }
 
 /// Which attempt a learner's command is about.
@@ -100,92 +110,108 @@ struct Language {
 }
 
 impl Which {
-    fn find(&self) -> Result<Attempt> {
-        Attempt::find(self.dir.as_deref())
+    async fn find(&self, engine: &Engine) -> Result<Attempt> {
+        engine.find(self.dir.clone(), Policy::PRACTICE).await
+    }
+
+    /// The attempt, with the answers that the cluster gave if `reveal` asks for them.
+    async fn find_revealing(&self, engine: &Engine, reveal: bool) -> Result<Attempt> {
+        engine.find(self.dir.clone(), Policy { reveal, ..Policy::PRACTICE }).await
+    }
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Backend {
+    /// Real etcd, API server and controllers as your own processes
+    Local,
+    /// A kind cluster in Docker, whose Pods really run
+    Kind,
+}
+
+impl From<Backend> for labrun_engine::Backend {
+    fn from(backend: Backend) -> Self {
+        match backend {
+            Backend::Local => Self::Local,
+            Backend::Kind => Self::Kind,
+        }
     }
 }
 
 pub fn main() -> Exit {
-    let done = match Cli::parse().command {
+    let command = Cli::parse().command;
+    let done = settings::start_logging().and_then(|()| match command {
         // The keeper forks, so it must not have the runtime's threads.
-        Command::Keep => crate::process::keep().map(|()| Exit::Passed),
+        Command::Keep => labrun_engine::keep().map(|()| Exit::Passed),
         command => on_runtime(command),
-    };
+    });
+    progress::clear();
     done.unwrap_or_else(|error| {
-        complain(&error);
+        crate::terminal::complain(&error);
         error.fault.exit()
     })
 }
 
 fn on_runtime(command: Command) -> Result<Exit> {
-    // With a provider installed, rustls need not guess between those that its users compiled in.
-    #[expect(
-        deprecated,
-        reason = "ring has no post-quantum key exchange, but kube uses it and it builds with a C compiler alone"
-    )]
-    let _ = rustls::crypto::ring::default_provider().install_default();
     let runtime =
         tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build().context("start")?;
-    let done = runtime.block_on(async {
-        match command {
-            Command::Supervise { dir } => {
-                crate::cluster::supervise(&dir, crate::addon::start).await.map(|()| Exit::Passed)
-            }
-            // It has results to save when it is interrupted.
-            Command::Grade(args) => args.run().await,
-            // Dropping a command's future ends the processes that it started.
-            command => {
-                tokio::select! { biased; () = interruption()? => Ok(Exit::Interrupted), done = run(command) => done }
-            }
-        }
-    });
+    let done = runtime.block_on(run(command));
     runtime.shutdown_background();
     done
 }
 
 async fn run(command: Command) -> Result<Exit> {
+    if let Command::Supervise { dir } = &command {
+        return internal::supervise(dir).await;
+    }
+    let interruption = Interruption::listen()?;
     match command {
+        // These need no engine, and so work without a home folder.
         Command::List(args) => args.run(),
-        Command::Start(args) => args.run().await,
-        Command::Show(args) => args.run(),
-        Command::Check(args) => args.run().await,
-        Command::Status(args) => args.run(),
-        Command::Hint(args) => args.run(),
-        Command::Solve(args) => args.run().await,
-        Command::Reset(args) => args.run().await,
-        Command::Doctor(args) => args.run().await,
-        Command::Clean(args) => args.run().await,
         Command::Completions(args) => args.run(),
-        Command::Timeline(args) => args.run(),
-        Command::Shell(args) => args.run(),
-        Command::Exec(args) => args.run(),
-        Command::Env(args) => args.run(),
-        Command::Stop(args) => args.run().await,
         Command::Report(args) => args.run(),
-        Command::Setup(args) => args.run().await,
         Command::New(args) => args.run(),
-        Command::Eval(args) => args.run().await,
         Command::Schema(args) => args.run(),
         Command::Lint(args) => args.run(),
-        Command::Test(args) => args.run().await,
-        Command::Grade(_) | Command::Supervise { .. } | Command::Keep => unreachable!("these are dispatched earlier"),
+        Command::Replay => internal::replay(&interruption).await,
+        command => {
+            let engine = Engine::new(settings::config()?, settings::library()).with_observer(Arc::new(Console));
+            let done = match command {
+                // It has results to save when it is interrupted.
+                Command::Grade(args) => args.run(&engine, &interruption).await,
+                command => tokio::select! {
+                    biased;
+                    () = interruption.arrived() => Ok(Exit::Interrupted),
+                    done = run_on_engine(command, &engine) => done,
+                },
+            };
+            engine.idle().await;
+            // A command that was cut short has not said this yet.
+            crate::report::print(&progress::take_kept_files()).and(done)
+        }
     }
 }
 
-/// Ends when the user presses Ctrl-C, the terminal closes or labrun is asked to end.
-fn interruption() -> Result<impl Future<Output = ()>> {
-    let listen = |kind| signal(kind).context("listen for signals");
-    let (mut interrupt, mut terminate, mut hangup) =
-        (listen(SignalKind::interrupt())?, listen(SignalKind::terminate())?, listen(SignalKind::hangup())?);
-    Ok(async move {
-        tokio::select! { _ = interrupt.recv() => {}, _ = terminate.recv() => {}, _ = hangup.recv() => {} }
-    })
-}
-
-/// Prints an error on standard error. Lines are not wrapped, so that a command in one can be copied.
-fn complain(error: &Error) {
-    let _ = miette::set_hook(Box::new(|_| Box::new(miette::MietteHandlerOpts::new().wrap_lines(false).build())));
-    eprint!("{:?}", miette::Report::new(error.clone()));
+async fn run_on_engine(command: Command, engine: &Engine) -> Result<Exit> {
+    match command {
+        Command::Start(args) => args.run(engine).await,
+        Command::Show(args) => args.run(engine).await,
+        Command::Check(args) => args.run(engine).await,
+        Command::Status(args) => args.run(engine).await,
+        Command::Hint(args) => args.run(engine).await,
+        Command::Solve(args) => args.run(engine).await,
+        Command::Reset(args) => args.run(engine).await,
+        Command::Doctor(args) => args.run(engine).await,
+        Command::Clean(args) => args.run(engine).await,
+        Command::Timeline(args) => args.run(engine).await,
+        Command::Shell(args) => args.run(engine).await,
+        Command::Exec(args) => args.run(engine).await,
+        Command::Env(args) => args.run(engine).await,
+        Command::Stop(args) => args.run(engine).await,
+        Command::Setup(args) => args.run(engine).await,
+        Command::Eval(args) => args.run(engine).await,
+        Command::Test(args) => args.run(engine).await,
+        _ => unreachable!("the other commands are dispatched earlier"),
+    }
 }
 
 #[cfg(test)]

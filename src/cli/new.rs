@@ -1,8 +1,10 @@
 use std::path::PathBuf;
 
-use crate::attempt::shell_word;
+use labrun_engine::store::write_files;
+
 use crate::error::{Context, Error, Exit, Result};
-use crate::evidence::write_files;
+use crate::text::shell_word;
+
 use crate::{report, scaffold};
 
 /// Write a small working lab to make your own

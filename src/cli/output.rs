@@ -118,7 +118,7 @@ impl Plan {
         let mut exit = if self.exit_zero && report.exit() == Exit::FellShort { Exit::Passed } else { report.exit() };
         for (format, destination) in &self.targets {
             if let Err(error) = deliver(*format, &format.view(&report, self.reveal), destination) {
-                super::complain(&error);
+                crate::terminal::complain(&error);
                 exit = exit.max(error.fault.exit());
             }
         }
@@ -130,7 +130,7 @@ fn deliver(format: Format, view: &Report, destination: &Destination) -> Result<(
     let Some(mut text) = format.render(view)? else {
         let reason = view.submissions.iter().find_map(|submission| submission.error.as_ref());
         let reason = reason.map_or(String::new(), |error| format!(": {}", error.message));
-        eprintln!("No {format} result was written, since the work could not be graded{}", github::fit_for_log(reason));
+        note!("No {format} result was written, since the work could not be graded{}", github::fit_for_log(reason));
         return destination.clear();
     };
     if format == Format::Text && *destination == Destination::Stdout {
@@ -138,7 +138,7 @@ fn deliver(format: Format, view: &Report, destination: &Destination) -> Result<(
     }
     destination.write(&text)?;
     if let Destination::File(_) = destination {
-        eprintln!("Wrote {destination}");
+        note!("Wrote {destination}");
     }
     if format == Format::Github { github::append_summary(view) } else { Ok(()) }
 }

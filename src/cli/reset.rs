@@ -1,10 +1,9 @@
+use labrun_engine::Engine;
+
 use super::Which;
-use super::check::judge;
-use super::progress::Spinner;
-use crate::check::Status;
-use crate::cluster::Backend;
-use crate::error::{Error, Exit, Fault, Result};
+use crate::error::{Exit, Result};
 use crate::report::{self, markdown};
+use crate::terminal::progress;
 
 /// Go back to the start of a step, or start over
 #[derive(clap::Args)]
@@ -23,42 +22,16 @@ pub struct Args {
 }
 
 impl Args {
-    pub async fn run(self) -> Result<Exit> {
-        let mut attempt = self.which.find()?;
-        let lab = attempt.lab()?;
-        let step = lab.step(self.step.as_deref().unwrap_or("1"))?;
-        let backend = Backend::choose(Some(attempt.cluster.plan().backend), &lab.needs).map_err(|error| {
-            error.with_help("end this attempt with `labrun stop --delete`, and start the lab again")
-        })?;
-        crate::addon::fetch(backend, &lab.needs).await?;
-        let kept = attempt.begin_reset(&lab, step).await?;
-        report::print(&report::attempt::kept(&kept))?;
-        let passed_before = attempt.record.passed.clone();
-        boot(&mut attempt, &lab).await?;
-
-        let verdicts = judge(&attempt, &lab, &lab.steps[..step.number - 1], false).await?;
-        attempt.note_verdicts(&verdicts)?;
-        for (earlier, verdict) in lab.steps.iter().zip(&verdicts) {
-            match (passed_before.contains(&earlier.id), verdict.status == Status::Passed) {
-                (true, true) => {}
-                (false, true) => attempt.note_solved(earlier)?,
-                (_, false) => eprintln!("Step {0} does not pass; `labrun check {0}` says why.", earlier.number),
-            }
+    pub async fn run(self, engine: &Engine) -> Result<Exit> {
+        let name = self.step.unwrap_or_else(|| "1".to_owned());
+        let (overview, failing) = self.which.find(engine).await?.reset(name.clone()).await?;
+        report::print(&progress::take_kept_files())?;
+        for number in failing {
+            note!("Step {number} does not pass; `labrun check {number}` says why.");
         }
-        eprintln!("The cluster is at the start of step {}.\n", step.number);
-        report::print(&markdown::step(&lab, step))?;
+        let step = overview.step(&name)?;
+        note!("The cluster is at the start of step {}.\n", step.number);
+        report::print(&markdown::step(&overview, step))?;
         Ok(Exit::Passed)
     }
-}
-
-/// Brings the cluster up, which also finishes a reset.
-pub(super) async fn boot(attempt: &mut crate::attempt::Attempt, lab: &crate::lab::Lab) -> Result<()> {
-    let spinner = Spinner::new();
-    attempt.boot(lab, &|message| spinner.say(message)).await.map_err(|error: Error| match error.fault {
-        Fault::Lab if attempt.is_resetting() => {
-            error.with_help("reset to an earlier step, or start over with `labrun reset`")
-        }
-        _ if attempt.is_resetting() => attempt.with_remedy(error),
-        _ => error,
-    })
 }

@@ -1,9 +1,10 @@
 use std::path::PathBuf;
 
-use crate::addon;
-use crate::cluster::{Backend, Cluster, Plan, kind};
+use labrun_engine::Engine;
+use labrun_engine::upkeep::SetupOptions;
+
+use super::Backend;
 use crate::error::{Exit, Result};
-use crate::lab::{DEFAULT_LANGUAGE, Lab};
 
 /// Fetch the programs ahead of time, and try them
 #[derive(clap::Args)]
@@ -23,24 +24,10 @@ pub struct Args {
 }
 
 impl Args {
-    pub async fn run(self) -> Result<Exit> {
-        let lab =
-            self.lab.map(|name| Lab::load(&crate::library::Library::find(&name)?, "", DEFAULT_LANGUAGE)).transpose()?;
-        let (needs, images) = lab.map(|lab| (lab.needs, lab.images)).unwrap_or_default();
-        let backend = Backend::choose(self.backend, &needs)?;
-        for bundle in addon::programs(backend, &needs) {
-            bundle.fetch().await?;
-            self.copy_to.iter().try_for_each(|folder| bundle.copy_to(folder))?;
-        }
-        if backend == Backend::Kind && !self.no_images {
-            kind::pull(&images).await?;
-        } else if backend == Backend::Local {
-            // A first boot proves that the programs run here, and leaves in the cache what makes later ones quick.
-            for plan in [Plan { needs, ..Plan::bare() }, Plan { lean: true, ..Plan::bare() }] {
-                Cluster::temporary(plan).await?;
-            }
-        }
-        eprintln!("The programs are ready.");
+    pub async fn run(self, engine: &Engine) -> Result<Exit> {
+        let Self { lab, backend, no_images, copy_to } = self;
+        engine.setup(SetupOptions { lab, backend: backend.map(Into::into), images: !no_images, copy_to }).await?;
+        note!("The programs are ready.");
         Ok(Exit::Passed)
     }
 }

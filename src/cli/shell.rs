@@ -3,11 +3,12 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use clap_complete::Shell;
+use labrun_engine::attempt::ShellEnvironment;
+use labrun_engine::{Engine, store};
 
 use super::{Which, completions};
-use crate::attempt::Attempt;
-use crate::error::{Exit, Result};
-use crate::{addon, process, store};
+
+use crate::error::{Context, Exit, Result};
 
 /// Open your shell in the workspace, with kubectl ready
 #[derive(clap::Args)]
@@ -18,33 +19,34 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self) -> Result<Exit> {
-        let attempt = self.which.find()?;
-        attempt.ensure_running()?;
-        open(&attempt)
+    pub async fn run(self, engine: &Engine) -> Result<Exit> {
+        let attempt = self.which.find(engine).await?;
+        attempt.ensure_ready().await?;
+        open(attempt.shell_environment().await?)
     }
 }
 
 /// Whether this command was run from a shell that already points at the attempt's cluster.
-pub(super) fn is_inside(attempt: &Attempt) -> bool {
-    std::env::var_os("LABRUN_SHELL").is_some_and(|dir| dir == attempt.dir())
+pub(super) fn is_inside(environment: &ShellEnvironment) -> bool {
+    std::env::var_os("LABRUN_SHELL").is_some_and(|dir| dir == environment.learner_dir)
 }
 
 /// Becomes the user's shell. A start-up file reads the user's own, which may set KUBECONFIG or PATH, and then sets the
 /// lab's variables again. Their values travel in the environment, so no shell's quoting matters.
-pub(super) fn open(attempt: &Attempt) -> Result<Exit> {
+pub(super) fn open(environment: ShellEnvironment) -> Result<Exit> {
+    let ShellEnvironment { lab_id, workspace, learner_dir, variables, tools, .. } = &environment;
     let program = user_shell();
-    let (dir, variables) = (attempt.dir().join("shell"), attempt.variables()?);
+    let dir = learner_dir.join("shell");
     let mut env: BTreeMap<String, OsString> =
         variables.iter().map(|(name, value)| (format!("LABRUN_SET_{name}"), value.into())).collect();
-    let own = process::own_program()?;
+    let own = std::env::current_exe().context("find labrun's own program")?;
     env.extend([
         ("LABRUN_NAMES".to_owned(), variables.keys().cloned().collect::<Vec<_>>().join(" ").into()),
-        ("LABRUN_TOOLS".to_owned(), addon::search_path(&attempt.cluster.plan().needs, None)?.into()),
+        ("LABRUN_TOOLS".to_owned(), tools.into()),
         ("LABRUN_BIN".to_owned(), own.parent().unwrap_or(&own).into()),
-        ("LABRUN_LAB".to_owned(), attempt.record.id.clone().into()),
-        ("LABRUN_WORKSPACE".to_owned(), attempt.record.workspace.clone().into()),
-        ("LABRUN_SHELL".to_owned(), attempt.dir().into()),
+        ("LABRUN_LAB".to_owned(), lab_id.into()),
+        ("LABRUN_WORKSPACE".to_owned(), workspace.into()),
+        ("LABRUN_SHELL".to_owned(), learner_dir.into()),
     ]);
 
     store::private_dir(&dir)?;
@@ -62,19 +64,19 @@ pub(super) fn open(attempt: &Attempt) -> Result<Exit> {
         }
         Some(Shell::Fish) => vec!["--init-command".into(), include_str!("shell/init.fish").into(), "-i".into()],
         _ => {
-            eprintln!("If your shell's start-up files set KUBECONFIG, set it back to what `labrun env` prints.");
+            note!("If your shell's start-up files set KUBECONFIG, set it back to what `labrun env` prints.");
             vec!["-i".into()]
         }
     };
-    eprintln!(
+    note!(
         "
 You are in {}, with kubectl on the lab's cluster.
 Try `labrun check`, `show` and `hint`; `labrun check --watch` suits a side pane.
 `exit` leaves the cluster running, and `labrun stop` stops it.",
-        attempt.record.workspace.display()
+        workspace.display()
     );
     let command: Vec<OsString> = [program.into()].into_iter().chain(arguments).collect();
-    super::exec::become_command(attempt, &command, env)
+    Err(super::exec::become_command(environment, &command, env))
 }
 
 /// `$SHELL`, unless it is no shell that could be opened.

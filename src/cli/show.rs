@@ -1,3 +1,5 @@
+use labrun_engine::Engine;
+
 use super::{Language, Which};
 use crate::error::{Exit, Result};
 use crate::report::{self, markdown};
@@ -15,18 +17,15 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self) -> Result<Exit> {
-        let attempt = self.which.find()?;
-        let lab = attempt.lab_in(self.language.lang.as_deref())?;
-        if self.step.as_deref() == Some("lab") {
-            report::print(&markdown::introduction(&lab))?;
-            return Ok(Exit::Passed);
-        }
-        let step = self.step.map(|name| lab.step(&name)).transpose()?.or(attempt.current_step(&lab));
-        report::print(&step.map_or_else(
-            || "Every step has passed. `labrun show STEP` shows one again.\n".to_owned(),
-            |step| markdown::step(&lab, step),
-        ))?;
+    pub async fn run(self, engine: &Engine) -> Result<Exit> {
+        let overview = self.which.find(engine).await?.in_language(self.language.lang).overview().await?;
+        report::print(&match self.step.as_deref() {
+            Some("lab") => markdown::introduction(&overview),
+            name => match overview.step_or_current(name)? {
+                Some(step) => markdown::step(&overview, step),
+                None => "Every step has passed. `labrun show STEP` shows one again.\n".to_owned(),
+            },
+        })?;
         Ok(Exit::Passed)
     }
 }

@@ -1,10 +1,14 @@
 use std::io::IsTerminal;
 use std::path::PathBuf;
 
-use crate::attempt::{Attempt, StartKind, StartOptions, shell_word};
-use crate::cluster::Backend;
+use labrun_core::policy::Policy;
+use labrun_engine::Engine;
+use labrun_engine::attempt::{StartKind, StartOptions};
+
+use super::Backend;
 use crate::error::{Exit, Result};
 use crate::report::{self, markdown};
+use crate::text::shell_word;
 
 /// Begin a lab, or resume one, on a cluster of its own
 #[derive(clap::Args)]
@@ -30,45 +34,53 @@ pub struct Args {
 }
 
 impl Args {
-    pub async fn run(self) -> Result<Exit> {
+    pub async fn run(self, engine: &Engine) -> Result<Exit> {
         let (lab, dir) = match self.lab {
             Some(lab) => (lab, self.dir),
-            None => Attempt::find(self.dir.as_deref()).map(|found| (found.record.lab, Some(found.record.workspace)))?,
+            None => {
+                let found = engine.find(self.dir, Policy::PRACTICE).await?.summary().await?;
+                (found.lab_location, Some(found.workspace))
+            }
         };
-        let options = StartOptions { dir, backend: self.backend, language: self.lang, seed: self.seed };
-        let (mut attempt, lab, start_kind) = Attempt::prepare(&crate::library::Library::find(&lab)?, options).await?;
-        super::reset::boot(&mut attempt, &lab).await?;
+        let options = StartOptions {
+            lab,
+            dir,
+            backend: self.backend.map(Into::into),
+            language: self.lang,
+            seed: self.seed,
+            owner: std::env::var("USER").ok(),
+        };
+        let (attempt, overview, start_kind) = engine.start(options, Policy::PRACTICE).await?;
 
-        if attempt.record.passed.is_empty() {
-            report::print(&(markdown::introduction(&lab) + "\n"))?;
-        } else {
-            report::print(&(report::attempt::status(&attempt, &lab) + "\n"))?;
-        }
-        if let Some(step) = attempt.current_step(&lab) {
-            report::print(&markdown::step(&lab, step))?;
+        let has_progress = overview.steps.iter().any(|step| step.passed);
+        let opening = if has_progress { report::attempt::status(&overview) } else { markdown::introduction(&overview) };
+        report::print(&(opening + "\n"))?;
+        if let Some(step) = overview.current_step() {
+            report::print(&markdown::step(&overview, step))?;
         }
         match start_kind {
             StartKind::New => {}
-            StartKind::Resumed => eprintln!("\nResumed, with the cluster as you left it."),
-            StartKind::WithoutFiles => eprintln!(
+            StartKind::Resumed => note!("\nResumed, with the cluster as you left it."),
+            StartKind::WithoutFiles => note!(
                 "\nThe workspace was gone, so this one is new, but the cluster is as you left it.\nPut your files back, or start over with `labrun reset`."
             ),
-            StartKind::WithoutCluster => eprintln!(
+            StartKind::WithoutCluster => note!(
                 "\nThis workspace was begun on another cluster, and `labrun check` counts only\nwhat is done on this new one. `labrun grade {} .` judges the files alone.",
-                shell_word(attempt.record.lab.as_ref())
+                shell_word(overview.summary.lab_location.as_ref())
             ),
         }
-        if super::shell::is_inside(&attempt) {
+        let environment = attempt.shell_environment().await?;
+        if super::shell::is_inside(&environment) {
             return Ok(Exit::Passed);
         }
         if self.no_shell || !(std::io::stdin().is_terminal() && std::io::stdout().is_terminal()) {
-            eprintln!(
+            note!(
                 "\n{} is ready. To work in it: labrun shell --dir {}",
-                lab.id,
-                shell_word(&attempt.record.workspace)
+                environment.lab_id,
+                shell_word(&environment.workspace)
             );
             return Ok(Exit::Passed);
         }
-        super::shell::open(&attempt)
+        super::shell::open(environment)
     }
 }

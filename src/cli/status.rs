@@ -1,3 +1,5 @@
+use labrun_engine::Engine;
+
 use super::Which;
 use crate::error::{Exit, Result};
 use crate::report;
@@ -11,9 +13,8 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self) -> Result<Exit> {
-        let attempt = self.which.find()?;
-        report::print(&report::attempt::status(&attempt, &attempt.lab()?))?;
+    pub async fn run(self, engine: &Engine) -> Result<Exit> {
+        report::print(&report::attempt::status(&self.which.find(engine).await?.overview().await?))?;
         Ok(Exit::Passed)
     }
 }

@@ -1,6 +1,8 @@
+use labrun_engine::Engine;
+
 use super::Which;
-use crate::attempt::shell_word;
 use crate::error::{Exit, Result};
+use crate::text::shell_word;
 
 /// Stop the cluster; `start` resumes it
 #[derive(clap::Args)]
@@ -14,16 +16,16 @@ pub struct Args {
 }
 
 impl Args {
-    pub async fn run(self) -> Result<Exit> {
-        let attempt = self.which.find()?;
-        let workspace = attempt.record.workspace.clone();
+    pub async fn run(self, engine: &Engine) -> Result<Exit> {
+        let attempt = self.which.find(engine).await?;
+        let summary = attempt.summary().await?;
         if self.delete {
             attempt.delete().await?;
-            eprintln!("Deleted the cluster. Your files are still in {}.", workspace.display());
+            note!("Deleted the cluster. Your files are still in {}.", summary.workspace.display());
         } else {
-            attempt.cluster.stop().await?;
-            let (lab, dir) = (shell_word(attempt.record.lab.as_ref()), shell_word(&workspace));
-            eprintln!("Stopped. To resume: labrun start {lab} --dir {dir}");
+            attempt.stop().await?;
+            let lab = shell_word(summary.lab_location.as_ref());
+            note!("Stopped. To resume: labrun start {lab} --dir {}", shell_word(&summary.workspace));
         }
         Ok(Exit::Passed)
     }

@@ -1,14 +1,11 @@
 use std::num::NonZeroUsize;
 
-use tokio::sync::Semaphore;
+use labrun_engine::Engine;
+use labrun_engine::selftest::TestOptions;
 
-use super::progress::Spinner;
-use crate::cluster::{Backend, kind};
+use super::Backend;
 use crate::error::{Exit, Result};
-use crate::lab::Lab;
 use crate::report::{self, proof};
-use crate::selftest::SelfTest;
-use crate::{addon, grade};
 
 /// Prove a lab on real clusters: its checks fail before each solution and pass after it
 #[derive(clap::Args)]
@@ -39,26 +36,10 @@ enum Format {
 }
 
 impl Args {
-    pub async fn run(self) -> Result<Exit> {
-        let folder = crate::library::Library::find(&self.lab)?;
-        let outline = Lab::lint(&folder)?;
-        let backend = Backend::choose(self.backend, &outline.needs)?;
-        addon::fetch(backend, &outline.needs).await?;
-        if backend == Backend::Kind {
-            kind::pull(&outline.images).await?;
-        }
-
-        let count = if outline.is_seeded() { 3 } else { 1 };
-        let seeds = if self.seed.is_empty() { (1..=count).map(|seed| seed.to_string()).collect() } else { self.seed };
-        let jobs = self.jobs.map_or_else(|| grade::default_jobs(backend, &outline), usize::from);
-        let clusters = Semaphore::new(jobs.min(Semaphore::MAX_PERMITS));
-        let spinner = Spinner::new();
-        let on_progress = |message: &str| spinner.say(&report::sanitize(message));
-        let self_test =
-            SelfTest { folder: &folder, backend, seeds, mutate: self.mutate, clusters, on_progress: &on_progress };
-        let proof = self_test.run(&outline).await?;
-        drop(spinner);
-        report::print(&match self.format {
+    pub async fn run(self, engine: &Engine) -> Result<Exit> {
+        let Self { lab, mutate, seed: seeds, jobs, backend, format } = self;
+        let proof = engine.test_lab(TestOptions { lab, mutate, seeds, jobs, backend: backend.map(Into::into) }).await?;
+        report::print(&match format {
             Format::Text => proof::render(&proof),
             Format::Json => proof::json(&proof),
         })?;

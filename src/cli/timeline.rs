@@ -1,7 +1,8 @@
+use labrun_engine::Engine;
+use labrun_engine::attempt::TimelineQuery;
+
 use super::Which;
 use crate::error::{Error, Exit, Result};
-use crate::evidence::timeline::{self, Timelines};
-use crate::lab::format::TimelineSource;
 use crate::report;
 
 const USUAL_FIELDS: [&str; 2] = ["spec.replicas", "spec.template.spec.containers[0].image"];
@@ -24,7 +25,7 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self) -> Result<Exit> {
+    pub async fn run(self, engine: &Engine) -> Result<Exit> {
         let (kind, name) =
             self.object.split_once('/').filter(|(kind, name)| !kind.is_empty() && !name.is_empty()).ok_or_else(
                 || {
@@ -32,17 +33,14 @@ impl Args {
                         .with_help("write it as in deployment/web")
                 },
             )?;
-        let cluster = self.which.find()?.cluster;
-        let namespace = self.namespace.as_deref().unwrap_or(&cluster.plan().namespace);
-        let history = crate::evidence::history::read(&cluster.audit_log())?;
         let fields = if self.fields.is_empty() { USUAL_FIELDS.map(str::to_owned).into() } else { self.fields };
-        let source = TimelineSource {
-            resource: timeline::resource_of(&history, kind, name, namespace)?,
+        let query = TimelineQuery {
+            kind: kind.to_owned(),
             name: name.to_owned(),
-            namespace: None,
-            fields: fields.iter().map(|field| (field.clone(), field.clone())).collect(),
+            namespace: self.namespace,
+            fields: fields.clone(),
         };
-        let changes = Timelines::new(&history, namespace).changes(&source).map_err(Error::usage)?;
+        let changes = self.which.find(engine).await?.timeline(query).await?;
         if changes.is_empty() {
             return Err(Error::usage(format!("{} has never had {}", self.object, fields.join(" or ")))
                 .with_help("name a field after the object, as `kubectl get -o yaml` spells it"));

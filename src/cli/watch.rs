@@ -2,64 +2,59 @@
 
 use std::time::Duration;
 
-use crate::attempt::{Attempt, Watcher};
-use crate::check::{Status, StepVerdict};
+use labrun_engine::attempt::{Attempt, Overview};
+
+use crate::check::Status;
 use crate::error::{Fault, Result};
-use crate::lab::{Lab, Step};
 use crate::report::pane::{Frame, Key, Pane};
 use crate::report::{self, markdown};
 
 const PAUSE: Duration = Duration::from_millis(300);
 
 /// Follows `only` that step, or else the current one, until none is left. Gives false if the learner quits before.
-pub(super) async fn watch(attempt: &mut Attempt, lab: &Lab, only: Option<&Step>, reveal: bool) -> Result<bool> {
-    let (mut pane, mut watcher) = (Pane::open(), Watcher::default());
+pub(super) async fn watch(attempt: &Attempt, only: Option<&str>) -> Result<bool> {
+    let watch = attempt.watch().await?;
+    let mut pane = Pane::open();
     let mut shown: Option<(usize, String)> = None;
     loop {
-        // Other commands check, solve and reset meanwhile.
-        *attempt = attempt.reopen()?;
-        let Some(step) = only.or(attempt.current_step(lab)) else { return Ok(true) };
-        let frame = |attempt: &Attempt, checks: &str| {
-            let hints = markdown::hints(step, attempt.hints_given(step));
-            let task = markdown::step(lab, step) + if hints.is_empty() { "" } else { "\n" } + &hints;
-            Frame { heading: report::attempt::strip(attempt, lab, step), task, checks: checks.to_owned() }
+        let overview = watch.overview().await?;
+        let Some(step) = overview.step_or_current(only)? else { return Ok(true) };
+        let frame = |overview: &Overview, checks: &str| {
+            let step = &overview.steps[step.number - 1];
+            let hints = markdown::hints(step);
+            let task = markdown::step(overview, step) + if hints.is_empty() { "" } else { "\n" } + &hints;
+            Frame { heading: report::attempt::strip(overview, step), task, checks: checks.to_owned() }
         };
         let last = shown.take().filter(|(number, _)| *number == step.number);
         let last_checks = last.as_ref().map_or("Checking\n", |(_, checks)| checks);
-        if !pane.show(frame(attempt, last_checks)) {
+        if !pane.show(frame(&overview, last_checks)) {
             return Ok(false);
         }
-
-        let judged = {
-            // A hint is shown at once, however long the check takes.
-            let mut hinted = attempt.reopen()?;
-            let mut judging = std::pin::pin!(async {
-                if last.is_some() {
-                    tokio::time::sleep(PAUSE).await;
-                }
-                watcher.verdict(attempt, lab, step).await
-            });
-            loop {
-                tokio::select! {
-                    judged = &mut judging => break judged,
-                    key = pane.key() => {
-                        if key == Key::Quit {
-                            return Ok(false);
-                        }
-                        hinted.take_hint(step)?;
-                        pane.show(frame(&hinted, last_checks));
+        let mut judging = std::pin::pin!(async {
+            if last.is_some() {
+                tokio::time::sleep(PAUSE).await;
+            }
+            watch.verdict(&step.id).await
+        });
+        let judged = loop {
+            tokio::select! {
+                judged = &mut judging => break judged,
+                key = pane.key() => {
+                    if key == Key::Quit {
+                        return Ok(false);
                     }
+                    // A hint is shown at once, however long the check takes.
+                    attempt.hint(Some(step.id.clone())).await?;
+                    pane.show(frame(&watch.overview().await?, last_checks));
                 }
             }
         };
-        attempt.record.hints = attempt.reopen()?.record.hints;
-        let judged = judged.and_then(|verdict| attempt.note_verdicts(std::slice::from_ref(&verdict)).map(|()| verdict));
         let checks = match &judged {
-            Ok(verdict) => report::attempt::checks(&withheld(verdict.clone(), reveal)),
+            Ok(verdict) => report::attempt::checks(verdict),
             Err(error) if error.fault == Fault::Lab => return Err(error.clone()),
-            Err(error) => report::attempt::trouble(&attempt.with_remedy(error.clone())),
+            Err(error) => report::attempt::trouble(error),
         };
-        if !pane.show(frame(attempt, &checks)) {
+        if !pane.show(frame(&watch.overview().await?, &checks)) {
             return Ok(false);
         }
         if only.is_some() && judged.is_ok_and(|verdict| verdict.status == Status::Passed) {
@@ -67,9 +62,4 @@ pub(super) async fn watch(attempt: &mut Attempt, lab: &Lab, only: Option<&Step>,
         }
         shown = Some((step.number, checks));
     }
-}
-
-fn withheld(mut verdict: StepVerdict, reveal: bool) -> StepVerdict {
-    verdict.checks.iter_mut().filter(|_| !reveal).for_each(|check| check.expected = None);
-    verdict
 }

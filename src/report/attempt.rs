@@ -1,46 +1,49 @@
 //! Where a learner stands.
 
+use std::path::Path;
+
+use labrun_engine::attempt::{Overview, StepView};
+
 use super::layout::{self, BOLD, DIM};
 use super::text::{headline, mark, score};
 use super::{sanitize, text};
-use crate::attempt::{Attempt, KeptFiles};
 use crate::check::{Status, StepVerdict};
-use crate::lab::{Lab, Step};
 
-fn sign(attempt: &Attempt, step: &Step, current: Option<&Step>) -> String {
+fn sign(step: &StepView, current: Option<&StepView>) -> String {
     match current {
         Some(current) if current.id == step.id => format!("{BOLD}→{BOLD:#}"),
-        _ if attempt.record.passed.contains(&step.id) => mark(Status::Passed),
+        _ if step.passed => mark(Status::Passed),
         _ => format!("{DIM}·{DIM:#}"),
     }
 }
 
 /// Each step as it stood when last checked, with a pointer at the current one.
-pub fn status(attempt: &Attempt, lab: &Lab) -> String {
-    let (record, current) = (&attempt.record, attempt.current_step(lab));
-    let state = if attempt.ensure_running().is_ok() { "running" } else { "stopped; `labrun start` resumes it" };
-    let gone = if attempt.workspace_missing() { " (gone)" } else { "" };
+pub fn status(overview: &Overview) -> String {
+    let Overview { summary, steps, .. } = overview;
+    let state = if summary.is_running { "running" } else { "stopped; `labrun start` resumes it" };
+    let gone = if summary.workspace_missing { " (gone)" } else { "" };
     let mut text =
-        sanitize(&format!("{} in {}{gone}\nThe cluster is {state}.\n\n", lab.id, record.workspace.display()));
-    let points = |step: &Step| if record.passed.contains(&step.id) { step.points } else { 0 };
-    for step in &lab.steps {
+        sanitize(&format!("{} in {}{gone}\nThe cluster is {state}.\n\n", summary.lab_id, summary.workspace.display()));
+    let points = |step: &StepView| if step.passed { step.points } else { 0 };
+    for step in steps {
         let title = format!("{:<2} {}", step.number, step.title);
-        text += headline(&sign(attempt, step, current), &title, &score(Some(points(step)), step.points)).trim_end();
-        text += &match attempt.hints_given(step) {
-            _ if record.solved.contains(&step.id) => format!("  {DIM}solved for you{DIM:#}\n"),
+        text +=
+            headline(&sign(step, overview.current_step()), &title, &score(Some(points(step)), step.points)).trim_end();
+        text += &match step.hints.len() {
+            _ if step.solved => format!("  {DIM}solved for you{DIM:#}\n"),
             0 => "\n".to_owned(),
-            count => format!("  {DIM}{count} of {} hints{DIM:#}\n", step.hints.len()),
+            count => format!("  {DIM}{count} of {} hints{DIM:#}\n", step.hint_count),
         };
     }
-    let passed = lab.steps.iter().filter(|step| record.passed.contains(&step.id)).count();
-    let total = score(Some(lab.steps.iter().map(points).sum()), lab.steps.iter().map(|step| step.points).sum());
-    text + &format!("\n{BOLD}{passed} of {} steps passed, {total}{BOLD:#}, as of your last check\n", lab.steps.len())
+    let passed = steps.iter().filter(|step| step.passed).count();
+    let total = score(Some(steps.iter().map(points).sum()), steps.iter().map(|step| step.points).sum());
+    text + &format!("\n{BOLD}{passed} of {} steps passed, {total}{BOLD:#}, as of your last check\n", steps.len())
 }
 
 /// The whole lab on one line.
-pub fn strip(attempt: &Attempt, lab: &Lab, current: &Step) -> String {
-    let signs: Vec<String> = lab.steps.iter().map(|step| sign(attempt, step, Some(current))).collect();
-    format!("{BOLD}{}{BOLD:#}  {}\n", lab.id, signs.join(" "))
+pub fn strip(overview: &Overview, current: &StepView) -> String {
+    let signs: Vec<String> = overview.steps.iter().map(|step| sign(step, Some(current))).collect();
+    format!("{BOLD}{}{BOLD:#}  {}\n", overview.summary.lab_id, signs.join(" "))
 }
 
 /// How many of a step's checks pass, and its faults.
@@ -59,13 +62,9 @@ pub fn trouble(error: &crate::error::Error) -> String {
 }
 
 /// Which of the learner's files were replaced, and where they are.
-pub fn kept(kept: &KeptFiles) -> String {
-    let names: Vec<&str> = kept.names().collect();
-    if names.is_empty() {
-        return String::new();
-    }
+pub fn kept(folder: &Path, names: &[String]) -> String {
     let list = layout::fill(&sanitize(&names.join("  ")), layout::width(), "  ", "  ");
-    format!("Your files are kept in {}:\n{list}", sanitize(&kept.dir.to_string_lossy()))
+    format!("Your files are kept in {}:\n{list}", sanitize(&folder.to_string_lossy()))
 }
 
 /// One line of `doctor`.

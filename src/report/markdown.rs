@@ -1,62 +1,48 @@
 //! A lab's text for a terminal.
 
 use anstyle::Style;
+use labrun_engine::attempt::{Overview, Solution, StepView};
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 use textwrap::core::display_width;
 
 use super::layout::{self, BOLD, CODE, DIM};
 use super::sanitize;
-use crate::lab::{Lab, Step};
 
 /// Stands for a space that a line must not break at.
 const GLUE: &str = "\u{a0}";
 
-pub fn introduction(lab: &Lab) -> String {
+pub fn introduction(lab: &Overview) -> String {
     render(&format!("# {}\n\n{}", lab.title, lab.introduction))
 }
 
-pub fn step(lab: &Lab, step: &Step) -> String {
+pub fn step(lab: &Overview, step: &StepView) -> String {
     render(&format!("# Step {} of {}: {}\n\n{}", step.number, lab.steps.len(), step.title, step.text))
 }
 
-/// The step's first `count` hints.
-pub fn hints(step: &Step, count: usize) -> String {
-    let hint = |(index, text)| render(&format!("## Hint {} of {}\n\n{text}", index + 1, step.hints.len()));
-    step.hints.iter().take(count).enumerate().map(hint).collect::<Vec<_>>().join("\n")
+/// The hints that have been given.
+pub fn hints(step: &StepView) -> String {
+    let hint = |(index, text)| render(&format!("## Hint {} of {}\n\n{text}", index + 1, step.hint_count));
+    step.hints.iter().enumerate().map(hint).collect::<Vec<_>>().join("\n")
 }
 
 /// The files and the commands that do a step.
-pub fn solution(lab: &Lab, step: &Step) -> String {
+pub fn solution(step: &StepView, solution: &Solution) -> String {
     let section =
         |title: &str, text: &str| format!("{BOLD}{}{BOLD:#}\n{}\n", sanitize(title), code_block(&sanitize(text), ""));
     let mut text = render(&format!("# Solution to step {}: {}", step.number, step.title)) + "\n";
-    text.extend(lab.files_in(&step.own("solution")).map(|(path, content)| section(path, content)));
-    let scripts = scripts_run_by(lab, step);
-    let values = ("Your values".to_owned(), variables_in(lab, &scripts));
-    for (title, content) in scripts.into_iter().chain([values]) {
+    text.extend(solution.files.iter().map(|(path, content)| section(path, content)));
+    let values: String = solution.variables.iter().map(|(name, value)| format!("{name}={value}\n")).collect();
+    let scripts = solution.scripts.iter().map(|(name, script)| (name.as_str(), script));
+    for (title, content) in
+        [("Commands", &solution.commands)].into_iter().chain(scripts).chain([("Your values", &values)])
+    {
         let is_for_people = |line: &&str| !line.starts_with("#!") && !line.trim_start().starts_with("# shellcheck");
         let shown: String = content.split_inclusive('\n').filter(is_for_people).collect();
         if !shown.is_empty() {
-            text += &section(&title, &shown);
+            text += &section(title, &shown);
         }
     }
     text
-}
-
-/// A step's commands and the lab's scripts that they name, each with its title.
-fn scripts_run_by(lab: &Lab, step: &Step) -> Vec<(String, String)> {
-    let commands = lab.commands(step);
-    let named = lab.scripts().map(|(path, script)| (format!("$LAB_DIR/{path}"), script.to_owned()));
-    let mut scripts: Vec<_> = named.filter(|(path, _)| commands.contains(path)).collect();
-    scripts.insert(0, ("Commands".to_owned(), commands));
-    scripts
-}
-
-/// A `NAME=value` line for each of the lab's variables that these scripts use.
-fn variables_in(lab: &Lab, scripts: &[(String, String)]) -> String {
-    let words = || scripts.iter().flat_map(|(_, script)| script.split(|it: char| !it.is_alphanumeric() && it != '_'));
-    let used = lab.script_variables().filter(|(name, _)| words().any(|word| word == name));
-    used.map(|(name, value)| format!("{name}={value}\n")).collect()
 }
 
 fn render(markdown: &str) -> String {
@@ -256,7 +242,7 @@ impl Page {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::attempt::language;
+    use crate::lab::Lab;
 
     fn plain(markdown: &str, width: usize, styled: bool) -> String {
         anstream::adapter::strip_str(&render_at(markdown, width, styled)).to_string()
@@ -274,9 +260,10 @@ mod tests {
 
     #[test]
     fn the_prose_of_every_built_in_lab_fits() {
-        for name in crate::library::Library::built_in_names() {
-            let folder = crate::library::Library::find(name).unwrap();
-            for language in language::offered(&folder) {
+        let library = crate::settings::library();
+        for name in library.built_in_names() {
+            let folder = library.find(name).unwrap();
+            for language in folder.languages() {
                 let lab = Lab::load(&folder, "", language).unwrap();
                 let texts = lab.steps.iter().flat_map(|step| step.hints.iter().chain([&step.text]));
                 for (text, styled) in texts.chain([&lab.introduction]).flat_map(|text| [(text, true), (text, false)]) {

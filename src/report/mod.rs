@@ -29,6 +29,7 @@ use crate::error::{Context, Result};
 
 /// Writes to standard output, dropping the colours where it is no terminal or `NO_COLOR` is set.
 pub fn print(text: &str) -> Result<()> {
+    crate::terminal::progress::clear();
     let mut out = anstream::stdout().lock();
     match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
         // `labrun show | head` is no failure.

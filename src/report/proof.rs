@@ -2,9 +2,10 @@
 
 use std::fmt::Write;
 
+use labrun_engine::selftest::{Finding, Proof};
+
 use super::{sanitize, text};
 use crate::check::Status;
-use crate::selftest::{Finding, Proof};
 
 pub fn render(proof: &Proof) -> String {
     let mut out = String::new();

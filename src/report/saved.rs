@@ -95,7 +95,7 @@ pub fn merge(parts: Vec<Saved>, replace: bool) -> Result<Report> {
         return Err(refuse(format!("cannot merge reports of different labs: {}, and {}", of(first), of(other)))
             .with_help("grade everyone with one version of one lab"));
     }
-    crate::grade::ensure_whole(parts.iter().map(|part| (part.path.as_path(), &part.report)))
+    labrun_engine::grade::ensure_whole(parts.iter().map(|part| (part.path.as_path(), &part.report)))
         .map_err(|error| Error { message: visible::line(&error.message), ..error })?;
     let is_sharded = parts.iter().any(|part| part.report.shard.is_some());
     let mut class: IndexMap<String, (PathBuf, Submission)> = IndexMap::new();

@@ -97,7 +97,7 @@ impl User {
     }
 }
 
-fn cache() -> PathBuf {
+pub fn cache() -> PathBuf {
     std::env::var_os("XDG_CACHE_HOME").map_or_else(|| std::env::home_dir().unwrap().join(".cache"), PathBuf::from)
 }
 

@@ -34,7 +34,7 @@ impl Fault {
     }
 }
 
-#[derive(Clone, Debug, thiserror::Error, Diagnostic)]
+#[derive(Clone, Debug, thiserror::Error, Diagnostic, serde::Serialize, serde::Deserialize)]
 #[error("{message}")]
 pub struct Error {
     pub fault: Fault,
@@ -42,6 +42,7 @@ pub struct Error {
     #[help]
     pub help: Option<String>,
     #[related]
+    #[serde(skip)]
     pub problems: Vec<Problem>,
 }
 

@@ -6,8 +6,11 @@
 
 pub mod check;
 pub mod error;
+pub mod event;
 pub mod expr;
 pub mod lab;
+pub mod policy;
 pub mod random;
 pub mod record;
+pub mod replay;
 pub mod text;

@@ -2,15 +2,30 @@
 //!
 //! It never prints and never reads the environment. It promises no Rust API.
 
-pub mod addon;
+#![deny(clippy::print_stdout, clippy::print_stderr)]
+
+mod addon;
 pub mod attempt;
-pub mod cluster;
-pub mod evidence;
+mod cluster;
+mod config;
+mod engine;
+mod evidence;
 pub mod grade;
+mod host;
 mod judge;
-pub mod library;
-pub mod process;
+mod library;
+mod machine;
+mod operations;
+mod process;
 pub mod selftest;
 pub mod store;
+pub mod upkeep;
 
-use labrun_core::{check, error, expr, lab, random, record, text};
+use labrun_core::{check, error, event, expr, lab, policy, random, record, replay, text};
+
+pub use attempt::language::choose as choose_language;
+pub use cluster::Backend;
+pub use config::{Config, KindConfig, Limits};
+pub use engine::{Engine, supervise};
+pub use library::{Library, embedded_files};
+pub use process::{end_all as end_all_processes, keep};

@@ -1,102 +1,131 @@
-//! A lab's files, built in or on disk.
+//! Finding labs: built in, on the search path, or in a folder.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use include_dir::{Dir, DirEntry, include_dir};
+use include_dir::{Dir, DirEntry};
+use indexmap::IndexSet;
 
 use crate::error::{Context, Error, Result};
+use crate::lab::{LAB_FILE, LabSource};
 use crate::text;
 
-static LABS: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../labs");
-static CHECKS: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../checks");
-
-use crate::lab::{LAB_FILE, LabSource};
 const MAX_FILE: u64 = 1 << 20;
 const MAX_FILES: usize = 2000;
+const MAX_TEXT: usize = 64 << 20;
+/// Links can make a few folders seem to be millions.
+const MAX_ENTRIES: usize = 10 * MAX_FILES;
 
-pub struct Library;
+#[derive(Clone, Debug)]
+pub struct Library {
+    /// A folder for each built-in lab.
+    pub labs: &'static Dir<'static>,
+    /// The built-in reusable checks.
+    pub checks: &'static Dir<'static>,
+    /// Folders of further labs.
+    pub search_path: Vec<PathBuf>,
+    /// Where relative paths start.
+    pub current_dir: PathBuf,
+}
 
 impl Library {
-    pub fn built_in_names() -> Vec<&'static str> {
-        LABS.dirs().filter_map(|dir| dir.path().to_str()).collect()
+    pub fn built_in_names(&self) -> Vec<&'static str> {
+        self.labs.dirs().filter_map(|dir| dir.path().to_str()).collect()
     }
 
     /// The labs that can be given by name: the built-in ones, then those on the search path.
-    pub fn names() -> Vec<String> {
-        let entries = search_path().into_iter().flat_map(|folder| folder.read_dir().into_iter().flatten().flatten());
+    pub fn names(&self) -> Vec<String> {
+        let entries = self.searched().flat_map(|folder| folder.read_dir().into_iter().flatten().flatten());
         let labs = entries.filter(|entry| entry.path().join(LAB_FILE).is_file());
         let mut found: Vec<String> = labs.filter_map(|entry| entry.file_name().into_string().ok()).collect();
         found.sort();
-        let all: indexmap::IndexSet<String> =
-            Self::built_in_names().into_iter().map(str::to_owned).chain(found).collect();
+        let all: IndexSet<String> = self.built_in_names().into_iter().map(str::to_owned).chain(found).collect();
         all.into_iter().collect()
     }
 
+    fn searched(&self) -> impl Iterator<Item = PathBuf> {
+        self.search_path.iter().map(|folder| self.current_dir.join(folder))
+    }
+
     /// The built-in lab of this name, or the lab at this path, or the first of this name on the search path.
-    pub fn find(name: &str) -> Result<LabSource> {
-        if let Some(dir) = LABS.dirs().find(|dir| dir.path().as_os_str() == name) {
-            let mut files = BTreeMap::new();
-            collect_built_in(dir, dir.path(), &mut files);
-            return Ok(source(name.to_owned(), files));
+    pub fn find(&self, name: &str) -> Result<LabSource> {
+        if let Some(dir) = self.labs.dirs().find(|dir| dir.path().as_os_str() == name) {
+            return Ok(self.source(name, embedded_files(dir)));
         }
-        let path = Path::new(name);
-        let path = if path.ends_with(LAB_FILE) { path.with_file_name(".") } else { path.to_owned() };
-        let searched = search_path().into_iter().filter(|_| !name.contains('/')).map(|folder| folder.join(name));
-        if let Some(path) = std::iter::once(path).chain(searched).find(|path| path.join(LAB_FILE).is_file()) {
-            return Self::read(&path.canonicalize().context(format!("find {name}"))?);
+        let path = self.current_dir.join(name);
+        let path = if path.ends_with(LAB_FILE) { path.with_file_name(".") } else { path };
+        let searched = self.searched().filter(|_| !name.contains('/')).map(|folder| folder.join(name));
+        let has_lab_file = |path: &PathBuf| path.join(LAB_FILE).symlink_metadata().is_ok_and(|found| !found.is_dir());
+        if let Some(path) = std::iter::once(path).chain(searched).find(has_lab_file) {
+            let root = path.canonicalize().context(format!("find {name}"))?;
+            return Ok(self.source(&root.to_string_lossy(), read_files(&root)?));
         }
-        let advice = text::suggest(name, Self::names().iter().map(String::as_str));
+        let advice = text::suggest(name, self.names().iter().map(String::as_str));
         Err(Error::usage(format!("`{name}` is neither a built-in lab nor a folder with a {LAB_FILE}"))
             .with_help(advice))
     }
 
-    fn read(root: &Path) -> Result<LabSource> {
-        let mut files = BTreeMap::new();
-        let visible =
-            |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.');
-        for entry in walkdir::WalkDir::new(root).follow_links(true).into_iter().filter_entry(visible) {
-            let entry = entry.context(format!("read {}", root.display()))?;
-            let (path, what) = (entry.path(), format!("read {}", entry.path().display()));
-            if !entry.file_type().is_file() {
-                continue;
-            }
-            if entry.metadata().context(&what)?.len() > MAX_FILE || files.len() >= MAX_FILES {
-                let limits = format!("a lab holds at most {MAX_FILES} files of {} MiB each", MAX_FILE >> 20);
-                return Err(Error::lab(format!("cannot {what}: {limits}")));
-            }
-            // Pictures and the like are for people; labrun has no use for them.
-            if let Ok(content) = text::decode(&std::fs::read(path).context(what)?) {
+    /// A lab of these files, which may use the built-in checks.
+    pub fn source(&self, location: &str, files: BTreeMap<String, String>) -> LabSource {
+        let shown_as = Path::new(location).strip_prefix(&self.current_dir).unwrap_or(Path::new(location));
+        LabSource {
+            location: location.to_owned(),
+            shown_as: shown_as.to_string_lossy().into_owned(),
+            files,
+            catalogue: embedded_files(self.checks),
+        }
+    }
+}
+
+/// Whatever is wrong with a file here is the lab's fault.
+fn read_files(root: &Path) -> Result<BTreeMap<String, String>> {
+    let refuse = |path: &Path, why: String| Error::lab(format!("cannot read {}: {why}", path.display()));
+    let is_visible =
+        |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
+    let walk = walkdir::WalkDir::new(root).follow_links(true).into_iter().filter_entry(is_visible);
+    let mut files = BTreeMap::new();
+    let mut size = 0;
+    for (index, entry) in walk.enumerate() {
+        let entry = entry.map_err(|error| Error::lab(format!("cannot read the lab: {error}")))?;
+        let path = entry.path();
+        if index > MAX_ENTRIES {
+            return Err(refuse(path, format!("a lab holds at most {MAX_ENTRIES} files and folders, links followed")));
+        }
+        if !entry.file_type().is_file() {
+            continue;
+        }
+        let length = path.metadata().map_err(|error| refuse(path, error.to_string()))?.len();
+        if length > MAX_FILE || files.len() >= MAX_FILES || size > MAX_TEXT {
+            let (each, all) = (MAX_FILE >> 20, MAX_TEXT >> 20);
+            return Err(refuse(
+                path,
+                format!("a lab holds at most {MAX_FILES} files of {each} MiB each, and {all} MiB of text"),
+            ));
+        }
+        let bytes = std::fs::read(path).map_err(|error| refuse(path, error.to_string()))?;
+        match text::decode(&bytes) {
+            Ok(content) => {
+                size += content.len();
                 files.insert(path.strip_prefix(root).unwrap_or(path).to_string_lossy().into_owned(), content);
             }
-        }
-        Ok(source(root.to_string_lossy().into_owned(), files))
-    }
-}
-
-/// Folders of labs.
-fn search_path() -> Vec<PathBuf> {
-    let listed = std::env::var_os("LABRUN_PATH").unwrap_or_default();
-    std::env::split_paths(&listed).filter(|folder| !folder.as_os_str().is_empty()).collect()
-}
-
-pub fn collect_built_in(dir: &Dir, root: &Path, files: &mut BTreeMap<String, String>) {
-    for entry in dir.entries() {
-        match entry {
-            DirEntry::Dir(inner) => collect_built_in(inner, root, files),
-            DirEntry::File(file) => {
-                let path = file.path().strip_prefix(root).unwrap_or(file.path());
-                files
-                    .extend(text::decode(file.contents()).ok().map(|text| (path.to_string_lossy().into_owned(), text)));
-            }
+            Err(why) if path == root.join(LAB_FILE) => return Err(refuse(path, why)),
+            // Pictures and the like are for people; labrun has no use for them.
+            Err(_) => {}
         }
     }
+    Ok(files)
 }
 
-pub fn source(location: String, files: BTreeMap<String, String>) -> LabSource {
-    let mut catalogue = BTreeMap::new();
-    collect_built_in(&CHECKS, Path::new(""), &mut catalogue);
-    let here = std::env::current_dir().unwrap_or_default();
-    let shown_as = Path::new(&location).strip_prefix(here).map_or(location.clone(), |path| path.display().to_string());
-    LabSource { location, shown_as, files, catalogue }
+/// The text files below a built-in folder, by their path inside it.
+pub fn embedded_files(root: &Dir) -> BTreeMap<String, String> {
+    let mut files = BTreeMap::new();
+    let mut pending: Vec<&DirEntry> = root.entries().iter().collect();
+    while let Some(entry) = pending.pop() {
+        pending.extend(entry.children());
+        if let Some(Ok(text)) = entry.as_file().map(|file| text::decode(file.contents())) {
+            let path = entry.path().strip_prefix(root.path()).unwrap_or(entry.path());
+            files.insert(path.to_string_lossy().into_owned(), text);
+        }
+    }
+    files
 }

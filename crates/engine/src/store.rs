@@ -1,35 +1,21 @@
-//! Where labrun keeps things, and how it writes them so that a crash loses nothing.
+//! Writing and reading what labrun keeps, so that a crash loses nothing.
 
 use std::fs::{self, DirBuilder, File, TryLockError};
 use std::io::Write;
-use std::os::unix::fs::DirBuilderExt;
-use std::path::{Path, PathBuf};
+use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
+use std::path::Path;
 use std::time::Duration;
 
-use etcetera::BaseStrategy;
-use etcetera::base_strategy::Xdg;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::error::{Context, Error, Result};
 
-fn xdg() -> Result<Xdg> {
-    Xdg::new().context("find your home folder")
-}
-
-pub fn home_dir() -> Result<PathBuf> {
-    Ok(xdg()?.home_dir().to_owned())
-}
-
-/// Holds what can be fetched or made again.
-pub fn cache_dir() -> Result<PathBuf> {
-    Ok(xdg()?.cache_dir().join("labrun"))
-}
-
-/// Holds keys, cluster data and progress.
-pub fn state_dir() -> Result<PathBuf> {
-    let xdg = xdg()?;
-    Ok(xdg.state_dir().unwrap_or_else(|| xdg.data_dir()).join("labrun"))
+/// A path as the value of a variable or a flag.
+pub fn path_string(path: &Path) -> Result<String> {
+    std::str::from_utf8(path.as_os_str().as_encoded_bytes())
+        .map(str::to_owned)
+        .context(format!("use the path {}", path.display()))
 }
 
 /// Makes a folder that only this user can enter.
@@ -37,17 +23,24 @@ pub fn private_dir(path: &Path) -> Result<()> {
     DirBuilder::new().recursive(true).mode(0o700).create(path).context(format!("make {}", path.display()))
 }
 
-/// A private folder that is removed when the value is dropped.
-pub fn scratch_dir() -> Result<tempfile::TempDir> {
-    use std::os::unix::fs::PermissionsExt;
-    let private = fs::Permissions::from_mode(0o700);
-    tempfile::Builder::new().prefix("labrun-").permissions(private).tempdir().context("make a temporary folder")
-}
-
 /// Writes a file and the folders above it.
 pub fn write(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
     let written = path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(path, content));
     written.context(format!("write {}", path.display()))
+}
+
+/// Writes files below `folder`. Scripts get the run bit.
+pub fn write_files(folder: &Path, files: impl IntoIterator<Item = (impl AsRef<str>, impl AsRef<str>)>) -> Result<()> {
+    fs::create_dir_all(folder).context(format!("make {}", folder.display()))?;
+    for (name, text) in files {
+        let (path, text) = (folder.join(name.as_ref()), text.as_ref());
+        write(&path, text)?;
+        if text.starts_with("#!") || name.as_ref().ends_with(".sh") {
+            fs::set_permissions(&path, fs::Permissions::from_mode(0o755))
+                .context(format!("make {} runnable", path.display()))?;
+        }
+    }
+    Ok(())
 }
 
 /// Replaces a file whole or not at all. Only this user can read the result.
@@ -85,6 +78,26 @@ struct Versioned<'a, T> {
 pub fn save<T: Serialize>(path: &Path, record: &T) -> Result<()> {
     let json = serde_json::to_string_pretty(&Versioned { format: FORMAT, record });
     replace(path, json.context(format!("write {}", path.display()))? + "\n")
+}
+
+/// Adds a record to a file that has one on each line.
+pub fn append<T: Serialize>(path: &Path, record: &T) -> Result<()> {
+    let what = format!("write {}", path.display());
+    let json = serde_json::to_string(&Versioned { format: FORMAT, record }).context(&what)?;
+    let mut file = File::options().append(true).create(true).open(path).context(&what)?;
+    // The line break comes first, so that a line that a crash cut short spoils no other.
+    file.write_all(format!("\n{json}").as_bytes()).context(what)
+}
+
+/// Reads the records that [`append`] wrote, oldest first.
+pub fn load_all<T: DeserializeOwned>(path: &Path) -> Result<Vec<T>> {
+    let bytes = match fs::read(path) {
+        Err(error) if error.kind() == std::io::ErrorKind::NotFound => Vec::new(),
+        read => read.context(format!("read {}", path.display()))?,
+    };
+    let is_whole = |line: &&[u8]| serde_json::from_slice::<serde::de::IgnoredAny>(line).is_ok();
+    let records: Result<Vec<T>, String> = bytes.split(|byte| *byte == b'\n').filter(is_whole).map(parse).collect();
+    records.map_err(|why| Error::environment(format!("cannot read {}: {why}", path.display())))
 }
 
 /// Reads a record that [`save`] wrote, if the file is there.
@@ -139,8 +152,20 @@ mod tests {
     }
 
     #[test]
+    fn a_line_that_was_cut_short_costs_no_other() {
+        let dir = tempfile::tempdir().unwrap();
+        let path = dir.path().join("records");
+        let record = |seed: &str| Record { seed: seed.into() };
+        append(&path, &record("a")).unwrap();
+        append(&path, &record("b")).unwrap();
+        File::options().write(true).open(&path).unwrap().set_len(path.metadata().unwrap().len() - 3).unwrap();
+        append(&path, &record("c")).unwrap();
+        assert_eq!(load_all::<Record>(&path).unwrap(), [record("a"), record("c")]);
+    }
+
+    #[test]
     fn a_record_comes_back_and_a_newer_one_is_refused() {
-        let dir = scratch_dir().unwrap();
+        let dir = tempfile::tempdir().unwrap();
         let path = dir.path().join("record.json");
         assert_eq!(load::<Record>(&path).unwrap(), None);
         save(&path, &Record { seed: "s".into() }).unwrap();

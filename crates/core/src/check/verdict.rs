@@ -224,6 +224,11 @@ impl Submission {
         Self { error: Some(trouble), ..Self::new(name, steps.into_iter().map(unjudged).collect()) }
     }
 
+    /// With how long judging took, to a tenth of a second.
+    pub fn timed(self, taken: std::time::Duration) -> Self {
+        Self { seconds: (taken.as_secs_f64() * 10.0).round() / 10.0, ..self }
+    }
+
     /// The file that `check` is about, as a CI system knows it.
     pub fn path_of(&self, check: &CheckVerdict) -> Option<String> {
         let file = check.file.as_ref()?;

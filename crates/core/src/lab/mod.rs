@@ -175,14 +175,19 @@ impl Step {
     }
 }
 
+/// Where the step with this number or id stands among `ids`, which are those of the lab `lab`.
+pub fn step_index(lab: &str, ids: &[&str], name: &str) -> Result<usize> {
+    (1..).zip(ids).position(|(number, id): (usize, _)| *id == name || name.parse() == Ok(number)).ok_or_else(|| {
+        Error::usage(format!("{lab} has no step `{name}`; it has steps 1 to {}", ids.len()))
+            .with_help(text::suggest(name, ids.iter().copied()))
+    })
+}
+
 impl Lab {
     /// The step with this number or id.
     pub fn step(&self, name: &str) -> Result<&Step> {
-        self.steps.iter().find(|step| step.id == name || name.parse() == Ok(step.number)).ok_or_else(|| {
-            let advice = text::suggest(name, self.steps.iter().map(|step| step.id.as_str()));
-            Error::usage(format!("{} has no step `{name}`; it has steps 1 to {}", self.id, self.steps.len()))
-                .with_help(advice)
-        })
+        let ids: Vec<&str> = self.steps.iter().map(|step| step.id.as_str()).collect();
+        Ok(&self.steps[step_index(&self.id, &ids, name)?])
     }
 
     /// The files below one of the lab's folders, by their path inside it.

@@ -25,6 +25,14 @@ impl LabSource {
         digest(self.files.iter().flat_map(|(path, text)| [path.as_str(), text]))
     }
 
+    /// The languages that the lab has text in.
+    pub fn languages(&self) -> Vec<&str> {
+        let mut languages: Vec<&str> =
+            self.files.keys().filter_map(|path| Some(path.strip_prefix("text/")?.split_once('/')?.0)).collect();
+        languages.dedup();
+        languages
+    }
+
     /// A file's name as messages give it.
     pub(super) fn display(&self, path: &str) -> String {
         Path::new(&self.shown_as).join(path).to_string_lossy().into_owned()

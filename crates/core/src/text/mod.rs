@@ -3,6 +3,7 @@
 mod decode;
 mod document;
 mod manifest;
+mod shell;
 mod typed;
 
 use serde_json::Value;
@@ -10,6 +11,7 @@ use serde_json::Value;
 pub use decode::{decode, strip_escapes};
 pub use document::{Document, Path, Segment, path_text, value_at, value_at_mut};
 pub use manifest::objects;
+pub use shell::shell_word;
 pub use typed::{is_invisible, odd_character, plain, without_comment};
 
 /// The candidate that `word` is most likely a slip for.

@@ -197,7 +197,7 @@ impl View {
     /// Writes to the supervisor's log, but not the same line twice running.
     fn complain(&mut self, message: String) {
         if message != self.last_complaint {
-            eprintln!("{message}");
+            tracing::warn!("{message}");
             self.last_complaint = message;
         }
     }

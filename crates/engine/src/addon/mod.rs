@@ -18,7 +18,8 @@ use std::ffi::OsString;
 use crate::cluster::pins::Bundle;
 use crate::cluster::{Backend, Cluster, Services, TOOLS, User};
 use crate::error::{Context, Result};
-use crate::lab::Need;
+use crate::host::Host;
+use crate::lab::{Lab, Need};
 
 /// The most Pods that one workload may ask for.
 pub const MAX_PODS: u64 = 500;
@@ -59,8 +60,8 @@ pub fn tools(needs: &[Need]) -> impl Iterator<Item = &'static Bundle> {
 }
 
 /// A value for PATH: those programs, then `rest`.
-pub fn search_path(needs: &[Need], rest: Option<OsString>) -> Result<String> {
-    let mut folders = tools(needs).map(Bundle::bin).collect::<Result<Vec<_>>>()?;
+pub fn search_path(host: &Host, needs: &[Need], rest: Option<OsString>) -> Result<String> {
+    let mut folders: Vec<_> = tools(needs).map(|bundle| bundle.bin(host)).collect();
     folders.extend(rest.iter().flat_map(std::env::split_paths));
     Ok(std::env::join_paths(folders).context("put kubectl on PATH")?.to_string_lossy().into_owned())
 }
@@ -72,14 +73,20 @@ pub fn programs(backend: Backend, needs: &[Need]) -> impl Iterator<Item = &'stat
 }
 
 /// Fetches every program that a lab with these needs runs. For kind, there must first be a container engine.
-pub async fn fetch(backend: Backend, needs: &[Need]) -> Result<()> {
+pub async fn fetch(host: &Host, backend: Backend, needs: &[Need]) -> Result<()> {
     if backend == Backend::Kind {
-        crate::cluster::kind::engine().await?;
+        crate::cluster::kind::engine(host).await?;
     }
     for bundle in programs(backend, needs) {
-        bundle.fetch().await?;
+        bundle.fetch(host).await?;
     }
     Ok(())
+}
+
+/// Fetches those, and for kind the images too, so that many clusters need not each wait for them.
+pub async fn fetch_with_images(host: &Host, backend: Backend, lab: &Lab) -> Result<()> {
+    fetch(host, backend, &lab.needs).await?;
+    if backend == Backend::Kind { crate::cluster::kind::pull(host, &lab.images).await } else { Ok(()) }
 }
 
 /// The variables that point kubectl and the add-ons' tools at `cluster` as `user`.

@@ -4,19 +4,23 @@ use std::path::{Path, PathBuf};
 
 use sha2::{Digest, Sha256};
 
-use super::{Attempt, MARKER, Marker, RECORD, Record, shell_word};
+use super::marker::{MARKER, Marker};
+use super::state::{AttemptState, RECORD, Record};
 use crate::error::{Context, Error, Result};
+use crate::event::EventKind;
+use crate::host::Host;
 use crate::store;
+use crate::text::shell_word;
 
-pub fn attempts_dir() -> Result<PathBuf> {
-    Ok(store::state_dir()?.join("attempts"))
+pub(super) fn attempts_dir(host: &Host) -> PathBuf {
+    host.config.state_dir.join("attempts")
 }
 
 /// The private folder for a new attempt at this canonical path. One that has moved away keeps the folder that it had.
-pub(super) fn dir_for(workspace: &Path) -> Result<PathBuf> {
+pub(super) fn dir_for(host: &Host, workspace: &Path) -> Result<PathBuf> {
     let mut digest = Sha256::digest(workspace.as_os_str().as_encoded_bytes());
     loop {
-        let dir = attempts_dir()?.join(hex::encode(&digest[..8]));
+        let dir = attempts_dir(host).join(hex::encode(&digest[..8]));
         if store::load::<Record>(&dir.join(RECORD))?.is_none_or(|record| record.workspace == workspace) {
             return Ok(dir);
         }
@@ -24,11 +28,11 @@ pub(super) fn dir_for(workspace: &Path) -> Result<PathBuf> {
     }
 }
 
-impl Attempt {
+impl AttemptState {
     /// Every attempt of this user that can be read.
-    pub fn all() -> Result<Vec<Self>> {
-        let dirs = std::fs::read_dir(attempts_dir()?).into_iter().flatten().flatten();
-        let mut attempts: Vec<Self> = dirs.filter_map(|entry| Self::open(entry.path()).ok().flatten()).collect();
+    pub fn all(host: &Host) -> Result<Vec<Self>> {
+        let dirs = std::fs::read_dir(attempts_dir(host)).into_iter().flatten().flatten();
+        let mut attempts: Vec<Self> = dirs.filter_map(|entry| Self::open(host, entry.path()).ok().flatten()).collect();
         attempts.sort_by(|a, b| a.record.workspace.cmp(&b.record.workspace));
         Ok(attempts)
     }
@@ -38,14 +42,15 @@ impl Attempt {
         matches!(self.record.workspace.try_exists(), Ok(false))
     }
 
-    pub(super) fn of_workspace(workspace: &Path) -> Result<Option<Self>> {
+    pub(super) fn of_workspace(host: &Host, workspace: &Path) -> Result<Option<Self>> {
         // A workspace that has been removed still has a cluster to stop.
-        let path = workspace.canonicalize().or_else(|_| std::path::absolute(workspace));
+        let whole = host.config.current_dir.join(workspace);
+        let path = whole.canonicalize().or_else(|_| std::path::absolute(whole));
         let path = path.context(format!("find {}", workspace.display()))?;
-        if let Some(attempt) = Self::open(dir_for(&path)?)? {
+        if let Some(attempt) = Self::open(host, dir_for(host, &path)?)? {
             return Ok(Some(attempt));
         }
-        let mut all = Self::all()?;
+        let mut all = Self::all(host)?;
         if let Some(index) = all.iter().position(|attempt| attempt.record.workspace == path) {
             return Ok(Some(all.swap_remove(index)));
         }
@@ -56,17 +61,18 @@ impl Attempt {
         let Some(mut moved) = all.into_iter().max_by_key(|attempt| attempt.cluster.is_running()) else {
             return Ok(None);
         };
-        eprintln!("The attempt in {} has moved to {}.", moved.record.workspace.display(), path.display());
-        moved.update(|record| record.workspace = path)?;
+        let from = moved.record.workspace.clone();
+        moved.update(|record| record.workspace.clone_from(&path))?;
+        moved.emit(EventKind::Moved { from, to: path })?;
         Ok(Some(moved))
     }
 
     /// The attempt in `workspace`; without one, that of the current folder or one above it, or else the only one running.
-    pub fn find(workspace: Option<&Path>) -> Result<Self> {
+    pub fn find(host: &Host, workspace: Option<&Path>) -> Result<Self> {
         const BEGIN: &str = "begin one with `labrun start LAB`; `labrun list` shows the labs";
-        let here = workspace.map(Path::to_owned).or_else(enclosing_workspace);
+        let here = workspace.map(Path::to_owned).or_else(|| enclosing_workspace(host));
         if let Some(here) = here {
-            return Self::of_workspace(&here)?.ok_or_else(|| match store::load::<Marker>(&here.join(MARKER)) {
+            return Self::of_workspace(host, &here)?.ok_or_else(|| match store::load::<Marker>(&here.join(MARKER)) {
                 Ok(Some(Marker { lab, .. })) => Error::usage(format!(
                     "{} has files of {lab}, but no cluster on this machine",
                     here.display()
@@ -79,7 +85,7 @@ impl Attempt {
             });
         }
         let (running, stopped): (Vec<Self>, Vec<Self>) =
-            Self::all()?.into_iter().partition(|attempt| attempt.cluster.is_running());
+            Self::all(host)?.into_iter().partition(|attempt| attempt.cluster.is_running());
         let mut candidates = if running.is_empty() { stopped } else { running };
         match candidates.len() {
             0 => Err(Error::usage("there is no attempt").with_help(BEGIN)),
@@ -95,10 +101,10 @@ impl Attempt {
 }
 
 /// The current folder or the nearest above it that is a workspace.
-pub(super) fn enclosing_workspace() -> Option<PathBuf> {
-    let (here, attempts) = (std::env::current_dir().ok()?, Attempt::all().ok()?);
+pub(super) fn enclosing_workspace(host: &Host) -> Option<PathBuf> {
+    let attempts = AttemptState::all(host).ok()?;
     let is_workspace = |folder: &&Path| {
         folder.join(MARKER).exists() || attempts.iter().any(|attempt| attempt.record.workspace == *folder)
     };
-    here.ancestors().find(is_workspace).map(Path::to_owned)
+    host.config.current_dir.ancestors().filter(|folder| folder.is_absolute()).find(is_workspace).map(Path::to_owned)
 }

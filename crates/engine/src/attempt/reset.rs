@@ -6,27 +6,22 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use serde::{Deserialize, Serialize};
-
+use super::kept::KeptFiles;
 use super::solve::written_by;
-use super::{Attempt, Judge, KeptFiles};
+use super::state::{AttemptState, Reset};
+use crate::addon;
 use crate::check::Status;
-use crate::cluster::Plan;
+use crate::cluster::{Backend, Plan};
 use crate::error::{Context, Fault, Result};
+use crate::event::{EventKind, Progress};
 use crate::evidence::history::HistorySegment;
-use crate::evidence::{LabCluster, Workspace, write_files};
+use crate::evidence::{LabCluster, Workspace};
+use crate::judge::Judge;
 use crate::lab::{Lab, Step};
 use crate::store;
+use crate::store::write_files;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Reset {
-    /// The number of the step that it went back to.
-    pub step: usize,
-    /// How long the new cluster's history was once it stood at that step. Until then the reset is unfinished.
-    pub prelude: Option<usize>,
-}
-
-impl Attempt {
+impl AttemptState {
     /// The history of the cluster that the reset with this index ended.
     fn old_history(&self, index: usize) -> PathBuf {
         self.dir.join(format!("history-{index}.log"))
@@ -45,8 +40,31 @@ impl Attempt {
         self.record.resets.last().is_some_and(|reset| reset.prelude.is_none())
     }
 
+    /// Goes back to the start of `step`. Gives the numbers of the earlier steps that do not pass afterwards.
+    pub async fn reset(&mut self, lab: &Lab, step: &Step) -> Result<Vec<usize>> {
+        let backend = Backend::choose(self.host(), Some(self.cluster.plan().backend), &lab.needs).map_err(|error| {
+            error.with_help("end this attempt with `labrun stop --delete`, and start the lab again")
+        })?;
+        addon::fetch(self.host(), backend, &lab.needs).await?;
+        self.begin_reset(lab, step).await?;
+        let passed_before = self.record.passed.clone();
+        self.boot(lab).await?;
+
+        let verdicts = self.judge(lab, &lab.steps[..step.number - 1], false).await?;
+        self.note_verdicts(&verdicts)?;
+        let mut failing = Vec::new();
+        for (earlier, verdict) in lab.steps.iter().zip(&verdicts) {
+            if verdict.status != Status::Passed {
+                failing.push(earlier.number);
+            } else if !passed_before.contains(&earlier.id) {
+                self.note_solved(earlier)?;
+            }
+        }
+        Ok(failing)
+    }
+
     /// Stops the cluster, moves away the files of `step` and those after it, and records the reset. `boot` finishes it.
-    pub async fn begin_reset(&mut self, lab: &Lab, step: &Step) -> Result<KeptFiles> {
+    async fn begin_reset(&mut self, lab: &Lab, step: &Step) -> Result<()> {
         let _turn = self.take_turn().await?;
         crate::cluster::ensure_room(&self.dir)?;
         let (earlier, undone) = lab.steps.split_at(step.number - 1);
@@ -86,16 +104,15 @@ impl Attempt {
             }
             record.resets.push(Reset { step: step.number, prelude: None });
         })?;
-        Ok(kept)
+        self.emit(EventKind::Reset { step: step.id.clone() })?;
+        self.note_kept(&kept)
     }
 
     /// The ids of those among `steps` that pass now, although the record does not say so.
     async fn passing(&self, lab: &Lab, steps: &[Step]) -> Result<Vec<String>> {
-        self.ensure_running()?;
-        let (lab_cluster, workspace) = (self.lab_cluster(lab).await?, self.workspace()?);
-        let (judge, mut ids) = (Judge { lab_cluster: &lab_cluster, workspace: &workspace, on_wait: None }, Vec::new());
+        let mut ids = Vec::new();
         for step in steps.iter().filter(|step| !self.record.passed.contains(&step.id)) {
-            if judge.step(step).await?.status == Status::Passed {
+            if self.judge(lab, std::slice::from_ref(step), false).await?[0].status == Status::Passed {
                 ids.push(step.id.clone());
             }
         }
@@ -103,13 +120,13 @@ impl Attempt {
     }
 
     /// Makes the cluster anew and brings it to the step of the last reset. If this is cut short, it can be run again.
-    pub(super) async fn finish_reset(&mut self, lab: &Lab, say: &dyn Fn(&str)) -> Result<()> {
+    pub(super) async fn finish_reset(&mut self, lab: &Lab) -> Result<()> {
         let step = self.record.resets.last().map_or(1, |reset| reset.step);
         let earlier = &lab.steps[..(step - 1).min(lab.steps.len())];
         let workspace = self.workspace()?;
-        let running = match self.rebuild(lab, earlier, Some(&workspace), say).await {
+        let running = match self.rebuild(lab, earlier, Some(&workspace)).await {
             // A manifest can be right and still not suit the solution's script, as by a name of the learner's choice.
-            Err(error) if error.fault == Fault::Lab => self.rebuild(lab, earlier, None, say).await,
+            Err(error) if error.fault == Fault::Lab => self.rebuild(lab, earlier, None).await,
             other => other,
         }?;
         let prelude = std::fs::read(self.cluster.audit_log()).context("read the cluster's history")?.len();
@@ -117,28 +134,23 @@ impl Attempt {
             record.set_up = true;
             record.resets.last_mut().into_iter().for_each(|reset| reset.prelude = Some(prelude));
         })?;
+        self.emit(EventKind::Started)?;
         running.release();
         Ok(())
     }
 
     /// With `own`, the steps that passed are done with the learner's manifests from there.
-    async fn rebuild(
-        &mut self,
-        lab: &Lab,
-        steps: &[Step],
-        own: Option<&Workspace>,
-        say: &dyn Fn(&str),
-    ) -> Result<crate::cluster::Running> {
-        say("Starting a new cluster");
+    async fn rebuild(&mut self, lab: &Lab, steps: &[Step], own: Option<&Workspace>) -> Result<crate::cluster::Running> {
+        self.host().tell(Progress::StartingCluster);
         // The lab may have been edited since the last cluster was made.
         self.cluster.renew(Plan::new(self.cluster.plan().backend, lab, true)).await?;
         let running = self.cluster.start().await?;
-        let (lab_cluster, dir) = (LabCluster::new(lab, &self.cluster).await?, store::scratch_dir()?);
+        let (lab_cluster, dir) = (LabCluster::new(lab, &self.cluster).await?, self.host().scratch_dir()?);
         lab_cluster.set_up().await?;
         write_files(dir.path(), lab.files_in("starter"))?;
         let scratch = Workspace::open(dir.path())?;
         for step in steps {
-            say(&format!("Taking the cluster through step {}", step.number));
+            self.host().tell(Progress::RedoingStep { number: step.number });
             write_files(dir.path(), lab.files_in(&step.own("solution")))?;
             // A file that a later step changes no longer shows this one.
             let is_final =

@@ -2,9 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use super::{Attempt, Judge, KeptFiles};
-use crate::check::Status;
-use crate::error::{Error, Result};
+use super::kept::KeptFiles;
+use super::state::AttemptState;
+use crate::check::{Status, StepVerdict};
+use crate::error::{Error, Fault, Result};
+use crate::event::{EventKind, Progress};
+use crate::judge::Judge;
 use crate::lab::{Lab, Step};
 
 /// The files that a step's solution is known to write.
@@ -12,9 +15,52 @@ pub(super) fn written_by<'a>(lab: &'a Lab, step: &'a Step) -> BTreeSet<&'a str> 
     step.paths().chain(lab.files_in(&step.own("solution")).map(|(path, _)| path)).collect()
 }
 
-impl Attempt {
+/// What came of asking for a step's solution.
+#[derive(Clone, Debug, serde::Serialize)]
+pub enum SolveOutcome {
+    /// Nothing was run.
+    AlreadyPassed,
+    /// The solution does not work on the cluster as the learner has left it.
+    Failed {
+        why: String,
+    },
+    Ran {
+        printed: String,
+        verdict: StepVerdict,
+    },
+}
+
+impl AttemptState {
+    pub async fn solve(&mut self, lab: &Lab, step: &Step) -> Result<SolveOutcome> {
+        let was_solved = self.record.solved.contains(&step.id);
+        let outcome = self.solve_unless_passed(lab, step).await;
+        match &outcome {
+            Ok(_) => self.emit(EventKind::SolutionShown { step: step.id.clone() })?,
+            Err(error) if error.fault == Fault::Environment && !was_solved => self.note_unsolved(step)?,
+            Err(_) => {}
+        }
+        outcome
+    }
+
+    async fn solve_unless_passed(&mut self, lab: &Lab, step: &Step) -> Result<SolveOutcome> {
+        let steps = std::slice::from_ref(step);
+        let before = self.judge(lab, steps, false).await?;
+        self.note_passes(&before)?;
+        if self.record.passed.contains(&step.id) {
+            return Ok(SolveOutcome::AlreadyPassed);
+        }
+        self.ensure_reached(lab, step).await?;
+        let printed = match self.run_solution(lab, step).await {
+            Err(error) if error.fault == Fault::Lab => return Ok(SolveOutcome::Failed { why: error.message }),
+            printed => printed?,
+        };
+        let mut verdicts = self.judge(lab, steps, true).await?;
+        self.note_verdicts(&verdicts)?;
+        Ok(SolveOutcome::Ran { printed, verdict: verdicts.remove(0) })
+    }
+
     /// Refuses a step whose solution would have nothing to build on.
-    pub async fn ensure_reached(&self, lab: &Lab, step: &Step) -> Result<()> {
+    async fn ensure_reached(&self, lab: &Lab, step: &Step) -> Result<()> {
         let (lab_cluster, workspace) = (self.lab_cluster(lab).await?, self.workspace()?);
         let judge = Judge { lab_cluster: &lab_cluster, workspace: &workspace, on_wait: None };
         // A reset has brought the cluster through the steps before its own.
@@ -34,8 +80,8 @@ impl Attempt {
         Ok(())
     }
 
-    /// Runs the step's solution in the workspace, and gives what it printed. `tell` hears of the files that it replaced.
-    pub async fn solve(&mut self, lab: &Lab, step: &Step, tell: impl FnOnce(&KeptFiles)) -> Result<String> {
+    /// Runs the step's solution in the workspace, and gives what it printed.
+    async fn run_solution(&mut self, lab: &Lab, step: &Step) -> Result<String> {
         let _turn = self.take_turn().await?;
         let workspace = self.record.workspace.clone();
         let mut kept = KeptFiles::new(&workspace, &format!("solve-{}", step.number));
@@ -46,11 +92,17 @@ impl Attempt {
         kept.copy_all(&workspace, "")?;
         self.keep_clones(&mut kept)?;
         self.note_solved(step)?;
+        self.host().tell(Progress::RunningSolution);
 
         let printed = self.lab_cluster(lab).await?.solve(step, &workspace).await;
         kept.prune();
-        tell(&kept);
+        self.note_kept(&kept)?;
         printed
+    }
+
+    pub(super) fn note_kept(&self, kept: &KeptFiles) -> Result<()> {
+        let names: Vec<String> = kept.names().map(str::to_owned).collect();
+        if names.is_empty() { Ok(()) } else { self.emit(EventKind::FilesKept { folder: kept.dir.clone(), names }) }
     }
 
     /// Copies the files of the Git clones that add-ons give the learner to work in.

@@ -1,20 +1,34 @@
 //! Beginning an attempt, or resuming one.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use super::find::{dir_for, enclosing_workspace};
-use super::{Attempt, MARKER, Marker, RECORD, Record, language};
+use jiff::Timestamp;
+
+use super::find::{attempts_dir, dir_for, enclosing_workspace};
+use super::language;
+use super::marker::{MARKER, Marker};
+use super::state::{AttemptState, RECORD, Record};
 use crate::cluster::{Backend, Cluster, Plan, Running, ensure_room};
-use crate::error::{Context, Error, Result};
-use crate::evidence::{LabCluster, write_files};
-use crate::lab::{DEFAULT_LANGUAGE, Lab, LabSource};
+use crate::error::{Context, Error, Fault, Result};
+use crate::event::{EventKind, Progress};
+use crate::evidence::LabCluster;
+use crate::host::Host;
+use crate::lab::{DEFAULT_LANGUAGE, Lab};
+use crate::library::Library;
+use crate::store::write_files;
+use crate::text::shell_word;
 use crate::{addon, store};
 
+#[derive(Clone, Debug, Default)]
 pub struct StartOptions {
+    /// A lab's name, or the path to its folder.
+    pub lab: String,
+    /// The workspace. By default the one that the current folder is in, or else a folder in the home folder.
     pub dir: Option<PathBuf>,
     pub backend: Option<Backend>,
     pub language: Option<String>,
     pub seed: Option<String>,
+    pub owner: Option<String>,
 }
 
 /// What `start` found in the workspace.
@@ -29,16 +43,18 @@ pub enum StartKind {
 }
 
 /// The workspace that the current folder is in, if it is one of this lab, or else `~/LAB`.
-fn default_workspace(lab: &Lab) -> Result<PathBuf> {
+fn default_workspace(host: &Host, lab: &Lab) -> PathBuf {
     let is_of_lab = |folder: &PathBuf| matches!(store::load::<Marker>(&folder.join(MARKER)), Ok(Some(marker)) if marker.lab == lab.id);
-    enclosing_workspace().filter(is_of_lab).map_or_else(|| Ok(store::home_dir()?.join(&lab.id)), Ok)
+    enclosing_workspace(host).filter(is_of_lab).unwrap_or_else(|| host.config.home_dir.join(&lab.id))
 }
 
-impl Attempt {
+impl AttemptState {
     /// Finds or makes the attempt and fetches its programs, without starting its cluster. No file of the learner's is touched.
-    pub async fn prepare(folder: &LabSource, options: StartOptions) -> Result<(Self, Lab, StartKind)> {
+    pub async fn prepare(host: &Host, library: &Library, options: StartOptions) -> Result<(Self, Lab, StartKind)> {
+        let folder = &library.find(&options.lab)?;
         let outline = Lab::load(folder, "", DEFAULT_LANGUAGE)?;
-        let workspace = options.dir.map_or_else(|| default_workspace(&outline), Ok)?;
+        let workspace =
+            options.dir.map_or_else(|| default_workspace(host, &outline), |dir| host.config.current_dir.join(dir));
         if workspace.exists() && !workspace.is_dir() {
             return Err(
                 Error::usage(format!("{} is not a folder", workspace.display())).with_help("choose another with --dir")
@@ -47,7 +63,7 @@ impl Attempt {
         let marker: Option<Marker> = store::load(&workspace.join(MARKER)).map_err(|error| {
             error.with_help("restore that file, or remove it: an attempt on this machine still knows its seed")
         })?;
-        let mut existing = Self::of_workspace(&workspace)?;
+        let mut existing = Self::of_workspace(host, &workspace)?;
         let asks_otherwise =
             |attempt: &Self| options.backend.is_some_and(|asked| asked != attempt.cluster.plan().backend);
         if let Some(given_up) = existing.take_if(|attempt| attempt.never_started() && asks_otherwise(attempt)) {
@@ -74,7 +90,7 @@ impl Attempt {
         if let Some(Record { id, seed, .. }) = existing.as_ref().map(|attempt| &attempt.record)
             && (*id != outline.id || kept_seed != Some(seed))
         {
-            let stop = format!("labrun stop --delete --dir {}", super::shell_word(&workspace));
+            let stop = format!("labrun stop --delete --dir {}", shell_word(&workspace));
             return Err(taken(format!("at {id} with the seed {seed}"))
                 .with_help(format!("choose another folder with --dir, or end that attempt with `{stop}`")));
         }
@@ -86,18 +102,30 @@ impl Attempt {
         let backend = match (existing.as_ref().map(|attempt| attempt.cluster.plan().backend), options.backend) {
             (Some(kept), Some(asked)) if kept != asked => return Err(taken("on another back end".to_owned())),
             (Some(kept), _) => kept,
-            (None, asked) => Backend::choose(asked, &outline.needs)?,
+            (None, asked) => Backend::choose(host, asked, &outline.needs)?,
         };
-        ensure_room(&super::attempts_dir()?)?;
-        addon::fetch(backend, &outline.needs).await?;
+        ensure_room(&attempts_dir(host))?;
+        addon::fetch(host, backend, &outline.needs).await?;
 
         std::fs::create_dir_all(&workspace).context(format!("make {}", workspace.display()))?;
         let workspace = workspace.canonicalize().context(format!("find {}", workspace.display()))?;
         let mut attempt = match existing {
             Some(attempt) => attempt,
-            None => Self::open_or_create(&workspace, folder, &outline, &seed, backend).await?,
+            None => {
+                let record = Record {
+                    workspace: workspace.clone(),
+                    lab: folder.location.clone(),
+                    id: outline.id.clone(),
+                    seed,
+                    owner: options.owner,
+                    created: Some(Timestamp::now()),
+                    lab_digest: Some(folder.digest()),
+                    ..Record::default()
+                };
+                Self::open_or_create(host, record, Plan::new(backend, &outline, true)).await?
+            }
         };
-        language::note_if_missing(folder, options.language.as_deref());
+        language::note_if_missing(host, folder, options.language.as_deref());
         attempt.update(|record| {
             record.lab.clone_from(&folder.location);
             record.language = options.language.or(record.language.take());
@@ -105,7 +133,7 @@ impl Attempt {
                 record.passed.clear();
             }
         })?;
-        let lab = attempt.lab()?;
+        let lab = attempt.lab(library, None)?;
         if marker.is_none() {
             write_files(
                 &workspace,
@@ -119,29 +147,18 @@ impl Attempt {
         Ok((attempt, lab, start_kind))
     }
 
-    async fn open_or_create(
-        workspace: &Path,
-        folder: &LabSource,
-        lab: &Lab,
-        seed: &str,
-        backend: Backend,
-    ) -> Result<Self> {
-        let dir = dir_for(workspace)?;
+    async fn open_or_create(host: &Host, record: Record, plan: Plan) -> Result<Self> {
+        let dir = dir_for(host, &record.workspace)?;
         store::private_dir(&dir)?;
         let _turn = store::lock(&dir.join("start.lock")).await?;
-        if let Some(attempt) = Self::open(dir.clone())? {
+        if let Some(attempt) = Self::open(host, dir.clone())? {
             return Ok(attempt);
         }
-        let cluster = Cluster::create(&dir.join("cluster"), Plan::new(backend, lab, true))?;
-        let record = Record {
-            workspace: workspace.to_owned(),
-            lab: folder.location.clone(),
-            seed: seed.to_owned(),
-            id: lab.id.clone(),
-            ..Record::default()
-        };
+        let cluster = Cluster::create(host, &dir.join("cluster"), plan)?;
         store::save(&dir.join(RECORD), &record)?;
-        Ok(Self { dir, record, cluster })
+        let attempt = Self { dir, record, cluster };
+        attempt.emit(EventKind::Created)?;
+        Ok(attempt)
     }
 
     fn never_started(&self) -> bool {
@@ -158,15 +175,25 @@ impl Attempt {
     }
 
     /// Starts the cluster unless it is running and well. If this fails or is dropped, no process is left.
-    pub async fn boot(&mut self, lab: &Lab, say: &dyn Fn(&str)) -> Result<()> {
+    pub async fn boot(&mut self, lab: &Lab) -> Result<()> {
+        self.start_or_finish_reset(lab).await.map_err(|error| match error.fault {
+            Fault::Lab if self.is_resetting() => {
+                error.with_help("reset to an earlier step, or start over with `labrun reset`")
+            }
+            _ if self.is_resetting() => self.with_remedy(error),
+            _ => error,
+        })
+    }
+
+    async fn start_or_finish_reset(&mut self, lab: &Lab) -> Result<()> {
         let _turn = self.take_turn().await?;
         if self.is_resetting() {
-            return self.finish_reset(lab, say).await;
+            return self.finish_reset(lab).await;
         }
         if self.record.set_up && self.is_well(lab).await {
             return Ok(());
         }
-        say("Starting the cluster");
+        self.host().tell(Progress::StartingCluster);
         if !self.record.set_up {
             // A first start that was cut short may have left a data store or a set-up half made.
             self.cluster.renew(Plan::new(self.cluster.plan().backend, lab, true)).await?;
@@ -176,6 +203,7 @@ impl Attempt {
             LabCluster::new(lab, &self.cluster).await?.set_up().await?;
             self.update(|record| record.set_up = true)?;
         }
+        self.emit(EventKind::Started)?;
         running.release();
         Ok(())
     }

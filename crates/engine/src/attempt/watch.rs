@@ -5,11 +5,20 @@ use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use super::{Attempt, Judge};
+use std::sync::Arc;
+
+use tokio::sync::Mutex;
+
+use super::handle::Attempt;
+use super::state::AttemptState;
+use super::view::Overview;
 use crate::check::{self, StepVerdict};
 use crate::error::Result;
+use crate::event::EventKind;
 use crate::evidence::Depth;
+use crate::judge::Judge;
 use crate::lab::{Lab, Source, Step};
+use crate::policy::Action;
 
 /// Some changes in a cluster leave no trace in its history, so a step is also judged this often.
 const PERIOD: Duration = Duration::from_secs(3);
@@ -25,12 +34,57 @@ struct Seen {
     shown: StepVerdict,
 }
 
-#[derive(Default)]
-pub struct Watcher(Option<Seen>);
+/// Follows an attempt, with the lab as it was when the watch began.
+#[derive(Clone)]
+pub struct Watch {
+    attempt: Attempt,
+    lab: Arc<Lab>,
+    last: Arc<Mutex<LastLook>>,
+}
 
-impl Watcher {
-    /// The step's verdict now. It waits for no controller, and costs little while nothing changes.
-    pub async fn verdict(&mut self, attempt: &Attempt, lab: &Lab, step: &Step) -> Result<StepVerdict> {
+impl Attempt {
+    pub async fn watch(&self) -> Result<Watch> {
+        self.run(Some(Action::Check), async |attempt, state| {
+            let lab = attempt.lab_to_check(&state)?;
+            Ok(Watch { attempt: attempt.clone(), lab: Arc::new(lab), last: Arc::default() })
+        })
+        .await
+    }
+}
+
+impl Watch {
+    /// Other commands may check, solve and reset meanwhile, so this is read anew each time.
+    pub async fn overview(&self) -> Result<Overview> {
+        let lab = Arc::clone(&self.lab);
+        self.attempt.run(None, async move |attempt, state| Ok(Overview::new(&state, &lab, &attempt.policy))).await
+    }
+
+    /// The verdict now on the step with this id. It waits for no controller, and costs little while nothing changes.
+    pub async fn verdict(&self, step: &str) -> Result<StepVerdict> {
+        let watch = self.clone();
+        let step = step.to_owned();
+        self.attempt
+            .run(Some(Action::Check), async move |attempt, mut state| {
+                let mut last = watch.last.lock().await;
+                let before = last.0.as_ref().map(|seen| EventKind::checked(&seen.shown));
+                let judged = last.look(&state, &watch.lab, watch.lab.step(&step)?).await;
+                let verdict = judged.map_err(|error| state.with_remedy(error))?;
+                state.note_passes(std::slice::from_ref(&verdict))?;
+                let now = EventKind::checked(&verdict);
+                if before.as_ref() != Some(&now) {
+                    state.emit(now)?;
+                }
+                Ok(attempt.policy.filter(verdict))
+            })
+            .await
+    }
+}
+
+#[derive(Default)]
+struct LastLook(Option<Seen>);
+
+impl LastLook {
+    async fn look(&mut self, attempt: &AttemptState, lab: &Lab, step: &Step) -> Result<StepVerdict> {
         let last = self.0.take().filter(|seen| seen.verdict.id == step.id);
         attempt.ensure_running()?;
         let workspace = attempt.workspace()?;

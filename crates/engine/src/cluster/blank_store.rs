@@ -20,12 +20,10 @@ pub(super) struct BlankStore {
 
 impl BlankStore {
     /// The copy for API servers of this build with these flags.
-    pub fn for_server(program: &Path, flags: &[String]) -> Result<Self> {
+    pub fn for_server(cache_dir: &Path, program: &Path, flags: &[String]) -> Result<Self> {
         let size = program.metadata().context(format!("read {}", program.display()))?.len();
         let digest = Sha256::digest(format!("{size} {flags:?}"));
-        Ok(Self {
-            archive: store::cache_dir()?.join("blank-stores").join(format!("{}.tar", hex::encode(&digest[..8]))),
-        })
+        Ok(Self { archive: cache_dir.join("blank-stores").join(format!("{}.tar", hex::encode(&digest[..8]))) })
     }
 
     /// Unpacks the copy as the folder `data`, and says whether there was one.

@@ -9,8 +9,8 @@ use k8s_openapi::api::autoscaling::v2::HorizontalPodAutoscaler;
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 use kube::runtime::{WatchStreamExt, watcher};
 
-use super::Api;
-use super::supervisor::Program;
+use super::api::Api;
+use super::services::Program;
 use crate::error::Result;
 
 /// An API group and a kind in it.

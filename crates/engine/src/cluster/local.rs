@@ -5,12 +5,14 @@ use std::net::{Ipv4Addr, TcpListener};
 use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair};
 
 use super::blank_store::BlankStore;
-use super::supervisor::Services;
-use super::{
-    AUDIT_LOG, AUDIT_POLICY, Cluster, Endpoint, TOKENS, User, flags, hpa_nudge, path_string, pins, wait_until,
-};
+use super::directory::{AUDIT_LOG, AUDIT_POLICY, Cluster, TOKENS};
+use super::identity::Endpoint;
+use super::services::Services;
+use super::wait::wait_until;
+use super::{flags, hpa_nudge, pins};
 use crate::error::{Context, Result};
-use crate::store;
+use crate::record::User;
+use crate::store::{self, path_string};
 
 /// etcd listens on Unix sockets in the cluster's private folder, so it has no port and no other user can reach it.
 /// It wants even these to look like `host:port`; being relative keeps them under the limit on a socket's path.
@@ -31,7 +33,11 @@ const LEAN_CONTROLLERS: &str = "namespace-controller,garbage-collector-controlle
 
 pub(super) async fn boot(cluster: &Cluster, services: &mut Services) -> Result<()> {
     let (data, bootstrapped) = (cluster.dir.join(ETCD_DATA), cluster.dir.join(BOOTSTRAPPED));
-    let blank = BlankStore::for_server(&pins::SERVERS.bin()?.join("kube-apiserver"), &api_server_flags(cluster))?;
+    let blank = BlankStore::for_server(
+        &cluster.host.config.cache_dir,
+        &pins::SERVERS.bin(&cluster.host).join("kube-apiserver"),
+        &api_server_flags(cluster),
+    )?;
     let is_new = !bootstrapped.exists();
     let restored = is_new && blank.restore(&data)?;
 
@@ -142,12 +148,12 @@ fn etcd(cluster: &Cluster) -> Result<duct::Expression> {
         "--log-level=error".to_owned(),
         format!("--unsafe-no-fsync={}", !cluster.plan().lasting),
     ];
-    Ok(duct::cmd(pins::ETCD.bin()?.join("etcd"), flags).env("GOMAXPROCS", "1"))
+    Ok(duct::cmd(pins::ETCD.bin(&cluster.host).join("etcd"), flags).env("GOMAXPROCS", "1"))
 }
 
 fn api_server(cluster: &Cluster) -> Result<duct::Expression> {
     let flags = api_server_flags(cluster).into_iter().chain([format!("--secure-port={}", cluster.endpoint()?.port)]);
-    Ok(duct::cmd(pins::SERVERS.bin()?.join("kube-apiserver"), flags).env("GOGC", "200"))
+    Ok(duct::cmd(pins::SERVERS.bin(&cluster.host).join("kube-apiserver"), flags).env("GOGC", "200"))
 }
 
 /// All but the port, so that like clusters have the same ones.
@@ -198,5 +204,5 @@ fn controller_manager(cluster: &Cluster) -> Result<duct::Expression> {
     ];
     let shared = flags::controller_manager(cluster.plan().lean).into_iter().map(|flag| flag.to_string());
     let flags = flags.map(str::to_owned).into_iter().chain(shared);
-    Ok(duct::cmd(pins::SERVERS.bin()?.join("kube-controller-manager"), flags).env("GOMAXPROCS", "1"))
+    Ok(duct::cmd(pins::SERVERS.bin(&cluster.host).join("kube-controller-manager"), flags).env("GOMAXPROCS", "1"))
 }

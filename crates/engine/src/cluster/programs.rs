@@ -5,19 +5,19 @@ use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use indicatif::{ProgressBar, ProgressStyle};
 use rattler_conda_types::{Channel, ChannelConfig};
 use sha2::{Digest, Sha256};
 
 use super::pins::{Bundle, Package};
+use crate::config::Config;
 use crate::error::{Context, Error, Result};
+use crate::event::Progress;
+use crate::host::Host;
 use crate::store;
 
 const CHANNEL: &str = "conda-forge";
-/// Names a mirror of the channel: a URL, a folder or another channel's name.
-const CHANNEL_SETTING: &str = "LABRUN_CHANNEL";
-/// Names a folder that already holds the programs, so that nothing is fetched.
-pub(super) const FOLDER_SETTING: &str = "LABRUN_PROGRAMS";
+const CHANNEL_SETTING: &str = Config::CHANNEL_VARIABLE;
+const FOLDER_SETTING: &str = Config::PROGRAMS_VARIABLE;
 const DOWNLOAD_TRIES: usize = 3;
 
 /// The channel's name for this platform.
@@ -31,24 +31,8 @@ fn platform() -> &'static str {
     }
 }
 
-pub(super) fn setting(name: &str) -> Option<String> {
-    std::env::var(name).ok().filter(|value| !value.is_empty())
-}
-
-/// The first folder on PATH that holds `program`.
-pub fn on_path(program: &str) -> Option<PathBuf> {
-    let can_run = |path: PathBuf| path.is_file() && nix::unistd::access(&path, nix::unistd::AccessFlags::X_OK).is_ok();
-    std::env::split_paths(&std::env::var_os("PATH")?)
-        .find(|folder| folder.is_absolute() && can_run(folder.join(program)))
-}
-
 fn unwritable(error: Error) -> Error {
     error.with_help("make the cache writable, or name another in XDG_CACHE_HOME")
-}
-
-/// The folder of programs that the user has named, as an absolute path.
-pub(super) fn named_folder() -> Result<Option<PathBuf>> {
-    setting(FOLDER_SETTING).map(std::path::absolute).transpose().context(format!("find {FOLDER_SETTING}"))
 }
 
 impl Bundle {
@@ -57,43 +41,41 @@ impl Bundle {
     }
 
     /// Whether this platform has a pinned build, or the user has supplied the programs.
-    pub(super) fn can_be_had(&self) -> bool {
-        self.packages_here().next().is_some() || (setting(FOLDER_SETTING).is_some() && self.is_fetched())
+    pub(super) fn can_be_had(&self, host: &Host) -> bool {
+        self.packages_here().next().is_some() || (host.config.programs_dir.is_some() && self.is_fetched(host))
     }
 
     /// The folder that holds the programs and their libraries.
-    fn root(&self) -> Result<PathBuf> {
-        match named_folder()? {
-            Some(folder) => Ok(folder),
-            None => Ok(store::cache_dir()?.join("programs").join(self.name)),
-        }
+    fn root(&self, host: &Host) -> PathBuf {
+        host.config.programs_dir.clone().unwrap_or_else(|| host.config.cache_dir.join("programs").join(self.name))
     }
 
     /// The folder that holds the programs themselves. With no pinned build for this platform, those on PATH are used.
-    pub fn bin(&self) -> Result<PathBuf> {
-        let unpinned = self.packages_here().next().is_none() && setting(FOLDER_SETTING).is_none();
-        if let Some(folder) = self.programs.first().filter(|_| unpinned).and_then(|program| on_path(program)) {
-            return Ok(folder);
+    pub fn bin(&self, host: &Host) -> PathBuf {
+        let is_supplied = host.config.programs_dir.is_some();
+        let is_unpinned = self.packages_here().next().is_none() && !is_supplied;
+        if let Some(folder) = self.programs.first().filter(|_| is_unpinned).and_then(|program| host.on_path(program)) {
+            return folder;
         }
-        let root = self.root()?;
-        let flat = setting(FOLDER_SETTING).is_some() && !root.join("bin").is_dir();
-        Ok(if flat { root } else { root.join("bin") })
+        let root = self.root(host);
+        if is_supplied && !root.join("bin").is_dir() { root } else { root.join("bin") }
     }
 
     /// What a confined script must be able to read in order to run the programs.
-    pub fn readable(&self) -> Result<Vec<PathBuf>> {
-        let bin = self.bin()?;
-        Ok(self.programs.iter().map(|program| bin.join(program)).chain([self.root()?.join("lib")]).collect())
+    pub fn readable(&self, host: &Host) -> Vec<PathBuf> {
+        let bin = self.bin(host);
+        self.programs.iter().map(|program| bin.join(program)).chain([self.root(host).join("lib")]).collect()
     }
 
-    pub fn is_fetched(&self) -> bool {
-        self.bin().is_ok_and(|bin| self.programs.iter().all(|program| bin.join(program).is_file()))
+    pub fn is_fetched(&self, host: &Host) -> bool {
+        let bin = self.bin(host);
+        self.programs.iter().all(|program| bin.join(program).is_file())
     }
 
     /// Fails if fetching would, whatever the network does.
-    pub fn ensure_fetchable(&self) -> Result<()> {
-        let root = self.root()?;
-        if setting(FOLDER_SETTING).is_some() {
+    pub fn ensure_fetchable(&self, host: &Host) -> Result<()> {
+        let root = self.root(host);
+        if host.config.programs_dir.is_some() {
             let message =
                 format!("{FOLDER_SETTING} names {}, which does not hold {}", root.display(), self.programs.join(", "));
             return Err(Error::environment(message)
@@ -108,32 +90,33 @@ impl Bundle {
     }
 
     /// Makes sure that the programs are there. They appear all at once, whoever else is fetching them.
-    pub async fn fetch(&self) -> Result<()> {
-        if self.is_fetched() {
+    pub async fn fetch(&self, host: &Host) -> Result<()> {
+        if self.is_fetched(host) {
             return Ok(());
         }
-        self.ensure_fetchable()?;
-        let root = self.root()?;
+        self.ensure_fetchable(host)?;
+        let root = self.root(host);
         let beside = |suffix: &str| root.with_file_name(format!("{}.{suffix}", self.name));
         let cache = root.parent().unwrap_or(&root);
         fs::create_dir_all(cache).context(format!("make {}", cache.display())).map_err(unwritable)?;
         let _lock = store::lock(&beside("lock")).await.map_err(unwritable)?;
-        if self.is_fetched() {
+        if self.is_fetched(host) {
             return Ok(());
         }
         let staging = beside("partial");
         store::remove_dir(&staging)?;
         fs::create_dir(&staging).context(format!("make {}", staging.display())).map_err(unwritable)?;
-        let filled = self.fill(&staging).await.and_then(|()| store::remove_dir(&root));
+        let filled = self.fill(host, &staging).await.and_then(|()| store::remove_dir(&root));
         let moved = filled.and_then(|()| fs::rename(&staging, &root).context(format!("make {}", root.display())));
         store::remove_dir(&staging)?;
         moved
     }
 
     /// Copies fetched programs and their libraries into `folder`, which can then serve as `LABRUN_PROGRAMS` for any user.
-    pub fn copy_to(&self, folder: &Path) -> Result<()> {
+    pub fn copy_to(&self, host: &Host, folder: &Path) -> Result<()> {
         let what = format!("copy {} to {}", self.name, folder.display());
-        let (bin, libraries) = (self.bin()?, fs::read_dir(self.root()?.join("lib")).into_iter().flatten().flatten());
+        let (bin, libraries) =
+            (self.bin(host), fs::read_dir(self.root(host).join("lib")).into_iter().flatten().flatten());
         let programs = self.programs.iter().map(|program| ("bin", bin.join(program)));
         for (part, from) in
             programs.chain(libraries.map(|entry| ("lib", entry.path()))).filter(|(_, from)| from.is_file())
@@ -154,9 +137,9 @@ impl Bundle {
         Ok(())
     }
 
-    async fn fill(&self, staging: &Path) -> Result<()> {
+    async fn fill(&self, host: &Host, staging: &Path) -> Result<()> {
         for package in self.packages_here() {
-            let archive = download(package, staging).await?;
+            let archive = download(host, package, staging).await?;
             let (name, keep, into) = (package.file, package.keep, staging.to_owned());
             let unpacked = tokio::task::spawn_blocking(move || unpack(archive, name, keep, &into)).await;
             unpacked.map_err(io::Error::from).flatten().context(format!("unpack {name}"))?;
@@ -166,16 +149,16 @@ impl Bundle {
 }
 
 /// Downloads a package into a nameless file, and gives it back only if its digest is the pinned one.
-async fn download(package: &Package, scratch: &Path) -> Result<File> {
-    let name = setting(CHANNEL_SETTING).unwrap_or_else(|| CHANNEL.to_owned());
-    let config = ChannelConfig::default_with_root_dir(std::env::current_dir().unwrap_or_default());
-    let channel = Channel::from_str(&name, &config).context(format!("read {CHANNEL_SETTING}"))?;
+async fn download(host: &Host, package: &Package, scratch: &Path) -> Result<File> {
+    let name = host.config.channel.as_deref().unwrap_or(CHANNEL);
+    let config = ChannelConfig::default_with_root_dir(host.config.current_dir.clone());
+    let channel = Channel::from_str(name, &config).context(format!("read {CHANNEL_SETTING}"))?;
     let url = channel.base_url.url().join(&format!("{}/{}", package.platform, package.file));
     let url = url.context(format!("read {CHANNEL_SETTING}"))?;
 
     let mut tries = 1;
     let mut file = loop {
-        match transfer(&url, package.file, scratch).await {
+        match transfer(host, &url, package.file, scratch).await {
             Ok(file) => break file,
             Err(_) if tries < DOWNLOAD_TRIES => tries += 1,
             Err(error) => {
@@ -194,7 +177,7 @@ async fn download(package: &Package, scratch: &Path) -> Result<File> {
     Ok(file)
 }
 
-async fn transfer(url: &reqwest::Url, name: &str, scratch: &Path) -> Result<File> {
+async fn transfer(host: &Host, url: &reqwest::Url, name: &str, scratch: &Path) -> Result<File> {
     let what = format!("fetch {name}");
     if url.scheme() == "file" {
         return File::open(url.to_file_path().unwrap_or_default()).context(what);
@@ -205,17 +188,16 @@ async fn transfer(url: &reqwest::Url, name: &str, scratch: &Path) -> Result<File
     let mut response =
         response.and_then(reqwest::Response::error_for_status).map_err(reqwest::Error::without_url).context(&what)?;
 
-    let style = ProgressStyle::with_template("{msg:44!} {wide_bar} {bytes}/{total_bytes}").context(&what)?;
-    let bar = ProgressBar::new(response.content_length().unwrap_or(0)).with_style(style).with_message(name.to_owned());
-    if bar.is_hidden() {
-        eprintln!("Fetching {name}");
-    }
+    let total = response.content_length().unwrap_or(0);
+    let mut bytes = 0;
+    host.tell(Progress::Fetching { file: name.to_owned(), bytes, total });
     let mut file = tempfile::tempfile_in(scratch).context(&what)?;
     while let Some(chunk) = response.chunk().await.context(&what)? {
         file.write_all(&chunk).context(&what)?;
-        bar.inc(chunk.len() as u64);
+        bytes += chunk.len() as u64;
+        host.tell(Progress::Fetching { file: name.to_owned(), bytes, total });
     }
-    bar.finish_and_clear();
+    host.tell(Progress::Fetched);
     Ok(file)
 }
 
@@ -264,9 +246,10 @@ mod tests {
     fn a_program_with_no_pinned_build_here_is_taken_from_path() {
         let unpinned = |programs| Bundle { name: "unpinned", programs, packages: &[] };
         let (present, absent) = (unpinned(&["sh"]), unpinned(&["no-such-program"]));
-        assert!(present.is_fetched() && !present.can_be_had());
-        assert_eq!(present.bin().ok(), on_path("sh"));
-        assert!(!absent.is_fetched());
-        assert_eq!(absent.ensure_fetchable().unwrap_err().help.unwrap(), "install no-such-program on PATH");
+        let host = &Host::new(Config { path: Some("/nowhere:/bin".into()), ..Config::default() });
+        assert!(present.is_fetched(host) && !present.can_be_had(host));
+        assert_eq!(present.bin(host), Path::new("/bin"));
+        assert!(!absent.is_fetched(host));
+        assert_eq!(absent.ensure_fetchable(host).unwrap_err().help.unwrap(), "install no-such-program on PATH");
     }
 }

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use tokio::task::JoinHandle;
 
-use super::Api;
+use super::api::Api;
 
 const PERIOD: Duration = Duration::from_millis(500);
 /// A longer silence is a stall. A shorter one is a busy machine.

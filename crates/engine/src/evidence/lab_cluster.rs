@@ -8,12 +8,13 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use super::history::HistorySegment;
-use super::{Fact, Workspace, write_files};
+use super::{Fact, Workspace};
 use crate::cluster::{Api, Cluster, StallMonitor, User, path_string};
 use crate::error::{Context, Error, Result};
 use crate::lab::format::FileSource;
 use crate::lab::{Lab, Step};
 use crate::process::{Job, Outcome};
+use crate::store::write_files;
 use crate::{addon, store};
 
 const SCRIPT_TIMEOUT: Duration = Duration::from_secs(180);
@@ -66,21 +67,26 @@ impl<'a> LabCluster<'a> {
 
     /// Runs `script` with bash's strict options. Its errors carry `name`.
     pub async fn run_commands(&self, name: &str, script: &str, user: User, dir: &Path) -> Result<Outcome> {
-        let home = store::scratch_dir()?;
+        let home = self.cluster.host.scratch_dir()?;
         let mut env = addon::env(self.cluster, user)?;
         env.extend(self.lab.script_variables());
         if script.contains("LAB_DIR") {
             write_files(&home.path().join("lab"), &self.lab.files)?;
             env.insert("LAB_DIR".to_owned(), path_string(&home.path().join("lab"))?);
         }
-        let (home_dir, path_list) =
-            (path_string(home.path())?, addon::search_path(&self.lab.needs, std::env::var_os("PATH"))?);
+        let (home_dir, path_list) = (
+            path_string(home.path())?,
+            addon::search_path(&self.cluster.host, &self.lab.needs, self.cluster.host.config.path.clone())?,
+        );
         let fixed = [("HOME", home_dir.as_str()), ("TMPDIR", &home_dir), ("PATH", &path_list), ("LANG", "C.UTF-8")];
         env.extend(fixed.into_iter().chain(KUBECTL_SETTINGS).map(|(name, value)| (name.to_owned(), value.to_owned())));
 
-        let command = ["bash", "-euo", "pipefail", "-c", script, name].map(str::to_owned).to_vec();
+        // An argument can hold only 128 KiB. Unlike running the file, `eval` gives `name` in bash's own messages.
+        store::write(&home.path().join(".script"), script)?;
+        let command = ["bash", "-euo", "pipefail", "-c", r#"eval "$(<~/.script)""#, name].map(str::to_owned).to_vec();
         let job = Job { command, dir: dir.to_owned(), env, timeout: SCRIPT_TIMEOUT, confinement: None };
         let (outcome, stalled) = self.run_job(&job).await?;
+        tracing::debug!(script = name, code = outcome.code, ?stalled, "ran");
         if outcome.succeeded() {
             return Ok(outcome);
         }
@@ -100,7 +106,7 @@ impl<'a> LabCluster<'a> {
     pub(super) async fn run_job(&self, job: &Job) -> Result<(Outcome, Duration)> {
         let stall_monitor = StallMonitor::start(&self.api);
         tokio::select! {
-            outcome = job.run() => Ok((outcome?, stall_monitor.stalled())),
+            outcome = job.run(&self.cluster.host.config.labrun) => Ok((outcome?, stall_monitor.stalled())),
             stopped = self.cluster.stopping() => Err(stopped),
         }
     }
@@ -121,7 +127,7 @@ impl<'a> LabCluster<'a> {
         };
         await_account("default").await?;
         if let Some((name, script)) = self.lab.files.get_key_value("setup.sh") {
-            self.ensure_commands(name, script, User::Lab, store::scratch_dir()?.path()).await?;
+            self.ensure_commands(name, script, User::Lab, self.cluster.host.scratch_dir()?.path()).await?;
         }
         await_account(&self.lab.namespace).await
     }
@@ -141,7 +147,7 @@ impl<'a> LabCluster<'a> {
 
     /// Runs a script that serves as a check, on a decoded copy of the workspace.
     pub(super) async fn probe(&self, path: &str, workspace: &Workspace) -> Result<Fact> {
-        let copy = store::scratch_dir()?;
+        let copy = self.cluster.host.scratch_dir()?;
         write_files(copy.path(), workspace.texts(self.lab.steps.iter().flat_map(Step::paths)))?;
         let run = || self.run_script(path, User::Checker, copy.path());
         // It only looks, so it can be run again.

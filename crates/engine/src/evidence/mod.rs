@@ -22,7 +22,7 @@ pub use applied::has_content_of;
 pub use deleted::deletion;
 pub use dry_run::stored_alone;
 pub use lab_cluster::LabCluster;
-pub use workspace::{KEPT, Workspace, write_files};
+pub use workspace::{KEPT, MAX_FILE, Workspace};
 
 use crate::error::{Error, Result};
 use crate::lab::{Shape, Source, Step};

@@ -12,12 +12,13 @@ use serde_json::{Value, json};
 use super::fixtures::Fixtures;
 use super::lab_cluster::KUBECTL_SETTINGS;
 use super::relocate::Layout;
-use super::{Fact, LabCluster, Missing, Workspace, write_files};
+use super::{Fact, LabCluster, Missing, Workspace};
 use crate::cluster::{Address, User, path_string, wait_until};
 use crate::error::{Context, Error, Result};
 use crate::lab::Step;
 use crate::lab::format::{Case, RunSource};
-use crate::process::{Confinement, Job, Limit, own_program};
+use crate::process::{Confinement, Job, Limit};
+use crate::store::write_files;
 use crate::{addon, store, text};
 
 const SYSTEM_PATH: &str = "/usr/local/bin:/usr/bin:/bin";
@@ -51,7 +52,7 @@ pub(super) async fn gather(
     }
     let_reader_read(lab_cluster, &fixtures).await?;
 
-    let shared = store::scratch_dir()?;
+    let shared = lab_cluster.cluster.host.scratch_dir()?;
     let own_files: Vec<&str> = lab_cluster.lab.steps.iter().flat_map(Step::paths).collect();
     let trial = Trial {
         lab_cluster,
@@ -150,7 +151,9 @@ impl Trial<'_> {
     }
 
     async fn run_once(&self, case: &Case) -> Result<(Value, Disturbance)> {
-        let (lab, root) = (self.lab_cluster.lab, store::scratch_dir()?);
+        let lab = self.lab_cluster.lab;
+        let host = &self.lab_cluster.cluster.host;
+        let root = host.scratch_dir()?;
         let (home, tmp, kubeconfig) =
             (root.path().join("home"), root.path().join("tmp"), root.path().join("kubeconfig"));
         let copy = home.join(&lab.id);
@@ -182,17 +185,23 @@ impl Trial<'_> {
             ("TMPDIR", tmp_path),
             ("KUBECONFIG", path_string(&kubeconfig)?),
             ("KUBECACHEDIR", path_string(self.shared)?),
-            ("PATH", addon::search_path(&lab.needs, Some(SYSTEM_PATH.into()))?),
+            ("PATH", addon::search_path(host, &lab.needs, Some(SYSTEM_PATH.into()))?),
             ("LANG", "C.UTF-8".to_owned()),
             ("USER", "learner".to_owned()),
             ("TERM", "dumb".to_owned()),
         ];
         let env = fixed.into_iter().chain(KUBECTL_SETTINGS.map(|(name, value)| (name, value.to_owned())));
         let confinement = Confinement {
-            read: addon::tools(&lab.needs).map(|bundle| bundle.readable()).collect::<Result<Vec<_>>>()?.concat(),
+            read: addon::tools(&lab.needs).flat_map(|bundle| bundle.readable(host)).collect(),
             write: vec![root.path().to_owned(), self.shared.to_owned()],
             // labrun's own program holds the built-in labs' solutions.
-            hide: self.lab_cluster.secrets.iter().cloned().chain([own_program()?, store::home_dir()?]).collect(),
+            hide: self
+                .lab_cluster
+                .secrets
+                .iter()
+                .chain([&host.config.labrun, &host.config.home_dir])
+                .map(|path| path.as_os_str().to_owned())
+                .collect(),
             port: self.lab_cluster.cluster.endpoint()?.port,
         };
         let command = interpreter(self.script)
@@ -209,7 +218,7 @@ impl Trial<'_> {
         let (outcome, stalled) = self.lab_cluster.run_job(&job).await?;
         let disturbance = match outcome.limit {
             None | Some(Limit::Time(_)) if !stalled.is_zero() => Disturbance::Stall,
-            Some(Limit::Time(_)) => ensure_responsive(job).await.map(|()| Disturbance::None)?,
+            Some(Limit::Time(_)) => ensure_responsive(job, &host.config.labrun).await.map(|()| Disturbance::None)?,
             _ if outcome.was_killed() || reports_a_kill(&outcome.stderr) => Disturbance::Killed,
             _ => Disturbance::None,
         };
@@ -240,11 +249,11 @@ fn reports_a_kill(stderr: &str) -> bool {
 }
 
 /// Fails if the machine is so slow that an honest script, with ten calls to kubectl, would also run out of time.
-async fn ensure_responsive(job: Job) -> Result<()> {
+async fn ensure_responsive(job: Job, labrun: &Path) -> Result<()> {
     let timeout = (job.timeout / 10).max(Duration::from_secs(2));
     let command = ["kubectl", "get", "--raw", "/version"].map(str::to_owned).to_vec();
     let probe = Job { command, dir: "/".into(), timeout, ..job };
-    if matches!(probe.run().await?.limit, Some(Limit::Time(_))) {
+    if matches!(probe.run(labrun).await?.limit, Some(Limit::Time(_))) {
         let message =
             format!("the script ran out of time, but so busy is this machine that one kubectl took over {timeout:.1?}");
         return Err(Error::environment(message).with_help("try again when it is quieter, or with fewer --jobs"));

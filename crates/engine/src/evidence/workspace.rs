@@ -3,16 +3,16 @@
 use std::collections::BTreeMap;
 use std::fs;
 use std::io::{ErrorKind, Read};
-use std::os::unix::fs::PermissionsExt;
+
 use std::path::{Path, PathBuf};
 
 use super::Missing;
 use crate::error::{Context, Result};
-use crate::{store, text};
+use crate::text;
 
 /// The folder in a workspace for the files that `solve` and `reset` have replaced. No check looks there.
 pub const KEPT: &str = ".labrun-kept";
-const MAX_FILE: u64 = 1 << 20;
+pub const MAX_FILE: u64 = 1 << 20;
 /// How much of a workspace a script gets a copy of.
 const MAX_COPY_FILES: usize = 500;
 const MAX_COPY_BYTES: usize = 8 << 20;
@@ -106,23 +106,10 @@ impl Workspace {
     }
 }
 
-/// Writes files below `folder`. Scripts get the run bit.
-pub fn write_files(folder: &Path, files: impl IntoIterator<Item = (impl AsRef<str>, impl AsRef<str>)>) -> Result<()> {
-    fs::create_dir_all(folder).context(format!("make {}", folder.display()))?;
-    for (name, text) in files {
-        let (path, text) = (folder.join(name.as_ref()), text.as_ref());
-        store::write(&path, text)?;
-        if text.starts_with("#!") || name.as_ref().ends_with(".sh") {
-            fs::set_permissions(&path, fs::Permissions::from_mode(0o755))
-                .context(format!("make {} runnable", path.display()))?;
-        }
-    }
-    Ok(())
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::store::write_files;
 
     fn missing(workspace: &Workspace, path: &str) -> String {
         workspace.read(path).unwrap().unwrap_err().message
@@ -130,7 +117,7 @@ mod tests {
 
     #[test]
     fn odd_files_are_lacks_with_their_cause() {
-        let dir = store::scratch_dir().unwrap();
+        let dir = tempfile::tempdir().unwrap();
         let root = dir.path().join("work");
         write_files(
             &root,

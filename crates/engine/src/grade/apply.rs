@@ -5,9 +5,9 @@ use serde_json::{Value, json};
 
 use crate::cluster::{Address, Api, Reply, User};
 use crate::error::{Context, Result};
-use crate::evidence::{LabCluster, has_content_of, stored_alone, without_nulls, write_files};
+use crate::evidence::{LabCluster, has_content_of, stored_alone, without_nulls};
 use crate::expr::LAST_APPLIED;
-use crate::store;
+use crate::store::write_files;
 
 /// An object's annotations may take 256 KiB. A larger manifest can be created, but not noted as applied.
 const MAX_NOTE: usize = 200 << 10;
@@ -28,7 +28,7 @@ impl<'a> Applier<'a> {
             return self.create(object, namespace).await;
         }
         // Merging lists by their keys takes the schema, so this is left to kubectl itself.
-        let dir = store::scratch_dir()?;
+        let dir = self.lab_cluster.cluster.host.scratch_dir()?;
         write_files(dir.path(), [("object.json", placed(object, namespace).to_string())])?;
         let applied =
             self.lab_cluster.run_commands("apply", "kubectl apply -f object.json", User::Learner, dir.path()).await?;

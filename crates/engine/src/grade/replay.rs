@@ -1,54 +1,93 @@
 //! Taking a fresh cluster through a lab with a submission's files, so that one mistake costs one step.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
+use std::path::PathBuf;
 
 use http::Method;
 use serde_json::Value;
 
 use super::apply::Applier;
 use super::manifests::{self, ManifestObject};
-use crate::attempt::Judge;
 use crate::check::{Detail, Status, StepVerdict};
-use crate::cluster::{Address, User};
+use crate::cluster::{Address, Backend, Cluster, Plan, User};
 use crate::error::{Error, Result};
-use crate::evidence::{Depth, LabCluster, Workspace, write_files};
-use crate::lab::{Apply, Check, Manifest, Step};
+use crate::evidence::{Depth, LabCluster, Workspace};
+use crate::host::Host;
+use crate::judge::Judge;
+use crate::lab::{Apply, Check, Lab, Manifest, Step};
 use crate::process::Outcome;
-use crate::store;
+use crate::replay::{Author, Next, Reach, ReplayState, Replayed};
+use crate::store::write_files;
 
 /// A step's files by path.
 type Files = BTreeMap<String, String>;
 
-/// What has been found so far. It outlasts a cluster that has to be given up.
-#[derive(Default)]
-pub struct Progress {
-    pub verdicts: Vec<StepVerdict>,
-    /// A step's replay stalled with the learner's files and then worked with the lab's, which a hiccup could also cause.
-    pub doubtful: bool,
-    /// The step and the title of a check whose wait has just run out.
-    timed_out_check: Option<(usize, String)>,
-    /// The steps that a new cluster is taken through with the learner's own files, since those did them rightly.
-    sound_steps: BTreeSet<usize>,
+/// What a replay is about to do.
+pub(super) enum Stage<'a> {
+    /// Bring a cluster to where the next step begins.
+    Preparing,
+    /// Judge the next step of this state with the learner's files.
+    Judging(&'a ReplayState),
+    /// Look again at a check that is waiting for a controller.
+    Waiting,
+}
+
+pub(super) struct Replay<'a> {
+    pub host: &'a Host,
+    pub lab: &'a Lab,
+    pub backend: Backend,
+    pub workspace: &'a Workspace,
+    /// Folders that no learner's script may see.
+    pub secrets: &'a [PathBuf],
+    pub on_stage: &'a dyn Fn(Stage),
+}
+
+/// Replays files that can be trusted, in this process.
+pub async fn replay(host: &Host, lab: &Lab, backend: Backend, workspace: &Workspace) -> Result<Vec<StepVerdict>> {
+    let replay = Replay { host, lab, backend, workspace, secrets: &[], on_stage: &|_| {} };
+    Ok(replay.finish(ReplayState::default()).await?.verdicts)
 }
 
 #[derive(PartialEq)]
-pub(super) enum Ending {
+enum Ending {
     Finished,
     /// What the learner's files did in earlier steps may be why a later one does not work.
     NeedsNewCluster,
 }
 
-/// How far a step got with the learner's files.
-#[derive(Clone, Copy, PartialEq)]
-enum Reach {
-    /// Its files are wrong on any cluster.
-    Files,
-    /// The API server refused one of its objects.
-    Refused,
-    /// It was judged by what the cluster did.
-    Cluster,
-    /// Its script failed or a wait ran out, which only the lab's own files can lay at the learner's door.
-    Stalled,
+impl Replay<'_> {
+    /// Judges the steps that have no verdict yet, on as many new clusters as that takes.
+    pub async fn finish(&self, mut state: ReplayState) -> Result<ReplayState> {
+        loop {
+            (self.on_stage)(Stage::Preparing);
+            let temporary = Cluster::temporary(self.host, Plan::for_replay(self.backend, self.lab)).await?;
+            let ending = self.on_cluster(&temporary.cluster, &mut state).await;
+            if temporary.cluster.explain(ending).await? == Ending::Finished {
+                return Ok(state);
+            }
+            tracing::debug!(step = state.next_step(), "going on with a new cluster");
+        }
+    }
+
+    async fn on_cluster(&self, cluster: &Cluster, state: &mut ReplayState) -> Result<Ending> {
+        let mut lab_cluster = LabCluster::new(self.lab, cluster).await?;
+        lab_cluster.replayed = true;
+        lab_cluster.secrets = self.secrets.to_vec();
+        lab_cluster.set_up().await?;
+        state.begin_cluster();
+        let on_wait = |_: &Check| (self.on_stage)(Stage::Waiting);
+        let run = ClusterRun {
+            lab_cluster: &lab_cluster,
+            judge: Judge { lab_cluster: &lab_cluster, workspace: self.workspace, on_wait: Some(&on_wait) },
+            applier: Applier::new(&lab_cluster).await?,
+            so_far: self.lab.files_in("starter").map(|(path, text)| (path.to_owned(), text.to_owned())).collect(),
+            applied: Vec::new(),
+            state,
+            on_stage: self.on_stage,
+        };
+        let ending = run.judge_steps().await?;
+        lab_cluster.ensure_working().await.map(|()| ending)
+    }
 }
 
 /// An object that the step being replayed has applied.
@@ -60,97 +99,63 @@ struct Applied {
     has_leftovers: bool,
 }
 
-pub(super) struct Replay<'a> {
+/// The part of a replay that one cluster serves for.
+struct ClusterRun<'a> {
     lab_cluster: &'a LabCluster<'a>,
     judge: Judge<'a>,
     applier: Applier<'a>,
     /// The files of the steps so far, as replay scripts get them.
     so_far: Files,
-    /// Judged steps that the cluster has yet to be taken through. That waits until a later step can use it.
-    pending_steps: Vec<&'a Step>,
     applied: Vec<Applied>,
-    /// Whether the cluster holds objects of the learner's from steps that are done.
-    has_learners_objects: bool,
-    /// Whether a failed step has reached the cluster. Its objects are taken back, but not what controllers did with them.
-    is_spoilt: bool,
-    progress: &'a mut Progress,
+    state: &'a mut ReplayState,
+    on_stage: &'a dyn Fn(Stage),
 }
 
-impl<'a> Replay<'a> {
-    pub async fn new(
-        lab_cluster: &'a LabCluster<'a>,
-        workspace: &'a Workspace,
-        progress: &'a mut Progress,
-    ) -> Result<Self> {
-        Ok(Self {
-            lab_cluster,
-            judge: Judge { lab_cluster, workspace, on_wait: Some(&|_| {}) },
-            applier: Applier::new(lab_cluster).await?,
-            so_far: lab_cluster
-                .lab
-                .files_in("starter")
-                .map(|(path, text)| (path.to_owned(), text.to_owned()))
-                .collect(),
-            pending_steps: lab_cluster.lab.steps[..progress.verdicts.len()].iter().collect(),
-            applied: Vec::new(),
-            has_learners_objects: false,
-            is_spoilt: false,
-            progress,
-        })
-    }
-
-    /// Judges the steps that have no verdict yet.
-    pub async fn run(mut self) -> Result<Ending> {
+impl<'a> ClusterRun<'a> {
+    async fn judge_steps(mut self) -> Result<Ending> {
         if !self.catch_up().await? {
             return Ok(Ending::NeedsNewCluster);
         }
-        for step in &self.lab_cluster.lab.steps[self.progress.verdicts.len()..] {
-            // A doomed replay may wait long for what never comes.
+        for step in &self.lab_cluster.lab.steps[self.state.next_step() - 1..] {
+            // Replaying files that are wrong may wait long for what never comes.
+            (self.on_stage)(Stage::Judging(self.state));
             let verdict = self.judge.at_depth(step, Depth::Files).await?;
-            if is_doomed(&verdict) {
-                self.pending_steps.push(step);
-                self.progress.verdicts.push(verdict);
+            if has_fault(&verdict) {
+                self.state.fail_unreplayed(verdict);
                 continue;
             }
             if !self.catch_up().await? {
                 return Ok(Ending::NeedsNewCluster);
             }
+            (self.on_stage)(Stage::Judging(self.state));
             let (verdict, reach) = self.replay(step).await?;
-            let failed = verdict.status == Status::Failed;
-            if failed && self.is_spoilt && reach != Reach::Files {
-                return Ok(Ending::NeedsNewCluster);
-            }
-            // A wrong answer in a file leaves the cluster as it should be.
-            if reach == Reach::Cluster && faults(step, &verdict).all(|check| step.is_about_an_answer(check)) {
-                self.progress.sound_steps.insert(step.number);
-                self.has_learners_objects |= !step.manifests.is_empty();
-                self.applied.clear();
-            } else {
-                // A manifest that is never applied reaches the cluster through the script.
-                let was_performed = matches!(reach, Reach::Cluster | Reach::Stalled);
-                self.is_spoilt |= !self.applied.is_empty() || (was_performed && !step.manifests.is_empty());
-                self.pending_steps.push(step);
-            }
-            self.progress.verdicts.push(verdict);
-            self.progress.doubtful |= failed && reach == Reach::Stalled;
-            if reach == Reach::Stalled && !self.catch_up().await? {
-                return Ok(Ending::NeedsNewCluster);
+            let replayed = Replayed {
+                verdict,
+                reach,
+                has_manifests: !step.manifests.is_empty(),
+                applied_objects: !self.applied.is_empty(),
+            };
+            match self.state.record(replayed) {
+                Next::Keep => self.applied.clear(),
+                Next::Defer => {}
+                Next::RedoNow if self.catch_up().await? => {}
+                Next::RedoNow | Next::NewCluster => return Ok(Ending::NeedsNewCluster),
             }
         }
+        (self.on_stage)(Stage::Preparing);
         Ok(Ending::Finished)
     }
 
     /// Does one step with the learner's files, going only as deep as it is still passing.
     async fn replay(&mut self, step: &'a Step) -> Result<(StepVerdict, Reach)> {
-        self.progress.timed_out_check = None;
         let refused = self.apply(step, self.learners_files(step)?).await?;
         if refused.is_some() || step.manifests.iter().all(|manifest| manifest.apply != Apply::Replay) {
             let mut verdict = self.judge.at_depth(step, Depth::Applied).await?;
             let reach = if refused.is_some() { Reach::Refused } else { Reach::Files };
-            if let Some(why) = refused.filter(|_| !is_doomed(&verdict)) {
+            if let Some(why) = refused.filter(|_| !has_fault(&verdict)) {
                 verdict.add_failure(0, "The manifests can be used", why);
             }
-            if is_doomed(&verdict) {
+            if has_fault(&verdict) {
                 return Ok((verdict, reach));
             }
         }
@@ -172,13 +177,16 @@ impl<'a> Replay<'a> {
             if let Some(first) = verdict.checks.iter_mut().find(|check| check.is_fault()) {
                 first.details.push(Detail { label: "replay".to_owned(), text: failed.summary() });
             }
-            return Ok((verdict, Reach::Stalled));
+            return Ok((verdict, Reach::Stalled { timed_out_check: None }));
         }
         let verdict = self.judge.step(step).await?;
         let on_cluster_alone = |check: &Check| check.reads.iter().all(|source| source.file().is_none());
-        let timed_out = faults(step, &verdict).next().filter(|check| check.wait.is_some() && on_cluster_alone(check));
-        self.progress.timed_out_check = timed_out.map(|check| (step.number, check.title.clone()));
-        let reach = if timed_out.is_some() { Reach::Stalled } else { Reach::Cluster };
+        let reach = match faults(step, &verdict).next() {
+            Some((index, check)) if check.wait.is_some() && on_cluster_alone(check) => {
+                Reach::Stalled { timed_out_check: Some(index) }
+            }
+            _ => Reach::Cluster { is_right: faults(step, &verdict).all(|(_, check)| step.is_about_an_answer(check)) },
+        };
         Ok((verdict, reach))
     }
 
@@ -192,24 +200,21 @@ impl<'a> Replay<'a> {
 
     /// Takes the cluster through the pending steps. Gives false if that fails where a new cluster might do better.
     async fn catch_up(&mut self) -> Result<bool> {
+        (self.on_stage)(Stage::Preparing);
         let Err(error) = self.redo_pending_steps().await else { return Ok(true) };
-        // On a cluster with nothing of the learner's in it, a failure can only be the lab's or the environment's.
-        if !(self.is_spoilt || self.has_learners_objects) || self.lab_cluster.ensure_working().await.is_err() {
-            return Err(error);
-        }
-        if !self.is_spoilt {
-            // An object of the learner's, though it passed its own step, may keep the lab's own files from working.
-            self.progress.sound_steps.clear();
-        }
-        Ok(false)
+        let is_worth_retrying = self.lab_cluster.ensure_working().await.is_ok() && self.state.retries_pending_steps();
+        if is_worth_retrying { Ok(false) } else { Err(error) }
     }
 
-    /// Takes back the last failed replay, then does each pending step: with the lab's own files, unless it is sound.
+    /// Takes back the last failed replay, then does each pending step.
     async fn redo_pending_steps(&mut self) -> Result<()> {
         self.undo().await?;
-        for step in std::mem::take(&mut self.pending_steps) {
-            let files = if self.progress.sound_steps.contains(&step.number) {
-                self.has_learners_objects |= !step.manifests.is_empty();
+        let steps = &self.lab_cluster.lab.steps;
+        while let Some((number, author)) =
+            self.state.take_pending_step(|number| !steps[number - 1].manifests.is_empty())
+        {
+            let step = &steps[number - 1];
+            let files = if author == Author::Learner {
                 self.learners_files(step)?
             } else {
                 let solution = self.lab_cluster.lab.files_in(&step.own("solution"));
@@ -222,17 +227,29 @@ impl<'a> Replay<'a> {
             if let Some(failed) = self.perform(step).await? {
                 return Err(Error::lab(format!("the lab's {} {}", step.own("replay.sh"), failed.summary())));
             }
-            let timed_out_before =
-                |check: &&Check| self.progress.timed_out_check == Some((step.number, check.title.clone()));
-            if let Some(check) =
-                self.judge.settle(step).await?.filter(|check| self.is_spoilt || timed_out_before(check))
+            if let Some(index) =
+                self.settle(step).await?.filter(|index| self.state.is_timeout_a_failure(number, *index))
             {
+                let check = &step.checks[index];
                 let message = format!("even with the lab's own files, this never came to hold: {}", check.title);
                 return Err(Error::environment(message));
             }
             self.applied.clear();
         }
         Ok(())
+    }
+
+    /// Waits for the controllers to finish a step. Gives the position of the check that never came to hold, if any.
+    async fn settle(&self, step: &Step) -> Result<Option<usize>> {
+        let timed_out = if self.state.is_oversized(step.number) {
+            // If the lab's own files pass the limit too, that is how it shows.
+            let dir = self.lab_cluster.cluster.host.scratch_dir()?;
+            write_files(dir.path(), &self.so_far)?;
+            Judge { workspace: &Workspace::open(dir.path())?, ..self.judge }.settle(step).await?
+        } else {
+            self.judge.settle(step).await?
+        };
+        Ok(timed_out.and_then(|timed_out| step.checks.iter().position(|check| std::ptr::eq(check, timed_out))))
     }
 
     async fn undo(&mut self) -> Result<()> {
@@ -327,7 +344,7 @@ impl<'a> Replay<'a> {
         if !self.lab_cluster.lab.files.contains_key(&script) {
             return Ok(None);
         }
-        let dir = store::scratch_dir()?;
+        let dir = self.lab_cluster.cluster.host.scratch_dir()?;
         write_files(dir.path(), &self.so_far)?;
         Ok(self
             .lab_cluster
@@ -337,11 +354,16 @@ impl<'a> Replay<'a> {
     }
 }
 
-fn is_doomed(verdict: &StepVerdict) -> bool {
+fn has_fault(verdict: &StepVerdict) -> bool {
     verdict.faults().next().is_some()
 }
 
-/// The step's checks that were judged and did not pass.
-fn faults<'s>(step: &'s Step, verdict: &'s StepVerdict) -> impl Iterator<Item = &'s Check> {
-    step.checks.iter().zip(&verdict.checks).filter(|(_, verdict)| verdict.is_fault()).map(|(check, _)| check)
+/// The step's checks that were judged and did not pass, each with its position.
+fn faults<'s>(step: &'s Step, verdict: &'s StepVerdict) -> impl Iterator<Item = (usize, &'s Check)> {
+    step.checks
+        .iter()
+        .enumerate()
+        .zip(&verdict.checks)
+        .filter(|(_, verdict)| verdict.is_fault())
+        .map(|(check, _)| check)
 }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::io::Read;
 use std::path::Path;
 
-use super::Entry;
+use super::submissions::Entry;
 use crate::error::{Error, Result};
 use crate::text;
 

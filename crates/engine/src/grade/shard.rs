@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 use std::str::FromStr;
 
-use super::Entry;
+use super::submissions::Entry;
 use crate::check::{Report, ShardOf, Submission};
 use crate::error::{Error, Result};
 use crate::lab::{LabSource, digest};

@@ -17,11 +17,12 @@ pub struct Entry {
 }
 
 /// Names each folder by its own name, with as many of its parents as it takes to tell it from the others.
-pub fn entries(folders: &[PathBuf]) -> Result<Vec<Entry>> {
+pub fn entries(current_dir: &Path, folders: &[PathBuf]) -> Result<Vec<Entry>> {
     let (mut seen, mut paths) = (HashSet::new(), Vec::new());
     for folder in folders {
-        if !folder.is_dir() {
-            let what = if folder.exists() { "is not a folder" } else { "does not exist" };
+        let whole = current_dir.join(folder);
+        if !whole.is_dir() {
+            let what = if whole.exists() { "is not a folder" } else { "does not exist" };
             return Err(Error::usage(format!("{} {what}", folder.display())).with_help(
                 "a submission is a folder; unpack an archive first, and write DIR/*/ for every folder in DIR",
             ));
@@ -29,7 +30,7 @@ pub fn entries(folders: &[PathBuf]) -> Result<Vec<Entry>> {
         // A folder is named as it was given, even through a link, unless that was `.` or `..`.
         let dotted =
             folder.components().any(|part| part == std::path::Component::ParentDir) || folder.file_name().is_none();
-        let path = if dotted { folder.canonicalize() } else { std::path::absolute(folder) };
+        let path = if dotted { whole.canonicalize() } else { std::path::absolute(whole) };
         let path: PathBuf = path.context(format!("find {}", folder.display()))?.components().collect();
         if seen.insert(path.clone()) {
             paths.push(path);
@@ -52,10 +53,15 @@ pub fn entries(folders: &[PathBuf]) -> Result<Vec<Entry>> {
         .collect())
 }
 
+/// What is below `path`, up to just past the limit.
+pub(super) fn contents(path: &Path) -> Vec<walkdir::DirEntry> {
+    let walk = walkdir::WalkDir::new(path).min_depth(1).into_iter().filter_entry(|entry| entry.file_name() != ".git");
+    walk.flatten().take(MAX_ENTRIES + 1).collect()
+}
+
 /// The folder that holds the lab's files: `path`, or the fullest one below it, as archives unpack. Or why it is refused.
 pub(super) fn open(path: &Path, lab: &Lab) -> Result<Result<Workspace, String>> {
-    let walk = walkdir::WalkDir::new(path).min_depth(1).into_iter().filter_entry(|entry| entry.file_name() != ".git");
-    let entries: Vec<walkdir::DirEntry> = walk.flatten().take(MAX_ENTRIES + 1).collect();
+    let entries = contents(path);
     if entries.len() > MAX_ENTRIES {
         return Ok(Err(format!(
             "The submission holds more than the limit of {MAX_ENTRIES} files and folders, not counting .git. Hand in only the lab's workspace."
@@ -108,8 +114,8 @@ pub(super) fn uids(workspace: &Workspace, lab: &Lab) -> Vec<String> {
 }
 
 /// The workspace's path from the current folder, if it is below that.
-pub(super) fn folder(workspace: &Workspace) -> Option<String> {
-    let below = workspace.root().strip_prefix(std::env::current_dir().ok()?).ok()?;
+pub(super) fn folder(workspace: &Workspace, current_dir: &Path) -> Option<String> {
+    let below = workspace.root().strip_prefix(current_dir).ok().filter(|below| below.is_relative())?;
     below.to_str().filter(|below| !below.is_empty()).map(str::to_owned)
 }
 
@@ -119,11 +125,11 @@ mod tests {
 
     #[test]
     fn folders_of_one_name_are_told_apart() {
-        let root = crate::store::scratch_dir().unwrap();
+        let root = tempfile::tempdir().unwrap();
         let folders =
             ["a/x/work", "b/x/work", "c/work", "solo", "solo/", "solo/../solo"].map(|folder| root.path().join(folder));
         folders.iter().for_each(|folder| std::fs::create_dir_all(folder).unwrap());
-        let names: Vec<String> = entries(&folders).unwrap().into_iter().map(|entry| entry.name).collect();
+        let names: Vec<String> = entries(root.path(), &folders).unwrap().into_iter().map(|entry| entry.name).collect();
         assert_eq!(names, ["a/x/work", "b/x/work", "c/work", "solo"]);
     }
 }

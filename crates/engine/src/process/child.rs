@@ -3,8 +3,8 @@
 use std::io;
 use std::os::unix::process::CommandExt;
 use std::process::Output;
-use std::sync::{Arc, LazyLock, mpsc};
-use std::time::Duration;
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError, mpsc};
+use std::time::{Duration, Instant};
 
 use nix::sys::signal::{Signal, killpg};
 use nix::unistd::Pid;
@@ -23,6 +23,36 @@ pub enum Lifetime {
     Detached,
 }
 
+/// How long [`end_all`] waits for a process that it has asked to end.
+const LAST_GRACE: Duration = Duration::from_millis(400);
+
+/// The children that have been neither dropped nor released, each with how long [`end_all`] waits for it.
+static CHILDREN: Mutex<Vec<(Arc<duct::Handle>, Duration)>> = Mutex::new(Vec::new());
+
+fn children() -> MutexGuard<'static, Vec<(Arc<duct::Handle>, Duration)>> {
+    CHILDREN.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Ends every child, for a process that is about to exit without dropping them. No other can be started after this.
+pub fn end_all() {
+    let children = children();
+    let started = Instant::now();
+    let running = || children.iter().filter(|(handle, _)| matches!(handle.try_wait(), Ok(None)));
+    running().for_each(|(handle, _)| signal_group(handle, Signal::SIGTERM));
+    for (handle, grace) in running() {
+        if !matches!(handle.wait_deadline(started + *grace), Ok(Some(_))) {
+            signal_group(handle, Signal::SIGKILL);
+        }
+    }
+    std::mem::forget(children);
+}
+
+fn signal_group(handle: &duct::Handle, signal: Signal) {
+    for pid in handle.pids() {
+        let _ = killpg(Pid::from_raw(pid.cast_signed()), signal);
+    }
+}
+
 pub struct Child {
     handle: Arc<duct::Handle>,
     lifetime: Lifetime,
@@ -37,7 +67,17 @@ impl Child {
             unsafe { command.pre_exec(move || prepare(lifetime)) };
             Ok(())
         });
-        Ok(Self { handle: Arc::new(start_on_lasting_thread(command)?), lifetime, released: false })
+        let mut children = children();
+        let handle = Arc::new(start_on_lasting_thread(command)?);
+        children.push((Arc::clone(&handle), LAST_GRACE));
+        Ok(Self { handle, lifetime, released: false })
+    }
+
+    /// Makes [`end_all`] wait for this process, which has a container to remove that would otherwise keep running.
+    pub fn allow_slow_end(&self) {
+        let mut children = children();
+        let own = children.iter_mut().filter(|(handle, _)| Arc::ptr_eq(handle, &self.handle));
+        own.for_each(|(_, grace)| *grace = GRACE);
     }
 
     pub fn has_ended(&self) -> bool {
@@ -65,17 +105,10 @@ impl Child {
     }
 
     fn signal(&self, signal: Signal) {
-        for pid in self.handle.pids() {
-            let _ = killpg(Pid::from_raw(pid.cast_signed()), signal);
-        }
+        signal_group(&self.handle, signal);
     }
-}
 
-impl Drop for Child {
-    fn drop(&mut self) {
-        if self.released || self.has_ended() {
-            return;
-        }
+    fn end(&self) {
         if self.lifetime != Lifetime::Killed {
             self.signal(Signal::SIGTERM);
             if matches!(self.handle.wait_timeout(GRACE), Ok(Some(_))) {
@@ -84,6 +117,15 @@ impl Drop for Child {
         }
         self.signal(Signal::SIGKILL);
         let _ = self.handle.wait_timeout(GRACE);
+    }
+}
+
+impl Drop for Child {
+    fn drop(&mut self) {
+        if !self.released && !self.has_ended() {
+            self.end();
+        }
+        children().retain(|(handle, _)| !Arc::ptr_eq(handle, &self.handle));
     }
 }
 

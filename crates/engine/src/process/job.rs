@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 use std::fmt;
 use std::os::unix::process::ExitStatusExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Child, Lifetime, own_program};
+use super::{Child, Lifetime};
 use crate::error::{Context, Error, Result};
 
 pub(super) const MAX_OUTPUT: usize = 1 << 20;
@@ -34,7 +34,7 @@ pub struct Confinement {
     pub read: Vec<PathBuf>,
     pub write: Vec<PathBuf>,
     /// Kept out of sight even where they lie among the system's programs.
-    pub hide: Vec<PathBuf>,
+    pub hide: Vec<std::ffi::OsString>,
     pub port: u16,
 }
 
@@ -90,10 +90,10 @@ impl Outcome {
 
 impl Job {
     /// Runs the job under a keeper (see [`super::keep`]). Dropping the future ends it.
-    pub async fn run(&self) -> Result<Outcome> {
+    pub async fn run(&self, labrun: &Path) -> Result<Outcome> {
         let what = format!("run {}", self.command.join(" "));
         let order = serde_json::to_vec(self).context(&what)?;
-        let command = duct::cmd(own_program()?, ["keep"]).stdin_bytes(order).stdout_capture().stderr_capture();
+        let command = duct::cmd(labrun, ["keep"]).stdin_bytes(order).stdout_capture().stderr_capture();
         let keeper = Child::spawn(&command, Lifetime::Asked).context(&what)?;
         let output = keeper.wait().await.context(&what)?;
         // With its keeper killed, the job counts as killed.

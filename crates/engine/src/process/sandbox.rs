@@ -96,7 +96,7 @@ mod tests {
 
     #[test]
     fn a_fenced_program_reaches_only_what_it_was_given() {
-        let (given, other) = (store::scratch_dir().unwrap(), store::scratch_dir().unwrap());
+        let (given, other) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
         let listeners = [(); 2].map(|()| TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).unwrap());
         let [open, closed] = listeners.each_ref().map(|listener| listener.local_addr().unwrap().port());
         for dir in [&given, &other] {

@@ -2,7 +2,7 @@
 
 mod damage;
 mod edit;
-pub mod inspect;
+
 mod mutation;
 mod outcome;
 mod resave;
@@ -13,6 +13,7 @@ mod walk;
 mod ways;
 
 use std::collections::BTreeMap;
+use std::num::NonZeroUsize;
 
 use futures::future::try_join_all;
 use tokio::sync::Semaphore;
@@ -21,25 +22,62 @@ pub use outcome::{Finding, Proof, Trial};
 
 use crate::check::{Status, StepVerdict};
 use crate::cluster::Backend;
+use crate::engine::Engine;
 use crate::error::{Context, Fault, Result};
-use crate::evidence::{Workspace, write_files};
+use crate::event::Progress;
+use crate::evidence::Workspace;
+use crate::host::Host;
 use crate::lab::{DEFAULT_LANGUAGE, Lab, LabSource, Tests};
-use crate::{grade, store};
+use crate::store::write_files;
+use crate::{addon, grade, machine};
 use mutation::Mutation;
 use solved::Solved;
 
 /// A workspace's files by path.
 type Files = BTreeMap<String, String>;
 
-pub struct SelfTest<'a> {
+#[derive(Clone, Debug, Default)]
+pub struct TestOptions {
+    /// A lab's name, or the path to its folder.
+    pub lab: String,
+    pub mutate: bool,
+    /// By default 1, 2 and 3, if the lab draws variables from a seed.
+    pub seeds: Vec<String>,
+    /// How many clusters may run at once. By default what the cores and memory allow.
+    pub jobs: Option<NonZeroUsize>,
+    pub backend: Option<Backend>,
+}
+
+impl Engine {
+    pub async fn test_lab(&self, options: TestOptions) -> Result<Proof> {
+        self.run(async move |Self { host, library, .. }| {
+            let folder = library.find(&options.lab)?;
+            let outline = Lab::lint(&folder)?;
+            let backend = Backend::choose(host, options.backend, &outline.needs)?;
+            addon::fetch_with_images(host, backend, &outline).await?;
+            let count = if outline.is_seeded() { 3 } else { 1 };
+            let usual_seeds = (1..=count).map(|seed| seed.to_string());
+            let seeds = if options.seeds.is_empty() { usual_seeds.collect() } else { options.seeds };
+            let jobs = options.jobs.map_or_else(|| machine::default_jobs(backend, &outline), usize::from);
+            let clusters = Semaphore::new(jobs.min(Semaphore::MAX_PERMITS));
+            SelfTest { host, folder: &folder, backend, seeds, mutate: options.mutate, clusters }.run(&outline).await
+        })
+        .await
+    }
+}
+
+fn announce(host: &Host, what: &str) {
+    host.tell(Progress::Testing { what: what.to_owned() });
+}
+
+struct SelfTest<'a> {
+    pub host: &'a Host,
     pub folder: &'a LabSource,
     pub backend: Backend,
     pub seeds: Vec<String>,
     pub mutate: bool,
     /// One permit for each cluster that may run at once.
     pub clusters: Semaphore,
-    /// Told of each piece of work as it begins.
-    pub on_progress: &'a dyn Fn(&str),
 }
 
 impl SelfTest<'_> {
@@ -70,8 +108,8 @@ impl SelfTest<'_> {
                 trials.push(self.variant_on_solved(name, variant, solved).await?);
             }
             let mutation = if self.mutate {
-                trials.push(resave::trial(name("re-saving"), solved, self.on_progress).await?);
-                Some(Mutation::begin(solved, &tests, self.on_progress).await?)
+                trials.push(resave::trial(name("re-saving"), solved).await?);
+                Some(Mutation::begin(solved, &tests).await?)
             } else {
                 None
             };
@@ -129,19 +167,18 @@ impl SelfTest<'_> {
     /// What `grade` makes of these files. As there, a failure of the environment is tried once more.
     async fn replay(&self, lab: &Lab, files: &Files, purpose: &str) -> Result<Vec<StepVerdict>> {
         let _turn = self.clusters.acquire().await.context("wait for a cluster")?;
-        (self.on_progress)(&format!("Replaying: {purpose}"));
-        let dir = store::scratch_dir()?;
+        announce(self.host, &format!("Replaying: {purpose}"));
+        let dir = self.host.scratch_dir()?;
         write_files(dir.path(), files)?;
         let workspace = Workspace::open(dir.path())?;
-        let replay = || grade::replay_on_new_cluster(lab, self.backend, &workspace, &[]);
-        let replayed = match replay().await {
+        let replay = || grade::replay(self.host, lab, self.backend, &workspace);
+        match replay().await {
             Err(error) if error.fault == Fault::Environment => {
-                (self.on_progress)(&format!("Replaying once more, because {}", error.message));
+                announce(self.host, &format!("Replaying once more, because {}", error.message));
                 replay().await
             }
             replayed => replayed,
-        };
-        Ok(replayed?.verdicts)
+        }
     }
 }
 

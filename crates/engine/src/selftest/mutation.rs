@@ -73,11 +73,11 @@ impl Mutant {
 
 impl Mutation {
     /// Judges every mutant that the solved cluster can.
-    pub async fn begin(solved: &Solved<'_>, tests: &Tests, on_progress: &dyn Fn(&str)) -> Result<Self> {
+    pub async fn begin(solved: &Solved<'_>, tests: &Tests) -> Result<Self> {
         let (mut mutation, mut used) = (Self::default(), HashSet::new());
         let rules = || tests.free.iter().flat_map(|(file, values)| values.iter().map(move |value| (file, value)));
         for (path, text) in solved.handed_in() {
-            on_progress(&format!("Damaging {path}"));
+            super::announce(solved.host(), &format!("Damaging {path}"));
             let manifests = solved.steps_with(path).filter_map(|step| step.manifest(path));
             let objects: Vec<&str> = manifests.flat_map(|manifest| &manifest.objects).map(String::as_str).collect();
             for damage in damage::all(text, Content::of(solved.lab_cluster.lab, path, text), &objects) {
@@ -144,7 +144,7 @@ fn covers(pattern: &str, name: &str) -> bool {
 async fn judge(solved: &Solved<'_>, mutant: &Mutant) -> Result<MutantOutcome> {
     let mut files = solved.files.clone();
     mutant.put_into(&mut files);
-    let (copy, mut outcome) = (Copy::of(&files)?, MutantOutcome::Unnoticed);
+    let (copy, mut outcome) = (Copy::of(solved.host(), &files)?, MutantOutcome::Unnoticed);
     for step in solved.steps_with(&mutant.path) {
         let here = match (step.manifest(&mutant.path), &mutant.damage.change) {
             (Some(manifest), Some(change)) => as_if_applied(solved, step, &copy, mutant, manifest, change).await?,

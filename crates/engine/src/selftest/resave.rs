@@ -9,11 +9,11 @@ use crate::lab::{Shape, Source};
 use crate::store;
 use crate::text::{self, Document};
 
-pub(super) async fn trial(name: String, solved: &Solved<'_>, on_progress: &dyn Fn(&str)) -> Result<Trial> {
+pub(super) async fn trial(name: String, solved: &Solved<'_>) -> Result<Trial> {
     let (mut count, mut findings) = (0, Vec::new());
     for (path, text) in solved.handed_in() {
-        on_progress(&format!("Saving {path} in other ways"));
-        let (lab, copy) = (solved.lab_cluster.lab, Copy::of(&solved.files)?);
+        super::announce(solved.host(), &format!("Saving {path} in other ways"));
+        let (lab, copy) = (solved.lab_cluster.lab, Copy::of(solved.host(), &solved.files)?);
         // Where the text is also read as a whole, its layout may be part of the answer.
         let is_layout_free =
             !sources(lab, path).any(|source| matches!(source, Source::File(file) if file.shape == Shape::Text));

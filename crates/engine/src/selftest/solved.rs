@@ -5,9 +5,10 @@
 use super::Files;
 use crate::check::{self, Status, StepVerdict};
 use crate::error::Result;
-use crate::evidence::{self, Depth, Facts, LabCluster, Workspace, write_files};
+use crate::evidence::{self, Depth, Facts, LabCluster, Workspace};
+use crate::host::Host;
 use crate::lab::{Source, Step};
-use crate::store;
+use crate::store::write_files;
 
 pub(super) struct Solved<'a> {
     pub lab_cluster: &'a LabCluster<'a>,
@@ -23,14 +24,18 @@ pub(super) struct Copy {
 }
 
 impl Copy {
-    pub fn of(files: &Files) -> Result<Self> {
-        let dir = store::scratch_dir()?;
+    pub fn of(host: &Host, files: &Files) -> Result<Self> {
+        let dir = host.scratch_dir()?;
         write_files(dir.path(), files)?;
         Ok(Self { workspace: Workspace::open(dir.path())?, _dir: dir })
     }
 }
 
 impl Solved<'_> {
+    pub fn host(&self) -> &Host {
+        &self.lab_cluster.cluster.host
+    }
+
     /// The steps that ask for this file.
     pub fn steps_with<'s>(&'s self, path: &'s str) -> impl Iterator<Item = &'s Step> {
         self.lab_cluster.lab.steps.iter().filter(move |step| step.paths().any(|own| own == path))

@@ -17,9 +17,9 @@ pub(super) fn needs_no_new_cluster(variant: &Variant, lab: &Lab) -> bool {
 
 impl SelfTest<'_> {
     pub(super) async fn variant_on_solved(&self, name: &str, variant: &Variant, solved: &Solved<'_>) -> Result<Trial> {
-        (self.on_progress)(&format!("Checking: {name}"));
+        super::announce(self.host, &format!("Checking: {name}"));
         let judged = async {
-            let copy = Copy::of(&changed(variant, &solved.files)?)?;
+            let copy = Copy::of(solved.host(), &changed(variant, &solved.files)?)?;
             let is_changed = |path: &str| variant.paths().any(|own| own == path);
             let mut verdicts = Vec::new();
             for step in &solved.lab_cluster.lab.steps {
@@ -51,7 +51,7 @@ impl SelfTest<'_> {
             lab.files.extend(variant.solve.get(&step.id).map(|script| (step.own("solve.sh"), script.clone())));
         }
         let judged = self.on_new_cluster(&lab, async |judge| {
-            (self.on_progress)(&format!("Solving: {name}"));
+            super::announce(self.host, &format!("Solving: {name}"));
             let mut verdicts = Vec::new();
             for step in &lab.steps {
                 judge.lab_cluster.solve(step, judge.workspace.root()).await?;

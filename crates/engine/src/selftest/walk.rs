@@ -2,13 +2,13 @@
 
 use super::solved::Solved;
 use super::{Finding, SelfTest, Trial, labs_fault, served};
-use crate::attempt::Judge;
 use crate::check::{self, Status, StepVerdict};
 use crate::cluster::{Cluster, Plan};
 use crate::error::{Context, Result};
-use crate::evidence::{self, Depth, Facts, LabCluster, Workspace, write_files};
+use crate::evidence::{self, Depth, Facts, LabCluster, Workspace};
+use crate::judge::Judge;
 use crate::lab::{Lab, Step};
-use crate::store;
+use crate::store::write_files;
 
 impl SelfTest<'_> {
     /// Solves every step, with a check before and after each, and at the end. If all is well, goes on to `then`.
@@ -22,7 +22,7 @@ impl SelfTest<'_> {
         let walked = self.on_new_cluster(lab, async |judge| {
             let (lab_cluster, workspace) = (judge.lab_cluster, judge.workspace);
             for step in &lab.steps {
-                (self.on_progress)(&format!("Step {} ({name})", step.id));
+                super::announce(self.host, &format!("Step {} ({name})", step.id));
                 let before = Judge { on_wait: None, ..*judge }.step(step).await?;
                 match before.status {
                     Status::Failed => {}
@@ -74,7 +74,8 @@ impl SelfTest<'_> {
         work: impl AsyncFnOnce(&Judge<'_>) -> Result<T>,
     ) -> Result<T> {
         let _turn = self.clusters.acquire().await.context("wait for a cluster")?;
-        let (temporary, dir) = (Cluster::temporary(Plan::new(self.backend, lab, false)).await?, store::scratch_dir()?);
+        let (temporary, dir) =
+            (Cluster::temporary(self.host, Plan::new(self.backend, lab, false)).await?, self.host.scratch_dir()?);
         let done = async {
             let lab_cluster = LabCluster::new(lab, &temporary.cluster).await?;
             lab_cluster.set_up().await?;

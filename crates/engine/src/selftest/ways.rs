@@ -6,9 +6,8 @@ use super::{Files, Finding, SelfTest, Trial, labs_fault};
 use crate::check::Status;
 use crate::cluster::{path_string, pins};
 use crate::error::{Error, Result};
-use crate::evidence::write_files;
 use crate::lab::{Apply, Step, Tests, Way};
-use crate::store;
+use crate::store::write_files;
 
 /// The solution's own trial has covered `apply`.
 pub(super) const OTHER_WAYS: [Way; 4] = [Way::Create, Way::Replace, Way::ServerSide, Way::Export];
@@ -25,9 +24,9 @@ impl SelfTest<'_> {
         tests: &Tests,
         solved: &Files,
     ) -> Result<Option<Trial>> {
-        let (mut lab, shim) = (self.load(seed)?, store::scratch_dir()?);
+        let (mut lab, shim) = (self.load(seed)?, self.host.scratch_dir()?);
         write_files(shim.path(), [("kubectl", include_str!("kubectl.sh"))])?;
-        let (folder, real) = (path_string(shim.path())?, path_string(&pins::KUBECTL.bin()?.join("kubectl"))?);
+        let (folder, real) = (path_string(shim.path())?, path_string(&pins::KUBECTL.bin(self.host).join("kubectl"))?);
         let mut scripts = Files::new();
         for step in lab.steps.iter().filter(|step| tests.ways.get(&step.id).is_none_or(|ways| ways.contains(&way))) {
             let applied = step.manifests.iter().filter(|manifest| manifest.apply != Apply::Never);
@@ -48,7 +47,7 @@ impl SelfTest<'_> {
         lab.files.extend(scripts);
 
         let checked = self.on_new_cluster(&lab, async |judge| {
-            (self.on_progress)(&format!("Solving: {name}"));
+            super::announce(self.host, &format!("Solving: {name}"));
             // Each step is checked when it is done, and all of them once more at the end.
             for (step, is_due) in
                 lab.steps.iter().map(|step| (step, true)).chain(lab.steps.iter().map(|step| (step, false)))

@@ -9,6 +9,7 @@ use std::time::Duration;
 use super::{NAMESPACE, USER, home};
 use crate::cluster::{Cluster, path_string, pins};
 use crate::error::{Context, Error, Result};
+use crate::host::Host;
 use crate::process::Job;
 use crate::store;
 
@@ -55,7 +56,7 @@ impl Repository {
     /// Makes the repository on the first start.
     pub async fn prepare(&self, cluster: &Cluster) -> Result<Access> {
         store::private_dir(&self.home)?;
-        let found = self.shell("command -v git && git --exec-path").await.map_err(|_| {
+        let found = self.shell(&cluster.host, "command -v git && git --exec-path").await.map_err(|_| {
             Error::environment("this lab needs git, which is not on the PATH; install it and start again")
         })?;
         let (git, helpers) = found.trim().split_once('\n').unwrap_or_default();
@@ -63,7 +64,7 @@ impl Repository {
         if !self.origin.join("hooks/post-receive").exists() {
             store::remove_dir(&self.origin)?;
             store::remove_dir(&self.clone)?;
-            self.shell(CREATE).await?;
+            self.shell(&cluster.host, CREATE).await?;
         }
 
         // This does what a Git host's webhook does. Polling instead would write to the cluster while nothing changes.
@@ -71,7 +72,7 @@ impl Repository {
             "KUBECONFIG={} KUBECACHEDIR={} exec {}",
             quote(&cluster.kubeconfig(USER))?,
             quote(&self.home.join("kubectl-cache"))?,
-            quote(&pins::KUBECTL.bin()?.join("kubectl"))?
+            quote(&pins::KUBECTL.bin(&cluster.host).join("kubectl"))?
         );
         let refresh = "annotate applications.argoproj.io --all --overwrite argocd.argoproj.io/refresh=normal";
         write_script(
@@ -101,8 +102,11 @@ impl Repository {
     }
 
     /// Runs a script with the user's git but none of the user's settings, and gives what it printed.
-    async fn shell(&self, script: &str) -> Result<String> {
-        let env = [("PATH", std::env::var("PATH").unwrap_or_default()), ("GIT_CONFIG_NOSYSTEM", "1".to_owned())];
+    async fn shell(&self, host: &Host, script: &str) -> Result<String> {
+        let env = [
+            ("PATH", host.config.path.as_deref().unwrap_or_default().to_string_lossy().into_owned()),
+            ("GIT_CONFIG_NOSYSTEM", "1".to_owned()),
+        ];
         let job = Job {
             command: ["/bin/sh", "-ec", script].map(str::to_owned).into(),
             dir: self.home.clone(),
@@ -110,7 +114,7 @@ impl Repository {
             timeout: Duration::from_secs(60),
             confinement: None,
         };
-        let outcome = job.run().await?;
+        let outcome = job.run(&host.config.labrun).await?;
         if !outcome.succeeded() {
             return Err(Error::environment(format!("cannot make the lab's repository: git {}", outcome.summary())));
         }

@@ -68,7 +68,7 @@ impl Servers<'_> {
         let password = &self.secrets.cache_password;
         let config = format!("port 0\nunixsocket {CACHE_SOCKET}\nrequirepass {password}\nsave \"\"\n");
         store::write(&self.dir.join("valkey.conf"), config)?;
-        Ok(duct::cmd!(VALKEY.bin()?.join("valkey-server"), "valkey.conf").dir(&self.dir))
+        Ok(duct::cmd!(VALKEY.bin(&self.cluster.host).join("valkey-server"), "valkey.conf").dir(&self.dir))
     }
 
     fn repo_server(&self, port: u16, git: &Access) -> Result<duct::Expression> {
@@ -121,7 +121,7 @@ impl Servers<'_> {
     }
 
     fn argocd(&self, name: &str, flags: &str, mut sandbox: ServerSandbox) -> Result<duct::Expression> {
-        let (program, own) = (ARGOCD.bin()?.join("argocd"), self.dir.join(name));
+        let (program, own) = (ARGOCD.bin(&self.cluster.host).join("argocd"), self.dir.join(name));
         // It takes any socket in the folder for plug-ins to be one.
         store::private_dir(&own.join("plugins"))?;
         sandbox.read.push(program.clone());

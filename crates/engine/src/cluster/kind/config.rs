@@ -6,9 +6,8 @@ use crate::cluster::flags::{self, Flag};
 use crate::error::{Context, Result};
 use crate::lab::Need;
 
-pub(super) fn render(needs: &[Need]) -> Result<Value> {
-    let mut config: Value = serde_saphyr::from_str(include_str!("../../../../../kind/cluster.yaml"))
-        .context("read kind's configuration")?;
+pub(super) fn render(cluster_yaml: &str, needs: &[Need]) -> Result<Value> {
+    let mut config: Value = serde_saphyr::from_str(cluster_yaml).context("read kind's configuration")?;
     let patch = json!({
         "kind": "ClusterConfiguration",
         "apiServer": extra_args(flags::api_server(needs)),
@@ -27,11 +26,12 @@ fn extra_args(flags: Vec<Flag>) -> Value {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::cluster::{AUDIT_LOG, AUDIT_POLICY, TOKENS, pins};
+    use crate::cluster::directory::{AUDIT_LOG, AUDIT_POLICY, TOKENS};
+    use crate::cluster::pins;
 
     #[test]
     fn the_node_gets_the_clusters_files_and_the_shared_flags() {
-        let config = render(&[]).unwrap();
+        let config = render(include_str!("../../../../../kind/cluster.yaml"), &[]).unwrap();
         let mounts = config["nodes"][0]["extraMounts"].as_array().unwrap();
         let mounted: Vec<_> = mounts.iter().map(|mount| mount["hostPath"].as_str().unwrap()).collect();
         assert_eq!(mounted, [TOKENS, AUDIT_POLICY, AUDIT_LOG.split_once('/').unwrap().0]);

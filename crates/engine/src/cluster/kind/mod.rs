@@ -4,7 +4,7 @@
 //! Whoever next stops the cluster finishes what a killed supervisor left.
 
 mod config;
-mod engine;
+mod container_engine;
 
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -15,14 +15,21 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::programs::setting;
-use super::supervisor::Services;
-use super::{Api, Cluster, Endpoint, Plan, User, path_string, pins, wait_until};
+use super::api::Api;
+use super::directory::Cluster;
+use super::identity::Endpoint;
+use super::pins;
+use super::plan::Plan;
+use super::services::Services;
+use super::wait::wait_until;
+use crate::config::Config;
 use crate::error::{Context, Error, Result};
-use crate::store;
-use engine::{Engine, PROVIDER_SETTING, output};
+use crate::host::Host;
+use crate::record::User;
+use crate::store::{self, path_string};
+use container_engine::{ContainerEngine, output};
 
-const IMAGE_SETTING: &str = "LABRUN_KIND_IMAGE";
+const IMAGE_SETTING: &str = Config::KIND_IMAGE_VARIABLE;
 const RECORD: &str = "node.json";
 const CONFIG: &str = "kind.json";
 /// kind would otherwise write to the user's own kubeconfig.
@@ -45,7 +52,7 @@ enum State {
 
 #[derive(Debug, Serialize, Deserialize)]
 struct Node {
-    engine: Engine,
+    engine: ContainerEngine,
     /// kind's name for the cluster. It is random, so it is never that of a cluster of the user's.
     cluster: String,
     state: State,
@@ -70,43 +77,45 @@ impl Node {
     }
 
     async fn kind(&self, cluster: &Cluster, arguments: &[&str]) -> Result<String> {
-        let command = duct::cmd(pins::KIND.bin()?.join("kind"), [arguments, &["--name", &self.cluster]].concat());
-        let command = command.dir(&cluster.dir).env(PROVIDER_SETTING, &self.engine.0).env("KUBECONFIG", KUBECONFIG);
+        let command =
+            duct::cmd(pins::KIND.bin(&cluster.host).join("kind"), [arguments, &["--name", &self.cluster]].concat());
+        let command =
+            command.dir(&cluster.dir).env(Config::KIND_PROVIDER_VARIABLE, &self.engine.0).env("KUBECONFIG", KUBECONFIG);
         output(&format!("kind {}", arguments[..2].join(" ")), &command, START_TIMEOUT).await
     }
 
     /// Passes on a failure to stop or remove the node, unless the node is gone anyway.
-    async fn unless_gone<T>(&self, ended: Result<T>) -> Result<()> {
+    async fn unless_gone<T>(&self, cluster: &Cluster, ended: Result<T>) -> Result<()> {
         let Err(error) = ended else { return Ok(()) };
-        self.engine.probe().await?;
+        self.engine.probe(&cluster.host).await?;
         if self.exists().await? { Err(error) } else { Ok(()) }
     }
 
     async fn remove(&self, cluster: &Cluster) -> Result<()> {
-        self.unless_gone(self.engine.remove(&self.container()).await).await?;
+        self.unless_gone(cluster, self.engine.remove(&self.container()).await).await?;
         std::fs::remove_file(cluster.dir.join(RECORD)).context("forget the node")
     }
 }
 
-fn node_image() -> String {
-    setting(IMAGE_SETTING).unwrap_or_else(|| pins::KIND_NODE_IMAGE.to_owned())
+fn node_image(host: &Host) -> &str {
+    host.config.kind.node_image.as_deref().unwrap_or(pins::KIND_NODE_IMAGE)
 }
 
 /// Says which engine kind would use, if one answers.
-pub async fn engine() -> Result<String> {
-    let engine = Engine::find()?;
-    engine.probe().await?;
+pub async fn engine(host: &Host) -> Result<String> {
+    let engine = ContainerEngine::find(host)?;
+    engine.probe(host).await?;
     Ok(engine.0)
 }
 
 /// Makes sure that there is an engine, and that it holds the node's image and `images`.
-pub async fn pull(images: &[String]) -> Result<()> {
-    let engine = Engine(engine().await?);
+pub async fn pull(host: &Host, images: &[String]) -> Result<()> {
+    let engine = ContainerEngine(engine(host).await?);
     let help = format!("check the engine's network, or name a node image that it holds in {IMAGE_SETTING}");
-    engine.pull(&node_image()).await.map_err(|error| error.with_help(help))?;
+    engine.pull(host, node_image(host)).await.map_err(|error| error.with_help(help))?;
     for image in images {
         let help = format!("the lab's Pods run {image}: check the engine's network, or build or load that image");
-        engine.pull(image).await.map_err(|error| error.with_help(help))?;
+        engine.pull(host, image).await.map_err(|error| error.with_help(help))?;
     }
     Ok(())
 }
@@ -118,9 +127,9 @@ pub(super) async fn prepare(cluster: &Cluster) -> Result<()> {
             return Err(Error::environment(format!("kind cannot mount {}, which has a colon", cluster.dir.display()))
                 .with_help("name folders without one in XDG_STATE_HOME and TMPDIR"));
         }
-        return pull(&cluster.plan().images).await;
+        return pull(&cluster.host, &cluster.plan().images).await;
     };
-    node.engine.probe().await?;
+    node.engine.probe(&cluster.host).await?;
     if node.exists().await? {
         return Ok(());
     }
@@ -129,10 +138,10 @@ pub(super) async fn prepare(cluster: &Cluster) -> Result<()> {
 }
 
 /// What to try when a start fails although the engine answers.
-pub(super) fn remedy() -> String {
+pub(super) fn remedy(host: &Host) -> String {
     format!(
         "check that the engine has two cores, 2 GB of memory and 4 GB of disk free, and that {} is a kind node image ({IMAGE_SETTING} names another)",
-        node_image()
+        node_image(host)
     )
 }
 
@@ -164,10 +173,14 @@ pub(super) async fn boot(cluster: &Cluster, services: &mut Services) -> Result<(
 
 async fn create(cluster: &Cluster) -> Result<Node> {
     let Plan { needs, images, .. } = cluster.plan();
-    store::write(&cluster.dir.join(CONFIG), format!("{:#}\n", config::render(needs)?))?;
+    store::write(
+        &cluster.dir.join(CONFIG),
+        format!("{:#}\n", config::render(&cluster.host.config.kind.cluster_yaml, needs)?),
+    )?;
     let name = format!("{NAME_PREFIX}{}", crate::random::hex(5)?);
-    let mut node = Node { engine: Engine::find()?, cluster: name, state: State::Unfinished };
-    let create = ["create", "cluster", "--config", CONFIG, "--kubeconfig", KUBECONFIG, "--image", &node_image()];
+    let mut node = Node { engine: ContainerEngine::find(&cluster.host)?, cluster: name, state: State::Unfinished };
+    let create =
+        ["create", "cluster", "--config", CONFIG, "--kubeconfig", KUBECONFIG, "--image", node_image(&cluster.host)];
     for tries_left in (0..BOOT_TRIES).rev() {
         node.enter(State::Unfinished, cluster)?;
         let Err(error) = node.kind(cluster, &create).await else { break };
@@ -211,7 +224,7 @@ fn is_networked_since(pod: &Value, booted: Timestamp) -> bool {
         && started.and_then(|time| time.parse().ok()).is_some_and(|time: Timestamp| time > booted)
 }
 
-/// Stops the cluster's node, if it has one. A node that is unfinished or a throwaway is removed.
+/// Stops the cluster's node, if it has one. A node that is unfinished or temporary is removed.
 pub(super) async fn halt(cluster: &Cluster) -> Result<()> {
     let Some(mut node) = Node::of(cluster)?.filter(|node| node.state != State::Stopped) else { return Ok(()) };
     let started = Instant::now();
@@ -225,7 +238,7 @@ pub(super) async fn halt(cluster: &Cluster) -> Result<()> {
         return node.remove(cluster).await;
     }
     // etcd has written all that it acknowledged, so there is nothing to wait for.
-    node.unless_gone(node.engine.run(&["stop", "-t", "1", &node.container()]).await).await?;
+    node.unless_gone(cluster, node.engine.run(&["stop", "-t", "1", &node.container()]).await).await?;
     node.enter(State::Stopped, cluster)
 }
 

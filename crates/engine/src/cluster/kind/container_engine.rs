@@ -5,13 +5,12 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::cluster::programs::{on_path, setting};
 use crate::error::{Context, Error, Result};
+use crate::event::Progress;
+use crate::host::Host;
 use crate::process::{Child, Lifetime};
 use crate::text;
 
-/// kind's own setting for the engine to use.
-pub(super) const PROVIDER_SETTING: &str = "KIND_EXPERIMENTAL_PROVIDER";
 const ENGINES: [&str; 2] = ["docker", "podman"];
 /// For a request that moves no image.
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(90);
@@ -19,13 +18,12 @@ const TRANSFER_TIMEOUT: Duration = Duration::from_secs(3600);
 
 /// The name of the engine's command.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct Engine(pub String);
+pub(super) struct ContainerEngine(pub String);
 
-impl Engine {
-    pub fn find() -> Result<Self> {
-        let chosen = setting(PROVIDER_SETTING);
-        let wanted = chosen.as_deref().map_or(ENGINES.to_vec(), |name| vec![name]);
-        let found = wanted.iter().find(|name| on_path(name).is_some());
+impl ContainerEngine {
+    pub fn find(host: &Host) -> Result<Self> {
+        let wanted = host.config.kind.provider.as_deref().map_or(ENGINES.to_vec(), |name| vec![name]);
+        let found = wanted.iter().find(|name| host.on_path(name).is_some());
         found.map(|name| Self((*name).to_owned())).ok_or_else(|| {
             Error::environment(format!("kind needs a container engine, and PATH has no {}", wanted.join(" or ")))
                 .with_help("install Docker; or, on x86-64 Linux, run a lab that needs no Pods with `--backend local`")
@@ -33,9 +31,11 @@ impl Engine {
     }
 
     /// Makes sure that the engine is on this machine and answers this user.
-    pub async fn probe(&self) -> Result<()> {
-        if let Some(host) = setting("DOCKER_HOST").filter(|host| self.0 == "docker" && is_remote(host)) {
-            return Err(Error::environment(format!("DOCKER_HOST names another machine, {host}"))
+    pub async fn probe(&self, host: &Host) -> Result<()> {
+        if let Some(address) =
+            host.config.kind.docker_host.as_ref().filter(|address| self.0 == "docker" && is_remote(address))
+        {
+            return Err(Error::environment(format!("DOCKER_HOST names another machine, {address}"))
                 .with_help("unset it: the node shares files with labrun and listens on loopback"));
         }
         self.run(&["version"]).await.map(drop).map_err(|error| {
@@ -76,11 +76,11 @@ impl Engine {
     }
 
     /// Pulls `image`, unless the engine has it.
-    pub async fn pull(&self, image: &str) -> Result<()> {
+    pub async fn pull(&self, host: &Host, image: &str) -> Result<()> {
         if self.run(&["image", "inspect", "--format", "{{.Id}}", "--", image]).await.is_ok() {
             return Ok(());
         }
-        eprintln!("Pulling {image}");
+        host.tell(Progress::PullingImage { image: image.to_owned() });
         let pull = duct::cmd!(&self.0, "pull", "--quiet", "--", image);
         output(&format!("{} pull {image}", self.0), &pull, TRANSFER_TIMEOUT).await.map(drop)
     }

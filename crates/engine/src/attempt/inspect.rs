@@ -1,16 +1,65 @@
-//! Showing an author what a step's checks see.
+//! Looking into an attempt: what a step's checks see, and how an object has changed.
 
 use serde_json::{Value, json};
 
+use super::handle::Attempt;
 use crate::check::Bindings;
 use crate::error::{Error, Result};
+use crate::evidence::timeline::{self, Timelines};
 use crate::evidence::{self, Depth, LabCluster, Workspace};
 use crate::expr::{Expr, Failure};
+use crate::lab::format::TimelineSource;
 use crate::lab::{CheckScope, Step};
+use crate::policy::Action;
 use crate::text;
 
+/// Some fields of one object.
+#[derive(Clone, Debug)]
+pub struct TimelineQuery {
+    /// As a person would write it, such as `deploy` or `hpa`.
+    pub kind: String,
+    pub name: String,
+    /// The lab's by default.
+    pub namespace: Option<String>,
+    pub fields: Vec<String>,
+}
+
+impl Attempt {
+    /// The value of a CEL expression among a step's names; without one, every name with its value.
+    pub async fn evaluate(&self, step: String, expression: Option<String>) -> Result<Result<Value, Failure>> {
+        self.run(Some(Action::Inspect), async move |attempt, state| {
+            let lab = attempt.lab(&state)?;
+            let step = lab.step(&step)?;
+            state.ensure_running()?;
+            let lab_cluster = state.lab_cluster(&lab).await?;
+            let workspace = state.workspace()?;
+            match &expression {
+                Some(source) => evaluate(&lab_cluster, &workspace, step, source).await,
+                None => all_names(&lab_cluster, &workspace, step).await.map(Ok),
+            }
+        })
+        .await
+    }
+
+    /// The writes on the present cluster that changed any of the fields. Each field is its own name in them.
+    pub async fn timeline(&self, query: TimelineQuery) -> Result<Vec<Value>> {
+        self.run(None, async move |_, state| {
+            let namespace = query.namespace.as_deref().unwrap_or(&state.cluster.plan().namespace);
+            let history = evidence::history::read(&state.cluster.audit_log())?;
+            let source = TimelineSource {
+                resource: timeline::resource_of(&history, &query.kind, &query.name, namespace)?,
+                name: query.name,
+                namespace: None,
+                fields: query.fields.into_iter().map(|field| (field.clone(), field)).collect(),
+            };
+            Timelines::new(&history, namespace).changes(&source).map_err(Error::usage)
+        })
+        .await
+    }
+}
+
 /// Every name of the step with its value, then the same for each reusable check that it uses.
-pub async fn all_names(lab_cluster: &LabCluster<'_>, workspace: &Workspace, step: &Step) -> Result<Value> {
+async fn all_names(lab_cluster: &LabCluster<'_>, workspace: &Workspace, step: &Step) -> Result<Value> {
     let facts = evidence::gather(lab_cluster, workspace, step, Depth::Scripts).await?;
     let mut shown = serde_json::Map::new();
     for (index, check_scope) in step.scopes.iter().enumerate() {
@@ -30,7 +79,7 @@ pub async fn all_names(lab_cluster: &LabCluster<'_>, workspace: &Workspace, step
 }
 
 /// The value of `source` among the step's own names, or else those of the first reusable check that has them all.
-pub async fn evaluate(
+async fn evaluate(
     lab_cluster: &LabCluster<'_>,
     workspace: &Workspace,
     step: &Step,

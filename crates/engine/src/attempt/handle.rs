@@ -1,0 +1,253 @@
+//! An attempt under a policy. Every way in for a front end is here, or goes through [`Attempt::run`].
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Instant;
+
+use jiff::Timestamp;
+use serde::Serialize;
+
+use super::find::attempts_dir;
+use super::solve::SolveOutcome;
+use super::start::{StartKind, StartOptions};
+use super::state::AttemptState;
+use super::view::{Overview, ShellEnvironment, Solution, Summary};
+use crate::check::{Report, Submission};
+use crate::engine::Engine;
+use crate::error::{Error, Result};
+use crate::event::{Event, EventKind, Observer, Progress};
+use crate::lab::Lab;
+use crate::policy::{Action, Policy};
+
+/// It holds no progress of its own: each operation reads the attempt as it is on disk then.
+#[derive(Clone)]
+pub struct Attempt {
+    pub(super) engine: Engine,
+    id: String,
+    pub(super) policy: Policy,
+    language: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Checked {
+    pub report: Report,
+    pub overview: Overview,
+    /// Why the work could not be judged, which the report then says too.
+    pub error: Option<Error>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Solved {
+    pub solution: Solution,
+    pub outcome: SolveOutcome,
+    pub overview: Overview,
+}
+
+/// Passes on only the events that a policy shows.
+struct Filtered(Arc<dyn Observer>, Policy);
+
+impl Observer for Filtered {
+    fn event(&self, event: &Event) {
+        if self.1.shows_event(&event.kind) {
+            self.0.event(event);
+        }
+    }
+
+    fn progress(&self, progress: &Progress) {
+        self.0.progress(progress);
+    }
+}
+
+impl Engine {
+    /// Begins an attempt or resumes one, and starts its cluster unless that is running.
+    pub async fn start(&self, options: StartOptions, policy: Policy) -> Result<(Attempt, Overview, StartKind)> {
+        policy.permit(Action::Work, Timestamp::now())?;
+        self.run(async move |engine| {
+            let (mut state, lab, kind) = AttemptState::prepare(&engine.host, &engine.library, options).await?;
+            state.boot(&lab).await?;
+            Ok((Attempt::new(engine, &state, policy), Overview::new(&state, &lab, &policy), kind))
+        })
+        .await
+    }
+
+    /// The attempt with this [`Attempt::id`].
+    pub async fn open(&self, id: &str, policy: Policy) -> Result<Attempt> {
+        let id = id.to_owned();
+        self.run(async move |engine| {
+            let dir = attempts_dir(&engine.host).join(&id);
+            let is_id = id.chars().all(|digit| digit.is_ascii_hexdigit());
+            let state = if is_id { AttemptState::open(&engine.host, dir)? } else { None };
+            let state = state.ok_or_else(|| Error::usage(format!("there is no attempt `{id}`")))?;
+            Ok(Attempt::new(engine, &state, policy))
+        })
+        .await
+    }
+
+    /// The attempt in `workspace`; without one, that of the current folder or one above it, or else the only one running.
+    pub async fn find(&self, workspace: Option<PathBuf>, policy: Policy) -> Result<Attempt> {
+        self.run(async move |engine| {
+            Ok(Attempt::new(engine, &AttemptState::find(&engine.host, workspace.as_deref())?, policy))
+        })
+        .await
+    }
+}
+
+impl Attempt {
+    fn new(engine: &Engine, state: &AttemptState, policy: Policy) -> Self {
+        let engine = engine.with_observer(Arc::new(Filtered(Arc::clone(&engine.host.observer), policy)));
+        let id = state.dir.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        Self { engine, id, policy, language: None }
+    }
+
+    pub fn id(&self) -> &str {
+        &self.id
+    }
+
+    /// The same attempt, with the lab's text in `language` if one is given.
+    pub fn in_language(self, language: Option<String>) -> Self {
+        Self { language, ..self }
+    }
+
+    /// Runs one operation, if the policy permits `action`. One that only looks at the attempt or ends it has none.
+    pub(super) async fn run<T: Send + 'static>(
+        &self,
+        action: Option<Action>,
+        work: impl AsyncFnOnce(&Self, AttemptState) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        action.map_or(Ok(()), |action| self.policy.permit(action, Timestamp::now()))?;
+        let attempt = self.clone();
+        let operation = self.engine.run(async move |engine| {
+            let state = AttemptState::reopen(&engine.host, attempts_dir(&engine.host).join(&attempt.id))?;
+            work(&attempt, state).await
+        });
+        tracing::Instrument::instrument(operation, tracing::info_span!("attempt", id = self.id)).await
+    }
+
+    pub(super) fn lab(&self, state: &AttemptState) -> Result<Lab> {
+        state.lab(&self.engine.library, self.language.as_deref())
+    }
+
+    pub(super) fn lab_to_check(&self, state: &AttemptState) -> Result<Lab> {
+        let lab = self.lab(state)?;
+        if lab.is_seeded() {
+            state.ensure_own_seed()?;
+        }
+        Ok(lab)
+    }
+
+    pub async fn summary(&self) -> Result<Summary> {
+        self.run(None, async |_, state| Ok(Summary::new(&state))).await
+    }
+
+    pub async fn overview(&self) -> Result<Overview> {
+        self.run(None, async |attempt, state| Ok(Overview::new(&state, &attempt.lab(&state)?, &attempt.policy))).await
+    }
+
+    /// What has happened to the attempt, oldest first.
+    pub async fn events(&self) -> Result<Vec<Event>> {
+        let events = self.run(None, async |_, state| state.events()).await?;
+        Ok(events.into_iter().filter(|event| self.policy.shows_event(&event.kind)).collect())
+    }
+
+    /// It can be had while the cluster is stopped. See [`Self::ensure_ready`].
+    pub async fn shell_environment(&self) -> Result<ShellEnvironment> {
+        self.run(Some(Action::Work), async |_, state| ShellEnvironment::new(&state)).await
+    }
+
+    /// Fails unless the cluster is running and the workspace is there.
+    pub async fn ensure_ready(&self) -> Result<()> {
+        self.run(None, async |_, state| state.ensure_running().and_then(|()| state.workspace()).map(drop)).await
+    }
+
+    /// Judges the step with this number or id, or else every step. It waits for what a controller has yet to write.
+    pub async fn check(&self, step: Option<String>) -> Result<Checked> {
+        self.run(Some(Action::Check), async move |attempt, mut state| {
+            let started = Instant::now();
+            let lab = attempt.lab_to_check(&state)?;
+            let only = step.map(|name| lab.step(&name)).transpose()?;
+            let steps = only.map_or(lab.steps.as_slice(), std::slice::from_ref);
+            let name = state.record.workspace.file_name().unwrap_or_default().to_string_lossy().into_owned();
+            let judged = state.judge(&lab, steps, true).await;
+            // Saved before it is shown, so that a pass that the learner has seen is never lost.
+            let noted = judged.and_then(|verdicts| state.note_verdicts(&verdicts).map(|()| verdicts));
+            let (submission, error) = match noted.map_err(|error| state.with_remedy(error)) {
+                Ok(verdicts) => {
+                    let shown = verdicts.into_iter().map(|verdict| attempt.policy.filter(verdict));
+                    (Submission::new(&name, shown.collect()), None)
+                }
+                Err(error) => (Submission::unjudged(&name, steps, &error), Some(error)),
+            };
+            let submission =
+                Submission { seed: Some(state.record.seed.clone()), ..submission.timed(started.elapsed()) };
+            let overview = Overview::new(&state, &lab, &attempt.policy);
+            Ok(Checked { report: Report::new(&lab, vec![submission]), overview, error })
+        })
+        .await
+    }
+
+    /// Gives one more hint for the step with this number or id, or else for the current one, if it has one more.
+    pub async fn hint(&self, step: Option<String>) -> Result<Overview> {
+        self.run(Some(Action::Hint), async move |attempt, mut state| {
+            let lab = attempt.lab(&state)?;
+            if let Some(step) = Overview::new(&state, &lab, &attempt.policy).step_or_current(step.as_deref())? {
+                state.take_hint(&lab.steps[step.number - 1])?;
+            }
+            Ok(Overview::new(&state, &lab, &attempt.policy))
+        })
+        .await
+    }
+
+    /// Gives a step's solution, and runs it unless the step passes.
+    pub async fn solve(&self, step: String) -> Result<Solved> {
+        self.run(Some(Action::Solve), async move |attempt, mut state| {
+            let lab = attempt.lab(&state)?;
+            let step = lab.step(&step)?;
+            let outcome = match state.solve(&lab, step).await.map_err(|error| state.with_remedy(error))? {
+                SolveOutcome::Ran { printed, verdict } => {
+                    SolveOutcome::Ran { printed, verdict: attempt.policy.filter(verdict) }
+                }
+                other => other,
+            };
+            Ok(Solved {
+                solution: Solution::new(&lab, step),
+                outcome,
+                overview: Overview::new(&state, &lab, &attempt.policy),
+            })
+        })
+        .await
+    }
+
+    /// Goes back to the start of a step on a new cluster. Also gives the numbers of the earlier steps that then fail.
+    pub async fn reset(&self, step: String) -> Result<(Overview, Vec<usize>)> {
+        self.run(Some(Action::Work), async move |attempt, mut state| {
+            let lab = attempt.lab(&state)?;
+            let step = lab.step(&step)?;
+            // The new cluster is taken through the earlier steps, so one that has not passed is solved on the way.
+            let overview = Overview::new(&state, &lab, &attempt.policy);
+            if overview.current_step().is_some_and(|current| current.number < step.number) {
+                attempt.policy.permit(Action::Solve, Timestamp::now()).map_err(|error| {
+                    error.with_help("a reset can go only to the first step, or to one whose earlier steps have passed")
+                })?;
+            }
+            let failing = state.reset(&lab, step).await?;
+            Ok((Overview::new(&state, &lab, &attempt.policy), failing))
+        })
+        .await
+    }
+
+    /// Stops the cluster, and keeps all that it holds.
+    pub async fn stop(&self) -> Result<()> {
+        self.run(None, async |_, state| {
+            state.cluster.stop().await?;
+            // A full disk is a reason to stop, so it must not make stopping fail.
+            state.emit(EventKind::Stopped).unwrap_or_else(|error| tracing::warn!("{error}"));
+            Ok(())
+        })
+        .await
+    }
+
+    /// Removes the cluster, the progress and the events. The workspace stays.
+    pub async fn delete(&self) -> Result<()> {
+        self.run(None, async |_, state| state.delete().await).await
+    }
+}

@@ -1,0 +1,1 @@
+pub use super::api::wait_until;

@@ -1,0 +1,50 @@
+//! The engine itself: settings, labs, and the operations that are running.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use crate::config::Config;
+use crate::error::Result;
+use crate::event::Observer;
+
+use crate::host::Host;
+use crate::library::Library;
+use crate::operations::Operations;
+use crate::{addon, cluster};
+
+/// Cheap to clone, and for any number of attempts at once. Its futures are `Send`, and need a tokio runtime.
+#[derive(Clone)]
+pub struct Engine {
+    pub(crate) host: Host,
+    pub(crate) library: Arc<Library>,
+    operations: Operations,
+}
+
+impl Engine {
+    pub fn new(config: Config, library: Library) -> Self {
+        Self { host: Host::new(config), library: Arc::new(library), operations: Operations::default() }
+    }
+
+    /// The same engine. What is done through it, or through an attempt that it opens, is told to `observer` alone.
+    pub fn with_observer(&self, observer: Arc<dyn Observer>) -> Self {
+        Self { host: Host { observer, ..self.host.clone() }, ..self.clone() }
+    }
+
+    pub(crate) async fn run<T: Send + 'static>(
+        &self,
+        work: impl AsyncFnOnce(&Self) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let engine = self.clone();
+        self.operations.run(async move || work(&engine).await).await
+    }
+
+    /// Waits until every operation has ended. One whose future was dropped has by then ended its processes.
+    pub async fn idle(&self) {
+        self.operations.idle().await;
+    }
+}
+
+/// What `labrun supervise` does: runs the cluster in `dir` until this process is asked to end.
+pub async fn supervise(config: Config, dir: &Path) -> Result<()> {
+    cluster::supervise(&Host::new(config), dir, addon::start).await
+}

@@ -1,0 +1,137 @@
+//! Grading one submission: finding its files and its seed, and having it replayed.
+
+use std::path::PathBuf;
+use std::time::Instant;
+
+use super::seeds::Seeds;
+use super::submissions::{self, Entry};
+use super::worker::{self, Order};
+use crate::attempt::{MARKER, Marker};
+use crate::check::{CheckVerdict, Status, StepVerdict, Submission};
+use crate::cluster::Backend;
+use crate::error::{Fault, Result};
+use crate::evidence::Workspace;
+use crate::host::Host;
+use crate::lab::{Lab, LabSource};
+use crate::replay::ReplayState;
+use crate::store;
+
+pub(super) struct Grader {
+    pub host: Host,
+    pub source: LabSource,
+    /// The lab under any seed.
+    pub outline: Lab,
+    pub backend: Backend,
+    /// Folders that no learner's script may see.
+    pub secrets: Vec<PathBuf>,
+    /// A submission that is not here is graded with the seed in its own marker.
+    pub seeds: Seeds,
+}
+
+/// Names the marker's seed as the cause of failures, where it is known to be edited or where that would explain them.
+fn blame_seed(steps: &mut [StepVerdict], is_edited: Option<bool>, seed: &str) -> Option<String> {
+    let seed = crate::text::shorten(seed, 80);
+    let has_wrong_value = |step: &&StepVerdict| step.faults().any(|check| check.line.is_some());
+    match is_edited {
+        Some(true) => {
+            let why = format!(
+                "The seed in {MARKER} was edited, to {seed}. The task's numbers and names come from the seed, so this work \
+                 was judged by other ones than it was made with. Put back the seed that `labrun start` wrote."
+            );
+            let failed = steps.iter_mut().filter(|step| step.status == Status::Failed);
+            failed.for_each(|step| step.add_failure(0, "The seed is the attempt's own", &why));
+            Some(format!("The seed in {MARKER} was edited."))
+        }
+        None if steps.iter().filter(has_wrong_value).count() * 3 > steps.len() => Some(format!(
+            "Judged by the seed {seed} in {MARKER}. If that was edited, or is from another attempt, it is why so many values differ."
+        )),
+        _ => None,
+    }
+}
+
+impl Grader {
+    /// A failure of the environment is tried once more, and then reported as such.
+    pub async fn grade(&self, entry: &Entry) -> Submission {
+        let started = Instant::now();
+        let graded = match self.attempt(entry).await {
+            Ok((submission, false)) => Ok(submission),
+            Err(error) if error.fault != Fault::Environment => Err(error),
+            first => {
+                tracing::info!(submission = entry.name, error = ?first.err().map(|error| error.message), "grading once more");
+                self.attempt(entry).await.map(|(submission, _)| submission)
+            }
+        };
+        let submission = graded.unwrap_or_else(|error| Submission::unjudged(&entry.name, &self.outline.steps, &error));
+        submission.timed(started.elapsed())
+    }
+
+    /// The verdict, and whether a passing fault of the environment could be behind it.
+    async fn attempt(&self, entry: &Entry) -> Result<(Submission, bool)> {
+        let workspace = match submissions::open(&entry.path, &self.outline)? {
+            Ok(workspace) => workspace,
+            Err(why) => return Ok((self.refuse(entry, &why), false)),
+        };
+        let fixed = self.seeds.get(&entry.name);
+        // The work may have been moved into a folder of the workspace.
+        let top = Workspace::open(&entry.path)?;
+        let has_marker = |folder: &&Workspace| folder.root().join(MARKER).exists();
+        let marker = match self.marker([&workspace, &top].into_iter().find(has_marker).unwrap_or(&workspace))? {
+            Err(why) if self.outline.is_seeded() && fixed.is_none() => {
+                let advice =
+                    "It holds the seed of your numbers, so hand it in with the other files; `labrun start` wrote it.";
+                return Ok((self.refuse(entry, &format!("{why} {advice}")), false));
+            }
+            marker => marker.ok(),
+        };
+        let version = self.outline.version;
+        let stale = marker.iter().filter(|marker| marker.version != version);
+        let mut notes: Vec<String> = stale
+            .map(|marker| {
+                format!("Made with version {} of the lab, and graded with version {version}.", marker.version)
+            })
+            .collect();
+        let is_edited = marker.as_ref().map(Marker::is_edited).filter(|_| fixed.is_none() && self.outline.is_seeded());
+        let claimed = marker.map(|marker| marker.seed);
+        if let Some((claimed, fixed)) = claimed.as_ref().zip(fixed).filter(|(claimed, fixed)| claimed != fixed) {
+            let claimed = crate::text::shorten(claimed, 80);
+            notes.push(format!("Made with the seed {claimed}, and graded with the seed {fixed} that was given out."));
+        }
+        let seed = fixed.cloned().or(claimed);
+        let order = Order {
+            config: (*self.host.config).clone(),
+            lab: self.source.clone(),
+            seed: seed.clone().unwrap_or_default(),
+            backend: self.backend,
+            workspace: workspace.root().into(),
+            secrets: self.secrets.iter().map(Into::into).collect(),
+            state: ReplayState::default(),
+        };
+        let (ReplayState { verdicts: mut steps, doubtful, .. }, uids) = worker::replay(order).await?;
+        if let Some((is_edited, seed)) = is_edited.zip(seed.as_deref()) {
+            notes.extend(blame_seed(&mut steps, is_edited, seed));
+        }
+        let folder = submissions::folder(&workspace, &self.host.config.current_dir);
+        Ok((Submission { seed, uids, folder, notes, ..Submission::new(&entry.name, steps) }, doubtful))
+    }
+
+    /// The submission's marker, or why it has none that is of use.
+    fn marker(&self, workspace: &Workspace) -> Result<Result<Marker, String>> {
+        let id = &self.outline.id;
+        Ok(workspace.read(MARKER)?.map_err(|missing| missing.message).and_then(|text| {
+            let marker: Marker =
+                store::parse(text.as_bytes()).map_err(|why| format!("{MARKER} cannot be read: {why}."))?;
+            if marker.lab == *id {
+                Ok(marker)
+            } else {
+                Err(format!("{MARKER} is from the lab {}, not {id}.", marker.lab))
+            }
+        }))
+    }
+
+    /// Fails every step for one reason.
+    fn refuse(&self, entry: &Entry, why: &str) -> Submission {
+        let failed =
+            |step| StepVerdict::new(step, vec![CheckVerdict::new("The submission can be graded", Status::Failed, why)]);
+        Submission::new(&entry.name, self.outline.steps.iter().map(failed).collect())
+    }
+}

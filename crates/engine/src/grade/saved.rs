@@ -1,0 +1,93 @@
+//! Verdicts that are saved as they are reached, so that a run that is cut short can be carried on.
+
+use std::fs::{self, File};
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+use super::grader::Grader;
+use super::submissions::{self, Entry};
+use crate::check::Submission;
+use crate::evidence::MAX_FILE;
+use crate::host::Host;
+use crate::{lab, store};
+
+pub fn saved_verdicts_dir(host: &Host) -> PathBuf {
+    host.config.state_dir.join("verdicts")
+}
+
+/// A file for each submission of one lab. Without them grading still works, so no failure here is an error.
+pub(super) struct SavedVerdicts {
+    dir: PathBuf,
+    lab_id: String,
+    /// Of all that a verdict depends on, besides the submission.
+    run_digest: String,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Record {
+    digest: String,
+    verdict: Submission,
+}
+
+impl SavedVerdicts {
+    pub fn new(Grader { host, source, outline, backend, .. }: &Grader) -> Self {
+        let config = &host.config;
+        // The program holds the built-in checks and the judging itself, and builds can share a version number.
+        let program = config.labrun.metadata().ok().map(|found| (found.len(), found.modified().ok()));
+        let settings =
+            (program, backend, &config.programs_dir, &config.kind.node_image, config.limits, &config.current_dir);
+        let run_digest = lab::digest([source.digest().as_str(), &format!("{settings:?}")]);
+        Self { dir: saved_verdicts_dir(host), lab_id: outline.id.clone(), run_digest }
+    }
+
+    fn path(&self, entry: &Entry) -> PathBuf {
+        self.dir.join(lab::digest([self.lab_id.as_str(), &format!("{:?}", entry.path)]) + ".json")
+    }
+
+    /// Changes whenever the verdict on `entry` could.
+    pub fn digest(&self, grader: &Grader, entry: &Entry) -> String {
+        let mut digest = Sha256::new();
+        let mut add = |bytes: &[u8]| {
+            digest.update((bytes.len() as u64).to_be_bytes());
+            digest.update(bytes);
+        };
+        let root = entry.path.canonicalize().unwrap_or_default();
+        add(format!("{:?}", (&self.run_digest, &entry.name, &root, grader.seeds.get(&entry.name))).as_bytes());
+        let mut paths: Vec<PathBuf> =
+            submissions::contents(&root).iter().map(|found| found.path().to_owned()).collect();
+        paths.sort();
+        for path in paths {
+            let content = content(&root, &path);
+            add(format!("{:?}", (&path, fs::read_link(&path).ok(), path.is_dir(), content.is_some())).as_bytes());
+            add(&content.unwrap_or_default());
+        }
+        hex::encode(digest.finalize())
+    }
+
+    pub fn load(&self, entry: &Entry, digest: &str) -> Option<Submission> {
+        let record: Record = store::load(&self.path(entry)).ok()??;
+        (record.digest == digest).then_some(record.verdict)
+    }
+
+    pub fn save(&self, entry: &Entry, digest: String, verdict: &Submission) {
+        let record = Record { digest, verdict: verdict.clone() };
+        if let Err(error) = store::private_dir(&self.dir).and_then(|()| store::save(&self.path(entry), &record)) {
+            tracing::info!("if this run is cut short, {} must be graded again: {error}", entry.name);
+        }
+    }
+
+    pub fn forget(&self, entry: &Entry) {
+        let _ = fs::remove_file(self.path(entry));
+    }
+}
+
+/// As much of a file as grading reads.
+fn content(root: &Path, path: &Path) -> Option<Vec<u8>> {
+    let real = path.canonicalize().ok().filter(|real| real.starts_with(root) && real.is_file())?;
+    let mut bytes = Vec::new();
+    File::open(real).ok()?.take(MAX_FILE + 1).read_to_end(&mut bytes).ok()?;
+    Some(bytes)
+}

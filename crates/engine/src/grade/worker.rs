@@ -1,0 +1,172 @@
+//! Replaying one submission in a process of its own, `labrun replay`, so that it can cost no other anything.
+//!
+//! The process watches its own memory and CPU time. Past a limit it gives up, and another carries on from the next step.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System};
+
+use super::replay::{Replay, Stage};
+use super::submissions;
+use crate::check::{CheckVerdict, Status, StepVerdict};
+use crate::cluster::Backend;
+use crate::config::{Config, Limits};
+use crate::error::{Context, Error, Result};
+use crate::evidence::Workspace;
+use crate::host::Host;
+use crate::lab::{DEFAULT_LANGUAGE, Lab, LabSource};
+use crate::operations::Operations;
+use crate::process::{Child, Lifetime};
+use crate::replay::ReplayState;
+use crate::text;
+
+const POLL_PERIOD: Duration = Duration::from_millis(40);
+
+/// What the process reads from its standard input.
+#[derive(Serialize, Deserialize)]
+pub struct Order {
+    pub(super) config: Config,
+    pub(super) lab: LabSource,
+    pub(super) seed: String,
+    pub(super) backend: Backend,
+    /// Not a `PathBuf`, which JSON can hold only if it is UTF-8.
+    pub(super) workspace: OsString,
+    pub(super) secrets: Vec<OsString>,
+    pub(super) state: ReplayState,
+}
+
+/// What the process writes to its standard output.
+#[derive(Serialize, Deserialize)]
+pub enum Reply {
+    Finished {
+        state: ReplayState,
+        uids: Vec<String>,
+    },
+    /// A step has failed for passing a limit, and the later ones are still to be judged.
+    GaveUp(ReplayState),
+    Failed(Error),
+}
+
+/// Also gives the uids in the submission's files.
+pub(super) async fn replay(mut order: Order) -> Result<(ReplayState, Vec<String>)> {
+    let what = "replay the submission";
+    loop {
+        let input = serde_json::to_vec(&order).context(what)?;
+        let command = duct::cmd!(&order.config.labrun, "replay").stdin_bytes(input).stdout_capture().stderr_capture();
+        let worker = Child::spawn(&command, Lifetime::Asked).context(what)?;
+        if order.backend == Backend::Kind {
+            worker.allow_slow_end();
+        }
+        let output = worker.wait().await.context(what)?;
+        let said = String::from_utf8_lossy(&output.stderr);
+        said.lines().for_each(|line| tracing::debug!("{line}"));
+        match serde_json::from_slice(&output.stdout) {
+            Ok(Reply::Finished { state, uids }) => return Ok((state, uids)),
+            Ok(Reply::GaveUp(state)) => order.state = state,
+            Ok(Reply::Failed(error)) => return Err(error),
+            Err(_) => {
+                return Err(Error::environment(format!("cannot {what} ({}): {}", output.status, text::tail(&said, 4))));
+            }
+        }
+    }
+}
+
+/// What the replay has last said of itself.
+#[derive(Default)]
+struct Checkpoint {
+    /// Set while a step is being judged with the learner's files, to the state before that step.
+    judging: Option<ReplayState>,
+    /// Whether it has said anything since this was last cleared.
+    is_fresh: bool,
+}
+
+/// What `labrun replay` runs.
+#[derive(Default)]
+pub struct Worker(Operations);
+
+impl Worker {
+    /// The replay may still be computing when this returns, so the caller must then end the process.
+    pub async fn work(&self, order: Order) -> Reply {
+        replay_within_limits(&self.0, order).await.unwrap_or_else(Reply::Failed)
+    }
+
+    /// Waits until a replay that was cancelled has ended its processes.
+    pub async fn idle(&self) {
+        self.0.idle().await;
+    }
+}
+
+async fn replay_within_limits(operations: &Operations, order: Order) -> Result<Reply> {
+    let lab = Arc::new(Lab::load(&order.lab, &order.seed, DEFAULT_LANGUAGE)?);
+    let checkpoint = Arc::new(Mutex::new(Checkpoint::default()));
+    let limits = order.config.limits;
+    let replay = {
+        let lab = Arc::clone(&lab);
+        let checkpoint = Arc::clone(&checkpoint);
+        operations.run(async move || finish(order, &lab, &checkpoint).await)
+    };
+    let excess = tokio::select! { reply = replay => return reply, excess = excess(limits, &checkpoint) => excess? };
+    let Some(mut state) = checkpoint.lock().unwrap_or_else(PoisonError::into_inner).judging.take() else {
+        return Err(Error::lab(format!("even with the lab's own files, judging took {excess}")));
+    };
+    let why = format!(
+        "Judging this step took {excess}, which is the limit. Make its files smaller, and hand in only what the task asks for."
+    );
+    let failed = CheckVerdict::new("The step can be judged within the limits", Status::Failed, why);
+    state.fail_oversized(StepVerdict::new(&lab.steps[state.next_step() - 1], vec![failed]));
+    Ok(Reply::GaveUp(state))
+}
+
+async fn finish(order: Order, lab: &Lab, checkpoint: &Mutex<Checkpoint>) -> Result<Reply> {
+    let workspace = Workspace::open(Path::new(&order.workspace))?;
+    let secrets: Vec<PathBuf> = order.secrets.into_iter().map(Into::into).collect();
+    let on_stage = |stage: Stage| {
+        let mut checkpoint = checkpoint.lock().unwrap_or_else(PoisonError::into_inner);
+        checkpoint.is_fresh = true;
+        match stage {
+            Stage::Preparing => checkpoint.judging = None,
+            Stage::Judging(state) => checkpoint.judging = Some(state.clone()),
+            Stage::Waiting => {}
+        }
+    };
+    let host = Host::new(order.config);
+    let replay = Replay {
+        host: &host,
+        lab,
+        backend: order.backend,
+        workspace: &workspace,
+        secrets: &secrets,
+        on_stage: &on_stage,
+    };
+    let state = replay.finish(order.state).await?;
+    Ok(Reply::Finished { state, uids: submissions::uids(&workspace, lab) })
+}
+
+/// Ends once this process has passed a limit, with words that follow "took".
+async fn excess(limits: Limits, checkpoint: &Mutex<Checkpoint>) -> Result<String> {
+    let mut system = System::new().context("measure labrun's own memory")?;
+    let own = Pid::from_u32(std::process::id());
+    let wanted = ProcessRefreshKind::nothing().with_memory().with_cpu().without_tasks();
+    let mut cpu_at_checkpoint = Duration::ZERO;
+    loop {
+        tokio::time::sleep(POLL_PERIOD).await;
+        system.refresh_processes_specifics(ProcessesToUpdate::Some(&[own]), false, wanted);
+        let Some(process) = system.process(own) else {
+            return Err(Error::environment("cannot measure labrun's own memory"));
+        };
+        let cpu = Duration::from_millis(process.accumulated_cpu_time());
+        if std::mem::take(&mut checkpoint.lock().unwrap_or_else(PoisonError::into_inner).is_fresh) {
+            cpu_at_checkpoint = cpu;
+        }
+        if process.memory() > limits.memory {
+            return Ok(format!("more than {} MiB of memory", limits.memory >> 20));
+        }
+        if cpu.saturating_sub(cpu_at_checkpoint) > limits.cpu_time {
+            return Ok(format!("more than {} s of CPU time", limits.cpu_time.as_secs()));
+        }
+    }
+}

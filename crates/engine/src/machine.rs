@@ -1,0 +1,27 @@
+//! How much this machine has room for.
+
+use crate::cluster::Backend;
+use crate::lab::Lab;
+
+/// What one submission needs at its peak, with room for its script.
+const MEMORY_PER_JOB: u64 = 700 << 20;
+/// What the scheduler and Argo CD's servers add to that.
+const MEMORY_FOR_ADD_ONS: u64 = 400 << 20;
+
+/// The bytes that are free on this machine, or in this container.
+pub fn free_memory() -> Option<u64> {
+    let mut system = sysinfo::System::new().ok()?;
+    system.refresh_memory();
+    let contained = system.cgroup_limits().map(|limits| limits.total_memory.saturating_sub(limits.rss));
+    Some(contained.unwrap_or(u64::MAX).min(system.available_memory()))
+}
+
+/// As many jobs as the cores and memory allow. A job waits for part of its time, so one more than the cores keeps them busy.
+pub fn default_jobs(backend: Backend, lab: &Lab) -> usize {
+    let Some(memory) = free_memory() else { return 1 };
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    // A kind node keeps two cores busy while it starts.
+    let jobs = if backend == Backend::Kind { cores / 2 } else { cores + cores / 2 };
+    let each = MEMORY_PER_JOB + if lab.needs.is_empty() { 0 } else { MEMORY_FOR_ADD_ONS };
+    jobs.min(usize::try_from(memory / each).unwrap_or(usize::MAX)).max(1)
+}

@@ -1,0 +1,46 @@
+//! Fetching the programs ahead of time, and trying them.
+
+use std::path::PathBuf;
+
+use crate::addon;
+use crate::cluster::{Backend, Cluster, Plan, kind};
+use crate::engine::Engine;
+use crate::error::Result;
+use crate::lab::{DEFAULT_LANGUAGE, Lab};
+
+#[derive(Clone, Debug, Default)]
+pub struct SetupOptions {
+    /// A lab whose add-ons' programs are fetched too.
+    pub lab: Option<String>,
+    pub backend: Option<Backend>,
+    /// Whether to pull kind's images, which takes a running container engine.
+    pub images: bool,
+    /// A folder that gets a copy of the programs, to serve as [`crate::Config::programs_dir`].
+    pub copy_to: Option<PathBuf>,
+}
+
+impl Engine {
+    pub async fn setup(&self, options: SetupOptions) -> Result<()> {
+        self.run(async move |Self { host, library, .. }| {
+            let lab = options.lab.map(|name| Lab::load(&library.find(&name)?, "", DEFAULT_LANGUAGE)).transpose()?;
+            let (needs, images) = lab.map(|lab| (lab.needs, lab.images)).unwrap_or_default();
+            let backend = Backend::choose(host, options.backend, &needs)?;
+            for bundle in addon::programs(backend, &needs) {
+                bundle.fetch(host).await?;
+                if let Some(folder) = &options.copy_to {
+                    bundle.copy_to(host, &host.config.current_dir.join(folder))?;
+                }
+            }
+            if backend == Backend::Kind && options.images {
+                kind::pull(host, &images).await?;
+            } else if backend == Backend::Local {
+                // A first boot proves that the programs run here, and leaves in the cache what makes later ones quick.
+                for plan in [Plan { needs, ..Plan::bare() }, Plan { lean: true, ..Plan::bare() }] {
+                    Cluster::temporary(host, plan).await?;
+                }
+            }
+            Ok(())
+        })
+        .await
+    }
+}

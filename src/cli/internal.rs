@@ -1,0 +1,37 @@
+//! The commands that the engine starts for itself. Each reads what it needs from standard input.
+
+use std::io::Write;
+use std::path::Path;
+
+use labrun_engine::grade::Worker;
+use serde::de::DeserializeOwned;
+
+use crate::error::{Context, Exit, Result};
+use crate::terminal::signals::{self, Interruption};
+
+fn input<T: DeserializeOwned>() -> Result<T> {
+    let text = std::io::read_to_string(std::io::stdin()).context("read standard input")?;
+    serde_json::from_str(&text).context("read standard input")
+}
+
+pub async fn supervise(dir: &Path) -> Result<Exit> {
+    labrun_engine::supervise(input()?, dir).await.map(|()| Exit::Passed)
+}
+
+pub async fn replay(interruption: &Interruption) -> Result<Exit> {
+    let worker = Worker::default();
+    let reply = tokio::select! {
+        biased;
+        () = interruption.arrived() => None,
+        reply = worker.work(input()?) => Some(reply),
+    };
+    let Some(reply) = reply else {
+        worker.idle().await;
+        return Ok(Exit::Interrupted);
+    };
+    let json = serde_json::to_vec(&reply).context("report the outcome")?;
+    let mut out = std::io::stdout();
+    out.write_all(&json).and_then(|()| out.flush()).context("report the outcome")?;
+    // A replay that passed a limit is still computing.
+    signals::exit_now(Exit::Passed)
+}
