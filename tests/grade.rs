@@ -3,14 +3,16 @@
 
 mod common;
 
+use std::ffi::CString;
 use std::fs;
 use std::net::TcpListener;
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::os::unix::net::UnixListener;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
 use common::{Ran, User, copy_dir, edit, eventually, project, signal, steps_with};
+use nix::libc;
 use nix::sys::signal::Signal;
 use serde_json::Value;
 
@@ -80,6 +82,28 @@ fn odd_submissions_get_their_own_verdicts() {
     assert_fails(&graded[5], &[1], "There is no Secret");
 }
 
+/// `must_fail REFUSAL COMMAND...` spoils the greeting unless the command fails, and says REFUSAL.
+const MUST_FAIL: &str = r#"
+    must_fail() {
+        local refusal=$1 said
+        shift
+        if said=$("$@" 2>&1); then echo " but it could: $*"
+        elif [[ $said != *"$refusal"* ]]; then echo " but $* failed with: $said"
+        fi
+    }
+"#;
+
+#[test]
+fn must_fail_takes_only_the_refusal_that_it_names() {
+    let objection = |command: &str| {
+        let script = format!("{MUST_FAIL} must_fail refused {command}");
+        String::from_utf8(Command::new("bash").args(["-c", &script]).output().unwrap().stdout).unwrap()
+    };
+    assert_eq!(objection("sh -c 'echo refused >&2; exit 1'"), "");
+    assert!(objection("echo refused").contains("but it could"));
+    assert!(objection("no-such-program").contains("failed with"));
+}
+
 #[test]
 fn a_script_reaches_nothing_but_its_copy_and_its_api_server() {
     let user = User::new();
@@ -90,22 +114,22 @@ fn a_script_reaches_nothing_but_its_copy_and_its_api_server() {
     let root = user.path("").to_str().unwrap().trim_start_matches('/').to_owned();
     let probes = format!(
         r#"
+        {MUST_FAIL}
         root=$(printf '\57')'{root}'
-        must_fail() {{ if ("$@") >/dev/null 2>&1; then echo " but it could: $*"; fi; }}
         connect() {{ exec 3<>"/dev/$1/127.0.0.1/{port}"; }}
         [ -e "$root"home/secret ] || echo " but the paths are wrong"
-        must_fail cat "$root"home/secret
-        must_fail ls "$root"other
-        must_fail cp greet.sh "$root"other/planted
-        must_fail cat "$(printf '\57')"'{lab}'
-        must_fail head -c1 "$(printf '\57')"'{binary}'
-        must_fail cat /proc/$PPID/environ
-        must_fail printenv GRADER_TOKEN
-        must_fail connect tcp
-        must_fail connect udp
-        must_fail perl -MSocket -e 'socket(S, AF_UNIX, SOCK_STREAM, 0) && connect(S, pack_sockaddr_un($ARGV[0])) or die' "$root"socket
-        must_fail kubectl delete configmap words
-        must_fail kubectl get secrets
+        must_fail 'Permission denied' cat "$root"home/secret
+        must_fail 'Permission denied' ls "$root"other
+        must_fail 'Permission denied' cp greet.sh "$root"other/planted
+        must_fail 'Permission denied' cat "$(printf '\57')"'{lab}'
+        must_fail 'Permission denied' head -c1 "$(printf '\57')"'{binary}'
+        must_fail 'Permission denied' cat /proc/$PPID/environ
+        must_fail 'GRADER_TOKEN: unbound variable' bash -uc 'echo $GRADER_TOKEN'
+        must_fail 'Permission denied' connect tcp
+        must_fail 'Operation not permitted' connect udp
+        must_fail 'Operation not permitted' perl -MSocket -e 'socket(S, AF_UNIX, SOCK_STREAM, 0) && connect(S, pack_sockaddr_un($ARGV[0])) or die $!' "$root"socket
+        must_fail 'cannot delete resource "configmaps"' kubectl delete configmap words
+        must_fail 'cannot list resource "secrets"' kubectl get secrets
         chmod 0 "$root"home/secret
         scratch=$(mktemp) && echo fine >"$scratch" && echo fine >/tmp/fixed-name && jq -n 1 >/dev/null || echo " but it lacks its tools"
         "#,
@@ -117,6 +141,67 @@ fn a_script_reaches_nothing_but_its_copy_and_its_api_server() {
     submissions(grade(&user, &["prober"]).env("GRADER_TOKEN", "secret"), 0);
     assert_ne!(secret.metadata().unwrap().permissions().mode() & 0o777, 0);
     assert!(!other.join("planted").exists());
+}
+
+#[test]
+fn a_script_changes_no_metadata_of_a_file() {
+    const SYS_REMOVEXATTRAT: i64 = 466;
+    const SYS_FILE_SETATTR: i64 = 469;
+    const FS_IOC_FSSETXATTR: u32 = 0x401c_5820;
+    const FS_NODUMP_FL: u32 = 0x40;
+    const X32: i64 = 0x4000_0000;
+
+    let user = User::new();
+    let file = user.write("home/marked", "");
+    let path = CString::new(file.to_str().unwrap()).unwrap();
+    // SAFETY: both names end in a zero, and the value is as long as is said.
+    assert_eq!(unsafe { libc::setxattr(path.as_ptr(), c"user.mark".as_ptr(), c"1".as_ptr().cast(), 1, 0) }, 0);
+    // Any change to a file's metadata moves its ctime.
+    let changed = || file.metadata().map(|found| (found.ctime(), found.ctime_nsec())).unwrap();
+    let before = changed();
+
+    let here = libc::AT_FDCWD;
+    // These seem to succeed. The script's own file has no such attribute, so a real removal would fail.
+    let ignored = [
+        #[cfg(target_arch = "x86_64")]
+        format!("syscall({}, {here}, $file, 0)", libc::SYS_futimesat),
+        format!("syscall({}, $file, $mark)", libc::SYS_removexattr),
+        format!("syscall({}, $file, $mark)", libc::SYS_lremovexattr),
+        format!("syscall({}, fileno(STDIN), $mark)", libc::SYS_fremovexattr),
+        format!("syscall({SYS_REMOVEXATTRAT}, {here}, $file, 0, $mark)"),
+    ];
+    let refused = [
+        format!("syscall({}, {here}, $file, 0)", X32 + libc::SYS_fchmodat),
+        format!("syscall({SYS_FILE_SETATTR}, {here}, $file, $zeros, 24, 0)"),
+        format!("syscall({}, fileno(STDIN), {FS_IOC_FSSETXATTR}, $zeros)", libc::SYS_ioctl),
+        format!("syscall({}, fileno(STDIN), {}, $more_flags)", libc::SYS_ioctl, libc::FS_IOC_SETFLAGS),
+    ];
+    let ignored = ignored.map(|call| format!("call '{call}' 2>&1")).join("\n");
+    let refused = refused.map(|call| format!("must_fail 'Operation not permitted' call '{call}'")).join("\n");
+    let probes = format!(
+        r#"
+        {MUST_FAIL}
+        file=$(printf '\57')'{file}'
+        own=$(mktemp)
+        flags() {{ perl -e 'ioctl(STDIN, {get_flags}, $flags = pack("q", 0)); print unpack("q", $flags)' <"$own"; }}
+        before=$(flags)
+        call() {{
+            perl -e '($file, $flags) = @ARGV; $mark = "user.mark"; $zeros = "\0" x 28;
+                $more_flags = pack("q", $flags | {FS_NODUMP_FL});'"$1"' == 0 or die $!' "$file" "$before" <"$own"
+        }}
+        [ -e "$file" ] || echo " but the path is wrong"
+        {ignored}
+        {refused}
+        [ "$(flags)" = "$before" ] || echo " but its flags changed"
+        "#,
+        file = file.to_str().unwrap().trim_start_matches('/'),
+        get_flags = libc::FS_IOC_GETFLAGS,
+    );
+    submit(&user, "prober", &probes);
+    submissions(&mut grade(&user, &["prober"]), 0);
+    assert_eq!(changed(), before);
+    // SAFETY: both names end in a zero, and with a size of 0 nothing is written.
+    assert_eq!(unsafe { libc::getxattr(path.as_ptr(), c"user.mark".as_ptr(), std::ptr::null_mut(), 0) }, 1);
 }
 
 #[test]

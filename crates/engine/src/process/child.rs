@@ -2,12 +2,14 @@
 
 use std::io;
 use std::os::unix::process::CommandExt;
-use std::process::Output;
+use std::process::{Command, Output};
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError, mpsc};
 use std::time::{Duration, Instant};
 
 use nix::sys::signal::{Signal, killpg};
 use nix::unistd::Pid;
+
+use super::platform::{Host, Platform};
 
 /// How long a process that was asked to end may take before it is killed.
 const GRACE: Duration = Duration::from_secs(10);
@@ -63,8 +65,7 @@ impl Child {
     /// Starts a single command. A status other than 0 is not an error.
     pub fn spawn(command: &duct::Expression, lifetime: Lifetime) -> io::Result<Self> {
         let command = command.unchecked().before_spawn(move |command| {
-            // SAFETY: `prepare` only makes system calls that are safe between fork and exec.
-            unsafe { command.pre_exec(move || prepare(lifetime)) };
+            prepare(command, lifetime);
             Ok(())
         });
         let mut children = children();
@@ -130,18 +131,14 @@ impl Drop for Child {
 }
 
 /// A new session is also a new process group, and out of reach of the terminal's Ctrl-C.
-fn prepare(lifetime: Lifetime) -> io::Result<()> {
-    nix::unistd::setsid()?;
-    let on_parent_death = match lifetime {
-        Lifetime::Killed => Some(Signal::SIGKILL),
-        Lifetime::Asked => Some(Signal::SIGTERM),
-        Lifetime::Detached => None,
-    };
-    #[cfg(target_os = "linux")]
-    nix::sys::prctl::set_pdeathsig(on_parent_death)?;
-    #[cfg(not(target_os = "linux"))]
-    let _ = on_parent_death;
-    Ok(())
+fn prepare(command: &mut Command, lifetime: Lifetime) {
+    // SAFETY: the closure only makes a system call.
+    unsafe { command.pre_exec(|| Ok(nix::unistd::setsid().map(drop)?)) };
+    match lifetime {
+        Lifetime::Killed => Host::signal_on_parent_death(command, Signal::SIGKILL),
+        Lifetime::Asked => Host::signal_on_parent_death(command, Signal::SIGTERM),
+        Lifetime::Detached => {}
+    }
 }
 
 /// Linux sends the parent-death signal when the *thread* that forked ends, so one that never does forks them all.

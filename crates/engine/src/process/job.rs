@@ -6,6 +6,7 @@ use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use nix::sys::resource::{Resource, setrlimit};
 use serde::{Deserialize, Serialize};
 
 use super::{Child, Lifetime};
@@ -15,6 +16,12 @@ pub(super) const MAX_OUTPUT: usize = 1 << 20;
 pub(super) const MAX_MEMORY: u64 = 512 << 20;
 pub(super) const MAX_PROCESSES: usize = 128;
 pub(super) const MAX_DISK: u64 = 128 << 20;
+
+/// Keeps the calling process from writing a core dump, or any one file past [`MAX_DISK`].
+pub(super) fn limit_file_sizes() -> std::io::Result<()> {
+    setrlimit(Resource::RLIMIT_FSIZE, MAX_DISK, MAX_DISK)?;
+    Ok(setrlimit(Resource::RLIMIT_CORE, 0, 0)?)
+}
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Job {

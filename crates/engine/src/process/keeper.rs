@@ -20,6 +20,7 @@ use sysinfo::{ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, System};
 use walkdir::os::unix::MetadataExt;
 
 use super::job::{Job, Limit, MAX_DISK, MAX_MEMORY, MAX_OUTPUT, MAX_PROCESSES, Outcome};
+use super::platform::{Host, Platform};
 use crate::error::{Context, Result};
 
 const POLL_PERIOD: Duration = Duration::from_millis(200);
@@ -47,8 +48,7 @@ pub fn keep() -> Result<()> {
 fn run(job: &Job) -> io::Result<Outcome> {
     // SAFETY: the handler only stores to an atomic.
     unsafe { signal(Signal::SIGTERM, SigHandler::Handler(on_terminate)) }?;
-    #[cfg(target_os = "linux")]
-    nix::sys::prctl::set_child_subreaper(true)?;
+    Host::adopt_orphans()?;
 
     let mut child = command(job)?.spawn()?;
     let group = Pid::from_raw(child.id().cast_signed());
@@ -95,10 +95,9 @@ fn command(job: &Job) -> io::Result<Command> {
     let mut command = Command::new(program);
     command.args(arguments).current_dir(&job.dir).env_clear().envs(&job.env).process_group(0);
     command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
-    #[cfg(target_os = "linux")]
-    if let Some(confinement) = job.confinement.clone() {
-        // SAFETY: this process has one thread, so the forked child may allocate.
-        unsafe { command.pre_exec(move || super::confine::enter(&confinement)) };
+    if let Some(confinement) = &job.confinement {
+        // SAFETY: this process has one thread until the job has started.
+        unsafe { Host::confine_script(&mut command, confinement) };
     }
     Ok(command)
 }
@@ -116,22 +115,13 @@ fn excess(job: &Job) -> Option<Limit> {
     }
     if processes.len() > MAX_PROCESSES {
         Some(Limit::Processes)
-    } else if processes.iter().map(|process| own_memory(process.pid).unwrap_or(process.resident)).sum::<u64>()
-        > MAX_MEMORY
-    {
+    } else if processes.iter().map(|process| process.memory).sum::<u64>() > MAX_MEMORY {
         Some(Limit::Memory)
     } else if confinement.write.iter().map(|folder| disk_use(folder)).sum::<u64>() > MAX_DISK {
         Some(Limit::Disk)
     } else {
         None
     }
-}
-
-/// Resident memory less the pages of the program's own file, which ten kubectls would count ten times.
-fn own_memory(pid: Pid) -> Option<u64> {
-    let status = std::fs::read_to_string(format!("/proc/{pid}/status")).ok()?;
-    let own = status.lines().filter_map(|line| line.strip_prefix("RssAnon:").or(line.strip_prefix("RssShmem:")));
-    Some(own.filter_map(|size| size.trim().trim_end_matches(" kB").parse::<u64>().ok()).sum::<u64>() << 10)
 }
 
 /// Empty files count a block each, so that making millions of them is stopped too.
@@ -142,7 +132,7 @@ fn disk_use(folder: &Path) -> u64 {
 
 struct Descendant {
     pid: Pid,
-    resident: u64,
+    memory: u64,
     busy: bool,
 }
 
@@ -159,9 +149,13 @@ fn descendants() -> Vec<Descendant> {
     let mut pending = vec![std::process::id()];
     while let Some(parent) = pending.pop() {
         for process in children.remove(&parent).unwrap_or_default() {
-            let (pid, busy) = (process.pid().as_u32(), process.status() == ProcessStatus::Run);
+            let pid = process.pid().as_u32();
             pending.push(pid);
-            found.push(Descendant { pid: Pid::from_raw(pid.cast_signed()), resident: process.memory(), busy });
+            found.push(Descendant {
+                pid: Pid::from_raw(pid.cast_signed()),
+                memory: Host::memory_use(process),
+                busy: process.status() == ProcessStatus::Run,
+            });
         }
     }
     found

@@ -1,0 +1,46 @@
+//! What differs between operating systems. Each has one implementation of [`Platform`].
+
+#[cfg(target_os = "linux")]
+mod linux;
+// It uses only portable calls, so that tests on Linux compile and run it too.
+#[cfg(any(target_os = "macos", test))]
+mod macos;
+
+use std::io;
+use std::process::Command;
+
+#[cfg(target_os = "linux")]
+pub(super) use linux::Linux as Host;
+#[cfg(target_os = "macos")]
+pub(super) use macos::MacOs as Host;
+use nix::sys::signal::Signal;
+
+use super::{Confinement, ServerSandbox};
+
+#[cfg(not(any(target_os = "linux", target_os = "macos")))]
+compile_error!("labrun runs only on Linux and macOS. On Windows, build it in WSL.");
+
+/// A platform that lacks one of these does the nearest thing and warns of the rest, or fails.
+pub(super) trait Platform {
+    /// Why scripts cannot be confined on this machine, if they cannot.
+    fn confinement_gap() -> Option<String>;
+
+    /// Has the process of `command` get `signal` when the thread that starts it ends.
+    fn signal_on_parent_death(command: &mut Command, signal: Signal);
+
+    /// Makes this process the parent of whatever its descendants orphan.
+    fn adopt_orphans() -> io::Result<()>;
+
+    /// Confines `command` and all that it will start.
+    ///
+    /// # Safety
+    ///
+    /// This process must have one thread when it starts `command`, because the forked child may allocate.
+    unsafe fn confine_script(command: &mut Command, confinement: &Confinement);
+
+    /// Has `command` enter `sandbox` before it starts.
+    fn confine_server(command: &mut Command, sandbox: &ServerSandbox) -> io::Result<()>;
+
+    /// The bytes of memory that count against the limit of `process`.
+    fn memory_use(process: &sysinfo::Process) -> u64;
+}
