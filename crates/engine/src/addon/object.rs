@@ -1,5 +1,10 @@
 //! Reading Kubernetes objects that are plain JSON.
 
+use std::collections::BTreeMap;
+
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
+use kube::core::{Selector, SelectorExt};
+use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::expr::quantity;
@@ -93,28 +98,27 @@ pub fn written(resource: &str, amount: i64) -> String {
 
 /// Whether a label selector selects `labels`. A null selector selects nothing, and an empty one everything.
 pub fn selects(selector: &Value, labels: &Value) -> bool {
-    selector.is_object()
-        && has_labels(&selector["matchLabels"], labels)
-        && items(&selector["matchExpressions"]).iter().all(|rule| meets(rule, labels))
+    let selector = LabelSelector::deserialize(selector).ok().and_then(|selector| Selector::try_from(selector).ok());
+    selector.is_some_and(|selector| selector.matches(&label_map(labels)))
 }
 
 pub fn has_labels(wanted: &Value, labels: &Value) -> bool {
-    wanted.as_object().into_iter().flatten().all(|(key, value)| labels[key] == *value)
+    Selector::from_iter(label_map(wanted)).matches(&label_map(labels))
 }
 
-/// Whether `labels` meet one requirement of a label selector or a node selector.
+/// Whether `labels` meet one requirement of a node selector, which can also compare numbers.
 pub fn meets(rule: &Value, labels: &Value) -> bool {
-    let found = &labels[text(&rule["key"])];
-    let numbers = || text(found).parse::<i64>().ok().zip(text(&rule["values"][0]).parse::<i64>().ok());
+    let number = |value: &Value| text(value).parse::<i64>().ok();
+    let numbers = || number(&labels[text(&rule["key"])]).zip(number(&rule["values"][0]));
     match text(&rule["operator"]) {
-        "In" => items(&rule["values"]).contains(found),
-        "NotIn" => !items(&rule["values"]).contains(found),
-        "Exists" => !found.is_null(),
-        "DoesNotExist" => found.is_null(),
         "Gt" => numbers().is_some_and(|(found, bound)| found > bound),
         "Lt" => numbers().is_some_and(|(found, bound)| found < bound),
-        _ => false,
+        _ => selects(&json!({ "matchExpressions": [rule] }), labels),
     }
+}
+
+fn label_map(labels: &Value) -> BTreeMap<String, String> {
+    BTreeMap::deserialize(labels).unwrap_or_default()
 }
 
 #[cfg(test)]
@@ -159,5 +163,16 @@ mod tests {
         ] {
             assert_eq!(selects(&selector, &labels), selected, "{selector}");
         }
+    }
+
+    #[test]
+    fn node_selectors_also_compare_numbers() {
+        let labels = json!({ "cores": "8" });
+        for (operator, met) in [("Gt", true), ("Lt", false), ("In", false), ("NotIn", true), ("Near", false)] {
+            let rule = json!({ "key": "cores", "operator": operator, "values": ["4"] });
+            assert_eq!(meets(&rule, &labels), met, "{operator}");
+        }
+        assert!(has_labels(&Value::Null, &labels));
+        assert!(!has_labels(&labels, &Value::Null));
     }
 }

@@ -1,21 +1,21 @@
 //! Requests to an API server, with objects as plain JSON.
 
-use std::collections::HashMap;
-use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use http::Method;
+use http::{Method, StatusCode};
 use hyper_util::client::legacy::{self, connect::HttpConnector};
 use hyper_util::rt::TokioExecutor;
+use kube::Resource;
+use kube::api::DynamicObject;
 use kube::client::ConfigExt;
 use kube::config::{KubeConfigOptions, Kubeconfig};
+use kube::discovery::Scope;
 use serde_json::{Value, json};
 
-use crate::error::{Context, Error, Result};
-
-const REQUEST_TIMEOUT: Duration = Duration::from_secs(30);
-/// How long the API server may take to act on something that it has accepted.
-const SETTLE_TIMEOUT: Duration = Duration::from_secs(60);
+use super::discovery::Discovery;
+use super::outage::{REQUEST_TIMEOUT, ensure_server_works};
+use super::wait::wait_until;
+use crate::error::{Context, Result};
 
 /// What the API server answered: an object, or the `Status` of a refusal.
 /// Not reaching it at all is an [`Error`] instead.
@@ -58,13 +58,10 @@ impl<'a> Address<'a> {
     }
 }
 
-/// A kind's plural name, and whether its objects live in namespaces.
-type Resource = (String, bool);
-
 #[derive(Clone)]
 pub struct Api {
     client: kube::Client,
-    resources: Arc<Mutex<HashMap<(String, String), Resource>>>,
+    discovery: Discovery,
 }
 
 impl Api {
@@ -85,7 +82,8 @@ impl Api {
             .layer(config.extra_headers_layer().context(what)?)
             .map_err(tower::BoxError::from)
             .service(legacy::Client::builder(TokioExecutor::new()).build(https));
-        Ok(Self { client: kube::Client::new(service, config.default_namespace), resources: Arc::default() })
+        let client = kube::Client::new(service, config.default_namespace);
+        Ok(Self { discovery: Discovery::new(client.clone()), client })
     }
 
     /// The underlying client, for watches and typed requests.
@@ -111,13 +109,9 @@ impl Api {
             return Ok(Ok(value));
         }
         let message = value["message"].as_str().or(value.as_str()).unwrap_or_default().to_owned();
-        // A 500 can be the server's honest answer about an object, unless it is about its own storage.
-        // So can a 429, to an eviction.
-        if matches!(code.as_u16(), 401 | 502..=504)
-            || (code.as_u16() == 429 && !path.ends_with("/eviction"))
-            || (code.as_u16() == 500 && ["etcdserver:", "rpc error:"].iter().any(|sign| message.contains(sign)))
-        {
-            return Err(Error::environment(format!("the API server is not working ({code}): {message}")));
+        let is_refused_eviction = code == StatusCode::TOO_MANY_REQUESTS && path.ends_with("/eviction");
+        if !is_refused_eviction {
+            ensure_server_works(code.as_u16(), &message)?;
         }
         let status = if value.is_object() {
             value
@@ -131,29 +125,15 @@ impl Api {
         self.request(Method::GET, path, None).await
     }
 
-    async fn resource(&self, api_version: &str, kind: &str) -> Result<Option<Resource>> {
-        let known = || self.resources.lock().unwrap_or_else(PoisonError::into_inner);
-        let key = (api_version.to_owned(), kind.to_owned());
-        if !known().contains_key(&key)
-            && let Ok(list) = self.get_path(&group_path(api_version)).await?
-        {
-            for resource in list["resources"].as_array().into_iter().flatten() {
-                if let (Some(name), Some(kind)) = (resource["name"].as_str(), resource["kind"].as_str())
-                    && !name.contains('/')
-                {
-                    known().insert(
-                        (api_version.to_owned(), kind.to_owned()),
-                        (name.to_owned(), resource["namespaced"] == true),
-                    );
-                }
-            }
-        }
-        Ok(known().get(&key).cloned())
+    /// What the server serves.
+    pub fn discovery(&self) -> &Discovery {
+        &self.discovery
     }
 
     /// Whether objects of this kind live in namespaces. A kind that is not served has none.
     pub async fn is_namespaced(&self, address: Address<'_>) -> Result<bool> {
-        Ok(self.resource(address.api_version, address.kind).await?.is_some_and(|(_, namespaced)| namespaced))
+        let kind = self.discovery.kind(address.api_version, address.kind).await?;
+        Ok(kind.is_some_and(|(_, scope)| scope == Scope::Namespaced))
     }
 
     /// Sends a request to `address`. `suffix` is a subresource such as `/scale`, a query, or both.
@@ -164,17 +144,19 @@ impl Api {
         suffix: &str,
         body: Option<(&str, &Value)>,
     ) -> Result<Reply> {
-        let Some((plural, namespaced)) = self.resource(address.api_version, address.kind).await? else {
+        let Some((resource, scope)) = self.discovery.kind(address.api_version, address.kind).await? else {
             return Ok(Err(Refusal::not_found(format!(
                 "the cluster has no kind {} in {}",
                 address.kind, address.api_version
             ))));
         };
-        let scope =
-            address.namespace.filter(|_| namespaced).map(|namespace| format!("/namespaces/{}", escape(namespace)));
-        let name = address.name.map(|name| format!("/{}", escape(name)));
-        let (scope, name) = (scope.unwrap_or_default(), name.unwrap_or_default());
-        self.request(method, &format!("{}{scope}/{plural}{name}{suffix}", group_path(address.api_version)), body).await
+        let namespace = address.namespace.filter(|_| scope == Scope::Namespaced);
+        let name = address.name.map(|name| format!("/{}", escape(name))).unwrap_or_default();
+        let path = format!("{}{name}{suffix}", DynamicObject::url_path(&resource, namespace));
+        if path.parse::<http::Uri>().is_err() {
+            return Ok(Err(Refusal::not_found(format!("no {} can have such a name or namespace", address.kind))));
+        }
+        self.request(method, &path, body).await
     }
 
     pub async fn get(&self, address: Address<'_>) -> Result<Reply> {
@@ -200,11 +182,11 @@ impl Api {
         let mut versions = spec["versions"].as_array().into_iter().flatten();
         let Some(version) = versions.find(|version| version["served"] == true) else { return Ok(()) };
         let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
-        let (api_version, kind) =
-            (format!("{}/{}", text(&spec["group"]), text(&version["name"])), text(&spec["names"]["kind"]));
-        self.forget_kinds();
+        let api_version = format!("{}/{}", text(&spec["group"]), text(&version["name"]));
+        let kind = text(&spec["names"]["kind"]);
+        self.discovery.forget_kinds();
         wait_until(&format!("serve the kind {kind}"), || async {
-            if self.resource(&api_version, &kind).await?.is_some() {
+            if self.discovery.kind(&api_version, &kind).await?.is_some() {
                 return Ok(true);
             }
             let now = self.get(Address::of(crd, "")).await?.unwrap_or_default();
@@ -223,10 +205,6 @@ impl Api {
             Ok(!is_active || self.get_path(&format!("{path}/serviceaccounts/default")).await?.is_ok())
         })
         .await
-    }
-
-    fn forget_kinds(&self) {
-        self.resources.lock().unwrap_or_else(PoisonError::into_inner).clear();
     }
 
     /// Deletes an object and waits until it is gone, lifting any finalizer that holds it for long.
@@ -249,31 +227,9 @@ impl Api {
         })
         .await?;
         if address.kind == "CustomResourceDefinition" {
-            self.forget_kinds();
+            self.discovery.forget_kinds();
         }
         Ok(())
-    }
-}
-
-/// Asks `done` until it says yes. `what` completes "the cluster did not ...".
-pub async fn wait_until<F: Future<Output = Result<bool>>>(what: &str, done: impl Fn() -> F) -> Result<()> {
-    let started = Instant::now();
-    while !done().await? {
-        if started.elapsed() > SETTLE_TIMEOUT {
-            return Err(Error::environment(format!(
-                "the cluster did not {what} within {} s",
-                SETTLE_TIMEOUT.as_secs()
-            )));
-        }
-        tokio::time::sleep((started.elapsed() / 10).clamp(Duration::from_millis(10), Duration::from_millis(50))).await;
-    }
-    Ok(())
-}
-
-fn group_path(api_version: &str) -> String {
-    match api_version.split_once('/') {
-        Some((group, version)) => format!("/apis/{}/{}", escape(group), escape(version)),
-        None => format!("/api/{}", escape(api_version)),
     }
 }
 
@@ -282,4 +238,54 @@ pub fn escape(text: &str) -> String {
     const RESERVED: &percent_encoding::AsciiSet =
         &percent_encoding::NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b':');
     percent_encoding::utf8_percent_encode(text, RESERVED).to_string()
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::{Arc, Mutex};
+
+    use super::*;
+    use crate::error::Fault;
+
+    /// A server of ConfigMaps alone, which answers all else with `code`, and the paths that it was asked for.
+    fn server(code: u16) -> (Api, Arc<Mutex<Vec<String>>>) {
+        let paths = Arc::new(Mutex::new(Vec::new()));
+        let asked = Arc::clone(&paths);
+        let service = tower::service_fn(move |request: http::Request<kube::client::Body>| {
+            asked.lock().unwrap().push(request.uri().to_string());
+            let resource = json!({ "name": "configmaps", "kind": "ConfigMap", "namespaced": true });
+            let (code, body) = match request.uri().path() {
+                "/api/v1" => (200, json!({ "groupVersion": "v1", "resources": [resource] }).to_string()),
+                _ => (code, "no".to_owned()),
+            };
+            std::future::ready(http::Response::builder().status(code).body(kube::client::Body::from(body.into_bytes())))
+        });
+        let client = kube::Client::new(service, "default");
+        (Api { discovery: Discovery::new(client.clone()), client }, paths)
+    }
+
+    const CONFIG_MAP: Address = Address { api_version: "v1", kind: "ConfigMap", namespace: Some("a"), name: Some("b") };
+
+    #[tokio::test]
+    async fn an_odd_address_is_refused_and_stays_within_its_part_of_the_path() {
+        let (api, paths) = server(404);
+        let long = "x".repeat(70_000);
+        for api_version in ["", "/v1", "v1/", "v1?x", "apps/v1/deployments", "../v1", "a b", "é", &long, "apps/v9"] {
+            assert_eq!(api.get(Address { api_version, ..CONFIG_MAP }).await.unwrap().unwrap_err().code, 404);
+        }
+        for odd in ["a/b?c#d%", &long] {
+            let address = Address { namespace: Some(odd), name: Some(odd), ..CONFIG_MAP };
+            assert_eq!(api.get(address).await.unwrap().unwrap_err().code, 404);
+        }
+        let escaped = "/api/v1/namespaces/a%2Fb%3Fc%23d%25/configmaps/a%2Fb%3Fc%23d%25";
+        assert_eq!(*paths.lock().unwrap(), ["/apis/apps/v9", "/api/v1", escaped]);
+    }
+
+    #[tokio::test]
+    async fn a_server_that_does_not_work_is_the_fault_of_the_environment() {
+        let (api, _) = server(503);
+        for api_version in ["v1", "apps/v1"] {
+            assert_eq!(api.get(Address { api_version, ..CONFIG_MAP }).await.unwrap_err().fault, Fault::Environment);
+        }
+    }
 }

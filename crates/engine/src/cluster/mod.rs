@@ -5,12 +5,14 @@
 mod api;
 mod blank_store;
 mod directory;
+mod discovery;
 mod flags;
 mod hpa_nudge;
 mod identity;
 pub mod kind;
 mod lifecycle;
 mod local;
+mod outage;
 pub mod pins;
 mod plan;
 mod programs;

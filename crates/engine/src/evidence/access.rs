@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 
 use http::Method;
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::APIResource;
 use serde_json::{Value, json};
 
 use super::{Fact, LabCluster};
-use crate::cluster::escape;
 use crate::error::{Context, Error, Result};
 use crate::lab::format::AccessSource;
 
@@ -18,7 +18,7 @@ pub(super) async fn gather(lab_cluster: &LabCluster<'_>, source: &AccessSource) 
     let mut served = HashMap::new();
     for request in &source.to {
         if !served.contains_key(&request.group) {
-            served.insert(&request.group, resources(lab_cluster, &request.group).await?);
+            served.insert(&request.group, lab_cluster.api.discovery().preferred_resources(&request.group).await?);
         }
         if let Some(fix) = misspelling(&request.resource, &request.group, &served[&request.group]) {
             return Err(Error::lab(format!("the lab asks about `{}`, which names no resource: {fix}", request.words)));
@@ -44,30 +44,17 @@ pub(super) fn groups_of(user: &str, given: &[String]) -> Vec<String> {
     groups
 }
 
-/// What discovery lists for a group. It is nothing for a group that the learner has yet to add.
-async fn resources(lab_cluster: &LabCluster<'_>, group: &str) -> Result<Vec<Value>> {
-    let path = if group.is_empty() {
-        "/api/v1".to_owned()
-    } else {
-        let found = lab_cluster.api.get_path(&format!("/apis/{}", escape(group))).await?.unwrap_or_default();
-        let Some(version) = found["preferredVersion"]["groupVersion"].as_str() else { return Ok(Vec::new()) };
-        format!("/apis/{version}")
-    };
-    Ok(lab_cluster.api.get_path(&path).await?.unwrap_or_default()["resources"].as_array().cloned().unwrap_or_default())
-}
-
 /// The authorizer refuses any name that it has no rule for, so "cannot" would hold of a misspelt one whatever the learner did.
-fn misspelling(resource: &str, group: &str, served: &[Value]) -> Option<String> {
+fn misspelling(resource: &str, group: &str, served: &[APIResource]) -> Option<String> {
     // The last two exist only to be impersonated.
-    if served.iter().any(|found| found["name"] == resource) || ["*", "users", "groups"].contains(&resource) {
+    if served.iter().any(|found| found.name == resource) || ["*", "users", "groups"].contains(&resource) {
         return None;
     }
-    let is_alias = |found: &&Value| {
-        found["singularName"] == resource
-            || found["shortNames"].as_array().is_some_and(|names| names.iter().any(|name| name == resource))
+    let is_alias = |found: &&APIResource| {
+        found.singular_name == resource || found.short_names.iter().flatten().any(|name| name == resource)
     };
-    match served.iter().find(is_alias).and_then(|found| found["name"].as_str()) {
-        Some(plural) => Some(format!("write `{plural}`")),
+    match served.iter().find(is_alias) {
+        Some(found) => Some(format!("write `{}`", found.name)),
         None => group.is_empty().then(|| "write the plural with its group, as in `deployments.apps`".to_owned()),
     }
 }
@@ -78,7 +65,8 @@ mod tests {
 
     #[test]
     fn a_name_that_no_rule_could_match_is_caught() {
-        let served = [json!({"name": "configmaps", "singularName": "configmap", "shortNames": ["cm"]})];
+        let listed = json!({"name": "configmaps", "singularName": "configmap", "shortNames": ["cm"]});
+        let served = [serde_json::from_value(listed).unwrap()];
         for resource in ["configmap", "cm"] {
             assert_eq!(misspelling(resource, "", &served).as_deref(), Some("write `configmaps`"));
         }

@@ -1,7 +1,5 @@
 //! Finding a history of something that the cluster does not serve, which is empty whatever the learner does.
 
-use serde_json::Value;
-
 use super::Finding;
 use crate::error::Result;
 use crate::evidence::LabCluster;
@@ -31,7 +29,7 @@ pub(super) async fn findings(lab_cluster: &LabCluster<'_>, solved: usize) -> Res
             }
             let served = match &served {
                 Some(served) => served,
-                None => served.insert(resources(lab_cluster).await?),
+                None => served.insert(lab_cluster.api.discovery().resource_names().await?),
             };
             let wanted = if subresource.is_empty() { plural.to_owned() } else { format!("{plural}/{subresource}") };
             let in_group = || served.iter().filter(|(_, own)| group.is_none_or(|group| group == own));
@@ -48,21 +46,4 @@ pub(super) async fn findings(lab_cluster: &LabCluster<'_>, solved: usize) -> Res
         }
     }
     Ok(findings)
-}
-
-/// Each resource and subresource, such as `deployments/scale`, with its group.
-async fn resources(lab_cluster: &LabCluster<'_>) -> Result<Vec<(String, String)>> {
-    let items = |list: &Value| list.as_array().cloned().unwrap_or_default();
-    let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
-    let mut paths = vec![("/api/v1".to_owned(), String::new())];
-    for group in items(&lab_cluster.api.get_path("/apis").await?.unwrap_or_default()["groups"]) {
-        let path = |version: Value| (format!("/apis/{}", text(&version["groupVersion"])), text(&group["name"]));
-        paths.extend(items(&group["versions"]).into_iter().map(path));
-    }
-    let mut served = Vec::new();
-    for (path, group) in paths {
-        let listed = lab_cluster.api.get_path(&path).await?.unwrap_or_default();
-        served.extend(items(&listed["resources"]).iter().map(|resource| (text(&resource["name"]), group.clone())));
-    }
-    Ok(served)
 }

@@ -42,7 +42,7 @@ fn restrict(confinement: &Confinement) -> io::Result<()> {
 
 fn restrict_access(confinement: &Confinement) -> Result<(), RulesetError> {
     let abi = ABI::V6;
-    let hidden: Vec<PathBuf> = confinement.hide.iter().filter_map(|path| path.canonicalize().ok()).collect();
+    let hidden: Vec<PathBuf> = confinement.hide.iter().filter_map(|path| std::fs::canonicalize(path).ok()).collect();
     let system = SYSTEM.split_whitespace().filter_map(|path| Path::new(path).canonicalize().ok());
     let readable = system.flat_map(|path| all_but(path, &hidden)).chain(confinement.read.iter().cloned());
     let writable = confinement.write.iter().cloned().chain(SINKS.map(PathBuf::from));

@@ -57,8 +57,8 @@ mod tests {
 
     #[test]
     fn a_server_reaches_only_what_it_was_given() {
-        let given = store::scratch_dir().unwrap();
-        let other = store::scratch_dir().unwrap();
+        let given = tempfile::tempdir().unwrap();
+        let other = tempfile::tempdir().unwrap();
         let listeners = [(); 2].map(|()| TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).unwrap());
         let [open, closed] = listeners.each_ref().map(|listener| listener.local_addr().unwrap().port());
         for dir in [&given, &other] {
@@ -80,7 +80,7 @@ mod tests {
 
     #[test]
     fn a_server_sets_no_times_or_attributes_and_makes_no_x32_call() {
-        let dir = store::scratch_dir().unwrap();
+        let dir = tempfile::tempdir().unwrap();
         let file = dir.path().join("file");
         store::write(&file, "text").unwrap();
         let modified = || file.metadata().unwrap().modified().unwrap();
