@@ -1,5 +1,7 @@
 //! Fitting text to a terminal, in scripts with and without spaces.
 
+use std::io::IsTerminal;
+
 use anstyle::{AnsiColor, Style};
 use textwrap::core::Word;
 use textwrap::{Options, WordSeparator, WordSplitter, WrapAlgorithm};
@@ -17,7 +19,8 @@ const LONGEST_COMMAND: usize = 60;
 
 /// The columns and rows of the terminal on standard output.
 pub fn terminal_size() -> Option<(usize, usize)> {
-    terminal_size::terminal_size_of(std::io::stdout()).map(|(width, height)| (width.0.into(), height.0.into()))
+    let size = std::io::stdout().is_terminal().then(crossterm::terminal::window_size)?.ok()?;
+    (size.columns > 0 && size.rows > 0).then(|| (size.columns.into(), size.rows.into()))
 }
 
 pub fn width() -> usize {

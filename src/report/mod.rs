@@ -10,6 +10,7 @@ mod gradescope;
 mod html;
 pub mod json;
 mod junit;
+mod keyboard;
 mod layout;
 pub mod markdown;
 pub mod pane;

@@ -1,12 +1,15 @@
 //! The screen of `check --watch`: a step's task, with its checks below.
 
-use std::io::{IsTerminal, Read, Write};
-use std::sync::LazyLock;
+use std::io::{self, IsTerminal, Write};
 
-use nix::sys::termios::{self, LocalFlags, SetArg, SpecialCharacterIndices, Termios};
+use crossterm::cursor::{Hide, MoveTo, Show};
+use crossterm::style::Print;
+use crossterm::terminal::{Clear, ClearType, EnterAlternateScreen, LeaveAlternateScreen};
+use crossterm::{execute, queue};
 use textwrap::core::{Word, display_width};
-use tokio::sync::{Mutex, mpsc};
 
+pub use super::keyboard::Key;
+use super::keyboard::{Input, Keyboard};
 use super::layout::{self, DIM};
 
 /// What there is to show.
@@ -17,50 +20,24 @@ pub struct Frame {
     pub checks: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Key {
-    Quit,
-    Hint,
-    Up,
-    Down,
-    PageUp,
-    PageDown,
-}
-
-/// One reader serves every pane. A read cannot be called off, so one left by an earlier pane would swallow a key.
-static KEYS: LazyLock<Mutex<mpsc::UnboundedReceiver<Key>>> = LazyLock::new(|| {
-    let (sender, keys) = mpsc::unbounded_channel();
-    std::thread::spawn(move || read_keys(&sender));
-    Mutex::new(keys)
-});
-
 /// Takes over a terminal until it is dropped. Anywhere else, it prints what has changed.
 pub struct Pane {
     is_screen: bool,
-    /// How the keyboard was set before.
-    keyboard: Option<Termios>,
+    keyboard: Option<Keyboard>,
     frame: Frame,
     /// How many lines of the task are above the screen.
     scroll: usize,
-    drawn: String,
+    drawn: Vec<String>,
 }
 
 impl Pane {
     pub fn open() -> Self {
-        let is_screen = std::io::stdout().is_terminal() && std::env::var_os("TERM").is_none_or(|term| term != "dumb");
-        let keyboard = termios::tcgetattr(std::io::stdin()).ok().filter(|_| is_screen);
-        if let Some(mut keyboard) = keyboard.clone() {
-            keyboard.local_flags.remove(LocalFlags::ICANON | LocalFlags::ECHO);
-            keyboard.control_chars[SpecialCharacterIndices::VMIN as usize] = 1;
-            // Ctrl-Z would hand the shell a terminal in this state.
-            keyboard.control_chars[SpecialCharacterIndices::VSUSP as usize] = termios::_POSIX_VDISABLE;
-            let _ = termios::tcsetattr(std::io::stdin(), SetArg::TCSANOW, &keyboard);
-            LazyLock::force(&KEYS);
-        }
+        let is_screen = io::stdout().is_terminal() && std::env::var_os("TERM").is_none_or(|term| term != "dumb");
+        let keyboard = is_screen.then(Keyboard::open).flatten();
         if is_screen {
-            control("\x1b[?1049h\x1b[?25l");
+            let _ = execute!(io::stdout(), EnterAlternateScreen, Hide);
         }
-        Self { is_screen, keyboard, frame: Frame::default(), scroll: 0, drawn: String::new() }
+        Self { is_screen, keyboard, frame: Frame::default(), scroll: 0, drawn: Vec::new() }
     }
 
     /// Gives false once nobody reads any more, as after `| head`.
@@ -87,8 +64,13 @@ impl Pane {
     /// Scrolls as the learner asks, until they press a key that is not about scrolling.
     pub async fn key(&mut self) -> Key {
         loop {
-            let key = if self.keyboard.is_some() { KEYS.lock().await.recv().await } else { None };
-            let Some(key) = key else { return std::future::pending().await };
+            let Some(keyboard) = &mut self.keyboard else { return std::future::pending().await };
+            let Input::Key(key) = keyboard.next().await else {
+                // The terminal may have moved the old lines about, even if it is back at the same size.
+                self.drawn.clear();
+                self.draw();
+                continue;
+            };
             let page = layout::terminal_size().map_or(1, |(_, rows)| (rows / 3).max(1));
             self.scroll = match key {
                 Key::Quit | Key::Hint => return key,
@@ -107,10 +89,7 @@ impl Pane {
         if !layout::is_styled() {
             screen.iter_mut().for_each(|line| *line = anstream::adapter::strip_str(line).to_string());
         }
-        // Each line is erased first: after a full one, erasing would take its last character.
-        let screen = format!("\x1b[H\x1b[K{}", screen.join("\r\n\x1b[K"));
-        if screen != self.drawn {
-            control(&screen);
+        if screen != self.drawn && paint(&screen).is_ok() {
             self.drawn = screen;
         }
     }
@@ -118,38 +97,20 @@ impl Pane {
 
 impl Drop for Pane {
     fn drop(&mut self) {
-        if let Some(keyboard) = &self.keyboard {
-            let _ = termios::tcsetattr(std::io::stdin(), SetArg::TCSANOW, keyboard);
-        }
         if self.is_screen {
-            control("\x1b[?25h\x1b[?1049l");
+            let _ = execute!(io::stdout(), Show, LeaveAlternateScreen);
         }
     }
 }
 
-/// Writes past the filter that drops colours, which would drop these codes too.
-fn control(codes: &str) {
-    let mut out = std::io::stdout().lock();
-    let _ = out.write_all(codes.as_bytes()).and_then(|()| out.flush());
-}
-
-fn read_keys(sender: &mpsc::UnboundedSender<Key>) {
-    let mut last = [0; 2];
-    for byte in std::io::stdin().lock().bytes().map_while(Result::ok) {
-        let key = match (last, byte) {
-            ([0x1b, b'[' | b'O'], b'A') | (_, b'k') => Some(Key::Up),
-            ([0x1b, b'[' | b'O'], b'B') | (_, b'j' | b'\n') => Some(Key::Down),
-            ([0x1b, b'['], b'5') | (_, b'b') => Some(Key::PageUp),
-            ([0x1b, b'['], b'6') | (_, b' ') => Some(Key::PageDown),
-            (_, b'h') => Some(Key::Hint),
-            (_, b'q') => Some(Key::Quit),
-            _ => None,
-        };
-        last = [last[1], byte];
-        if key.is_some_and(|key| sender.send(key).is_err()) {
-            return;
-        }
+/// Writes past the filter that drops colours, which would drop the cursor's moves too.
+fn paint(screen: &[String]) -> io::Result<()> {
+    let mut out = io::BufWriter::new(io::stdout().lock());
+    for (row, line) in (0..u16::MAX).zip(screen) {
+        // The line is erased first: after a full one, erasing would take its last character.
+        queue!(out, MoveTo(0, row), Clear(ClearType::UntilNewLine), Print(line))?;
     }
+    out.flush()
 }
 
 /// Exactly `rows` lines. The checks get up to two thirds of them, and the task scrolls in the rest.

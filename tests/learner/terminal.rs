@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use crate::common::{BINARY, Ran, User};
+use crate::common::{BINARY, Ran, User, eventually};
 use crate::{notes, program};
 
 /// A tmux server of the user's own.
@@ -89,6 +89,18 @@ fn the_shell_and_the_watch_work_in_a_terminal() {
     assert!(tmux.shows("quit", "holds no object").contains("\x1b[36mfirst.yaml"));
     tmux.press("quit", &["q"]);
     tmux.shows("quit", "ended with 130\n icanon");
+
+    for (name, redirection) in [("interrupt", ""), ("no-keys", "</dev/null")] {
+        // The trap keeps the shell alive when the terminal itself sends the signal.
+        tmux.open(name, &format!("trap : INT; {BINARY} check --watch {redirection}"));
+        tmux.shows(name, "holds no object");
+        tmux.run(&["resize-window", "-t", name, "-x", "50", "-y", "40"]).expect(0);
+        eventually("the pane fills the resized window", || {
+            tmux.shows(name, "q quit").lines().nth(39).is_some_and(|line| line.contains("q quit"))
+        });
+        tmux.press(name, &["C-c"]);
+        tmux.shows(name, "ended with 130\n icanon");
+    }
 
     tmux.open("watch", &format!("{BINARY} check --watch"));
     assert!(!tmux.shows("watch", "Apply `first.yaml`").contains('\x1b'), "NO_COLOR is set");
