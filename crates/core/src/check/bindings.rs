@@ -1,6 +1,7 @@
 //! A group's variables, evidence and `let`s, bound so that expressions can use them.
 
 use std::collections::HashMap;
+use std::sync::OnceLock;
 
 use serde_json::Value;
 
@@ -14,6 +15,11 @@ use crate::text::{self, Path, Segment, value_at};
 const LOOSELY_TYPED: [&str; 7] =
     ["minAvailable", "maxUnavailable", "maxSurge", "port", "targetPort", "request", "response"];
 
+/// How much of each list, map and text is kept in a sample of the evidence.
+const SAMPLE_ITEMS: usize = 8;
+const SAMPLE_KEYS: usize = 32;
+const SAMPLE_CHARACTERS: usize = 200;
+
 pub struct Bindings<'a> {
     check_scope: &'a CheckScope,
     facts: &'a Facts,
@@ -22,6 +28,15 @@ pub struct Bindings<'a> {
     pub(super) replayed: bool,
     /// The names that have no value, and why.
     unbound: HashMap<&'a str, Failure>,
+    item: Value,
+    /// The same names over a sample of the evidence, once an expression has passed a limit.
+    sample: OnceLock<Sample>,
+}
+
+struct Sample {
+    scope: Scope,
+    /// The `let`s that pass a limit even here.
+    costly: Vec<String>,
 }
 
 /// A place in one of the learner's files.
@@ -69,13 +84,21 @@ impl FilePosition<'_> {
 
 impl<'a> Bindings<'a> {
     pub fn bind(check_scope: &'a CheckScope, facts: &'a Facts, replayed: bool) -> Self {
-        let mut bindings = Self { check_scope, facts, scope: Scope::new(replayed), replayed, unbound: HashMap::new() };
+        let mut bindings = Self {
+            check_scope,
+            facts,
+            scope: Scope::new(replayed),
+            replayed,
+            unbound: HashMap::new(),
+            item: Value::Null,
+            sample: OnceLock::new(),
+        };
         for (name, value) in &check_scope.values {
             bindings.scope.set(name, value);
         }
         for (name, source) in &check_scope.evidence {
             match facts.get(source) {
-                Some(Fact::Found(known)) => bindings.scope.set(name, &known.document.value),
+                Some(Fact::Found(known)) => bindings.scope.set_evidence(name, &known.document.value),
                 Some(Fact::Missing(missing)) => {
                     drop(bindings.unbound.insert(name, Failure::Data(missing.message.clone())))
                 }
@@ -83,9 +106,11 @@ impl<'a> Bindings<'a> {
             }
         }
         for (name, expr) in &check_scope.lets {
-            match bindings.eval(expr) {
-                Ok(value) => bindings.scope.set(name, &value),
-                Err(failure) => drop(bindings.unbound.insert(name, failure)),
+            let defined = bindings
+                .ensure_bound(expr)
+                .and_then(|()| bindings.scope.define(name, expr).map_err(|failure| bindings.blame(expr, failure)));
+            if let Err(failure) = defined {
+                bindings.unbound.insert(name, failure);
             }
         }
         bindings
@@ -93,21 +118,59 @@ impl<'a> Bindings<'a> {
 
     pub(super) fn set_item(&mut self, item: &Value) {
         self.scope.set("item", item);
+        self.item = item.clone();
     }
 
-    /// A failure is [`Failure::Broken`], with the expression's place in the lab, or else [`Failure::Data`].
+    /// A failure is [`Failure::Broken`], with the expression's place in the lab, or else the learner's: [`Failure::Data`],
+    /// or [`Failure::Limit`] with a whole sentence.
     pub fn eval(&self, expr: &Expr) -> Result<Value, Failure> {
-        if let Some(failure) = expr.names().iter().find_map(|name| self.unbound.get(name.as_str())) {
-            return Err(failure.clone());
-        }
-        self.scope.eval(expr).map_err(|failure| match failure {
+        self.ensure_bound(expr)?;
+        self.scope.eval(expr).map_err(|failure| self.blame(expr, failure))
+    }
+
+    fn ensure_bound(&self, expr: &Expr) -> Result<(), Failure> {
+        expr.names().iter().find_map(|name| self.unbound.get(name.as_str())).cloned().map_or(Ok(()), Err)
+    }
+
+    fn blame(&self, expr: &Expr, failure: Failure) -> Failure {
+        match failure {
             Failure::Data(why) => Failure::Data(why),
             // The learner chooses a value's type only in YAML that no server has validated, and in a few fields.
             Failure::Type(why) if self.reads_free_yaml(expr) || self.reads_loose_field(expr) => {
                 Failure::Data(format!("a value has the wrong type ({why})"))
             }
-            Failure::Type(why) | Failure::Broken(why) => broken(expr, &why),
-        })
+            Failure::Limit(why) if self.is_cheap_on_sample(expr) => {
+                Failure::Limit(format!("Your files or the cluster's history hold too much for this check: {why}."))
+            }
+            Failure::Type(why) | Failure::Broken(why) | Failure::Limit(why) => broken(expr, &why),
+        }
+    }
+
+    /// Whether it takes much evidence, which is the learner's doing, for the expression to pass a limit.
+    fn is_cheap_on_sample(&self, expr: &Expr) -> bool {
+        let sample = self.sample.get_or_init(|| self.take_sample());
+        let mut scope = sample.scope.clone();
+        scope.set("item", &sample_of(&self.item));
+        !sample.is_costly(expr, &scope.eval(expr))
+    }
+
+    fn take_sample(&self) -> Sample {
+        let mut sample = Sample { scope: Scope::new(self.replayed), costly: Vec::new() };
+        for (name, value) in &self.check_scope.values {
+            sample.scope.set(name, value);
+        }
+        for (name, source) in &self.check_scope.evidence {
+            if let Some(Fact::Found(known)) = self.facts.get(source) {
+                sample.scope.set_evidence(name, &sample_of(&known.document.value));
+            }
+        }
+        for (name, expr) in &self.check_scope.lets {
+            let defined = sample.scope.define(name, expr);
+            if sample.is_costly(expr, &defined) {
+                sample.costly.push(name.clone());
+            }
+        }
+        sample
     }
 
     fn reads_loose_field(&self, expr: &Expr) -> bool {
@@ -148,6 +211,21 @@ impl<'a> Bindings<'a> {
 
     pub(super) fn fact(&self, source: &Source) -> Option<&'a Fact> {
         self.facts.get(source)
+    }
+}
+
+impl Sample {
+    fn is_costly<T>(&self, expr: &Expr, outcome: &Result<T, Failure>) -> bool {
+        matches!(outcome, Err(Failure::Limit(_))) || expr.names().iter().any(|name| self.costly.contains(name))
+    }
+}
+
+fn sample_of(value: &Value) -> Value {
+    match value {
+        Value::Array(items) => items.iter().take(SAMPLE_ITEMS).map(sample_of).collect(),
+        Value::Object(map) => map.iter().take(SAMPLE_KEYS).map(|(key, value)| (key, sample_of(value))).collect(),
+        Value::String(text) => text.chars().take(SAMPLE_CHARACTERS).collect::<String>().into(),
+        other => other.clone(),
     }
 }
 

@@ -23,6 +23,8 @@ pub(super) struct Shortfall {
     pub complete: bool,
     /// Whether `fact` is of a value that was worked out, which only the check's title can name.
     pub is_nameless: bool,
+    /// Whether the test was given up, so that nothing is known of the learner's mistakes.
+    pub is_unjudged: bool,
     /// Where it is, below the test's first expression.
     pub path: Path,
     pub expected: Option<String>,
@@ -41,7 +43,7 @@ pub(super) fn explain(check: &Check, bindings: &Bindings, shortfall: Shortfall) 
     };
     let mut mistake = None;
     for (when, message) in &check.mistakes {
-        if mistake.is_none() && optional(when)? == Some(Value::Bool(true)) {
+        if mistake.is_none() && !shortfall.is_unjudged && optional(when)? == Some(Value::Bool(true)) {
             mistake = Some(message.clone());
         }
     }
@@ -50,7 +52,7 @@ pub(super) fn explain(check: &Check, bindings: &Bindings, shortfall: Shortfall) 
         details.extend(optional(expr)?.map(|value| Detail { label: label.clone(), text: excerpt(&value) }));
     }
 
-    let Shortfall { fact, fallback, cause, complete, is_nameless, path, expected } = shortfall;
+    let Shortfall { fact, fallback, cause, complete, is_nameless, path, expected, .. } = shortfall;
     let own = check.message.clone().filter(|_| !complete).or(fallback);
     let title = (is_nameless && own.is_none()).then(|| format!("This does not hold: {}.", check.title));
     let sentences = [title, fact, own, mistake].into_iter().flatten();
@@ -68,7 +70,7 @@ pub(super) fn explain(check: &Check, bindings: &Bindings, shortfall: Shortfall) 
     let (line, found) = position.as_ref().and_then(FilePosition::line).unzip();
     let script = check.reads.iter().find(|source| matches!(source, Source::Run(_))).and_then(Source::file);
     Ok(CheckVerdict {
-        waiting: check.wait.is_some(),
+        waiting: check.wait.is_some() && !shortfall.is_unjudged,
         file: position.map(|position| position.file).or(script).map(str::to_owned),
         line,
         found: found.flatten(),

@@ -1,5 +1,7 @@
 //! Running one check's test.
 
+use std::collections::HashSet;
+
 use serde_json::Value;
 
 use super::bindings::{Bindings, FilePosition, broken};
@@ -20,6 +22,9 @@ impl From<Failure> for Stop {
     fn from(failure: Failure) -> Self {
         match failure {
             Failure::Broken(why) => Self::LabFault(why),
+            Failure::Limit(why) => {
+                short(Shortfall { fact: Some(why), complete: true, is_unjudged: true, ..Shortfall::default() })
+            }
             Failure::Data(why) | Failure::Type(why) => {
                 short(Shortfall { cause: Some(why.trim_end_matches('.').to_owned()), ..Shortfall::default() })
             }
@@ -78,7 +83,11 @@ fn test(test: &Test, bindings: &Bindings) -> Result<(), Stop> {
         }
         Test::Is(actual, wanted) => {
             let found = learners_value(actual, bindings).or_else(|stop| {
-                if wanted.is_null() && matches!(stop, Stop::Short(_)) { Ok(Value::Null) } else { Err(stop) }
+                if wanted.is_null() && matches!(&stop, Stop::Short(shortfall) if !shortfall.is_unjudged) {
+                    Ok(Value::Null)
+                } else {
+                    Err(stop)
+                }
             })?;
             if comparison(actual)(&found, wanted) {
                 return Ok(());
@@ -199,7 +208,8 @@ fn required(actual: &Expr, bindings: &Bindings, Mismatch { mut path, found, mut 
 /// Nothing is never a right answer, even where the cluster said nothing.
 fn among(found: &Value, observed: &[Value], matches: fn(&Value, &Value) -> bool) -> Result<(), Stop> {
     let is_nothing = |value: &Value| value.is_null() || value == "" || value.as_array().is_some_and(Vec::is_empty);
-    if observed.iter().any(|value| !is_nothing(value) && matches(found, value)) {
+    let mut tried = HashSet::new();
+    if observed.iter().any(|value| !is_nothing(value) && tried.insert(value) && matches(found, value)) {
         return Ok(());
     }
     let mut distinct: Vec<String> = observed.iter().map(plain).collect();

@@ -1,8 +1,12 @@
 //! Comparing an answer that a person typed with the value that it should name.
 
+use std::cell::LazyCell;
+use std::collections::BTreeSet;
+
 use serde_json::Value;
 
-use super::compare::{alike, pair_up, quantity};
+use super::compare::{AlikeKeys, alike, quantity};
+use super::pairing::{hash, pair_up};
 use crate::text;
 
 /// What kubectl takes before the slash in `deployment/web`, for Kubernetes' own kinds. Plurals are worked out.
@@ -20,12 +24,12 @@ pub fn means(answer: &Value, value: &Value) -> bool {
         {
             true
         }
-        (Value::Array(answers), Value::Array(values)) => pair_up(answers, values, means),
-        // In a quantity, m is a thousandth and M a million. Only the binary units have no such twin.
-        (Value::String(answer), _) if quantity(value).is_some() => {
-            let (answer, upper) = (text::plain(answer), text::plain(answer).to_uppercase());
-            alike(&upper.strip_suffix('I').map_or(answer, |start| format!("{start}i")).into(), value)
+        (Value::Array(answers), Value::Array(values)) => {
+            let all_readings = || answers.iter().chain(values).flat_map(readings).collect::<Vec<_>>();
+            let alike_keys = LazyCell::new(|| AlikeKeys::new(all_readings().iter()));
+            pair_up(answers, values, |item| keys(item, &alike_keys), means)
         }
+        (Value::String(answer), _) if quantity(value).is_some() => alike(&as_quantity(answer).into(), value),
         (Value::String(answer), Value::String(value)) => {
             let (answer, value) = (text::plain(answer), text::plain(value));
             // A path to a field or a file is another path in another case.
@@ -38,6 +42,36 @@ pub fn means(answer: &Value, value: &Value) -> bool {
         }
         _ => false,
     }
+}
+
+/// In a quantity, m is a thousandth and M a million. Only the binary units have no such twin.
+fn as_quantity(answer: &str) -> String {
+    let answer = text::plain(answer);
+    answer.to_uppercase().strip_suffix('I').map_or(answer, |start| format!("{start}i"))
+}
+
+/// Each form in which `means` may compare a value.
+fn readings(value: &Value) -> Vec<Value> {
+    let Value::String(text) = value else { return vec![value.clone()] };
+    let plain = text::plain(text);
+    let mut forms =
+        vec![value.clone(), as_quantity(text).into(), without_comment(&plain).into(), plain.as_str().into()];
+    forms.extend(without_kind(&plain).map(Value::from));
+    if without_comment(text) != text {
+        forms.extend(readings(&without_comment(text).into()));
+    }
+    forms
+}
+
+/// An answer and a value that it means have one of these in common.
+fn keys(value: &Value, alike_keys: &AlikeKeys) -> BTreeSet<u64> {
+    if let Value::Array(items) = value {
+        return [hash(items.len())].into();
+    }
+    // The lower case of a sigma depends on what follows it.
+    let letters = |text: &str| text.to_lowercase().replace('ς', "σ").replace(|it: char| !it.is_alphanumeric(), "");
+    let keys_of = |form: &Value| [Some(alike_keys.of(form)), form.as_str().map(letters).map(hash)];
+    readings(value).iter().flat_map(keys_of).flatten().collect()
 }
 
 /// Only text of one line can end in a comment.

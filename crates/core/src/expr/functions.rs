@@ -1,114 +1,220 @@
 //! The functions that labrun adds to CEL.
 
+use std::collections::{BTreeMap, HashMap};
+use std::rc::Rc;
+
+use cel::ExecutionError;
+use regex::Regex;
 use serde_json::Value;
 
-use super::compare::{alike, mismatch, quantity};
+use super::budget::{Budget, Outcome};
+use super::compare::{alike, includes, quantity};
+use super::evaluator::Evaluator;
 use super::fields::{field_path, last_applied, owners};
-use super::{Failure, means};
-use crate::text;
+use super::means;
+use super::value::{Val, text_size};
+use crate::text::{self, Path};
+
+const STEPS_TO_COMPILE: usize = 1000;
+const MAX_COMPILED: usize = 32;
 
 pub struct Function {
     pub name: &'static str,
     pub parameters: &'static [&'static str],
-    pub(super) run: fn(&Call) -> Result<Value, Failure>,
-}
-
-pub(super) struct Call {
-    /// As many as the function has parameters.
-    pub arguments: Vec<Value>,
-    pub replayed: bool,
-}
-
-impl Call {
-    fn text(&self, index: usize) -> Result<&str, Failure> {
-        let value = &self.arguments[index];
-        value.as_str().ok_or_else(|| Failure::Type(format!("{} is not text", text::brief(value))))
-    }
+    /// It is given as many arguments as it has parameters.
+    run: fn(&mut Evaluator, &[Val]) -> Outcome,
 }
 
 pub const FUNCTIONS: &[Function] = &[
-    Function {
-        name: "alike",
-        parameters: &["a", "b"],
-        run: |call| Ok(alike(&call.arguments[0], &call.arguments[1]).into()),
-    },
+    Function { name: "alike", parameters: &["a", "b"], run: |evaluator, pair| compare(evaluator, pair, alike) },
     Function { name: "at", parameters: &["history", "entry"], run: at },
     Function { name: "captures", parameters: &["text", "regex"], run: captures },
     Function { name: "condition", parameters: &["object", "type"], run: condition },
     Function {
         name: "includes",
         parameters: &["value", "part"],
-        run: |call| Ok(mismatch(&call.arguments[0], &call.arguments[1]).is_none().into()),
+        run: |evaluator, pair| {
+            let read = under_keys_of(&pair[0], &pair[1]);
+            compare(evaluator, &[read, pair[1].clone()], includes)
+        },
     },
-    Function { name: "lastApplied", parameters: &["object"], run: |call| Ok(last_applied(&call.arguments[0])) },
+    Function {
+        name: "lastApplied",
+        parameters: &["object"],
+        run: |evaluator, object| Ok(Val::from_json(&last_applied(&json(evaluator, &object[0])?))),
+    },
     Function {
         name: "means",
         parameters: &["answer", "value"],
-        run: |call| Ok(means(&call.arguments[0], &call.arguments[1]).into()),
+        run: |evaluator, pair| compare(evaluator, pair, means),
     },
     Function {
         name: "owners",
         parameters: &["object", "field"],
-        run: |call| Ok(owners(&call.arguments[0], &field_path(call.text(1)?).map_err(Failure::Broken)?).into()),
+        run: |evaluator, arguments| {
+            let field = text_of(evaluator, &arguments[1])?;
+            let path = evaluator.compiled.path(field, &mut evaluator.budget)?.map_err(ExecutionError::InternalError)?;
+            Ok(Val::from_json(&owners(&json(evaluator, &arguments[0])?, &path).into()))
+        },
     },
     Function {
         name: "quantity",
         parameters: &["value"],
-        run: |call| {
-            let value = &call.arguments[0];
-            quantity(value)
-                .map(Value::from)
-                .ok_or_else(|| Failure::Data(format!("{} is not a number or a quantity", text::brief(value))))
+        run: |evaluator, arguments| {
+            let value = json(evaluator, &arguments[0])?;
+            let amount = quantity(&value).map(Val::Double);
+            amount.ok_or_else(|| bad_data(format!("{} is not a number or a quantity", text::brief(&value))))
         },
     },
     Function { name: "same", parameters: &["saved", "served"], run: same },
     Function {
         name: "squeeze",
         parameters: &["text"],
-        run: |call| Ok(text::plain(call.text(0)?).split_whitespace().collect::<Vec<_>>().join(" ").into()),
+        run: |evaluator, arguments| {
+            let plain = text::plain(text_of(evaluator, &arguments[0])?);
+            Ok(Val::text(&plain.split_whitespace().collect::<Vec<_>>().join(" ")))
+        },
     },
 ];
 
-/// The object as it stood when `entry` happened: the last successful response up to then, or an empty map.
-fn at(call: &Call) -> Result<Value, Failure> {
-    if call.arguments.contains(&Value::Null) {
-        return Err(Failure::Data("a value is empty (null)".to_owned()));
+/// Gives nothing if the function is not one of labrun's.
+pub(super) fn call(evaluator: &mut Evaluator, name: &str, arguments: &[Val]) -> Outcome<Option<Val>> {
+    let Some(function) = FUNCTIONS.iter().find(|function| function.name == name) else { return Ok(None) };
+    if arguments.len() != function.parameters.len() {
+        return Err(ExecutionError::invalid_argument_count(function.parameters.len(), arguments.len()));
     }
-    let (Some(history), Some(moment)) = (call.arguments[0].as_array(), call.arguments[1]["n"].as_i64()) else {
-        return Err(Failure::Broken("at() takes a history and one entry of a history".to_owned()));
-    };
-    let counts =
-        |entry: &&Value| entry["ok"] == true && entry["dryRun"] == false && entry["n"].as_i64() <= Some(moment);
-    Ok(history.iter().rfind(counts).map_or_else(|| serde_json::json!({}), |entry| entry["response"].clone()))
+    let value = (function.run)(evaluator, arguments)?;
+    evaluator.budget.admit(value).map(Some)
 }
 
-fn captures(call: &Call) -> Result<Value, Failure> {
-    let pattern = regex::Regex::new(call.text(1)?).map_err(|error| Failure::Broken(error.to_string()))?;
-    let groups = |found: regex::Captures| {
-        found.iter().skip(1).map(|group| group.map_or("", |group| group.as_str())).collect::<Value>()
-    };
-    Ok(pattern.captures_iter(call.text(0)?).map(groups).collect())
+/// The patterns and field names that one evaluation has read, so that a loop reads each once.
+#[derive(Default)]
+pub(super) struct Compiled {
+    regexes: Cache<Regex>,
+    paths: Cache<Path>,
 }
 
-fn condition(call: &Call) -> Result<Value, Failure> {
-    let (object, wanted) = (&call.arguments[0], call.text(1)?);
+type Cache<T> = HashMap<String, Result<Rc<T>, String>>;
+
+impl Compiled {
+    pub fn regex(&mut self, pattern: &str, budget: &mut Budget) -> Outcome<Result<Rc<Regex>, String>> {
+        cached(&mut self.regexes, pattern, budget, |pattern| Regex::new(pattern).map_err(|error| error.to_string()))
+    }
+
+    fn path(&mut self, field: &str, budget: &mut Budget) -> Outcome<Result<Rc<Path>, String>> {
+        cached(&mut self.paths, field, budget, field_path)
+    }
+}
+
+fn cached<T>(
+    cache: &mut Cache<T>,
+    source: &str,
+    budget: &mut Budget,
+    compile: fn(&str) -> Result<T, String>,
+) -> Outcome<Result<Rc<T>, String>> {
+    budget.spend(text_size(source.len()))?;
+    if !cache.contains_key(source) {
+        budget.spend(STEPS_TO_COMPILE + source.len())?;
+        if cache.len() == MAX_COMPILED {
+            cache.clear();
+        }
+        cache.insert(source.to_owned(), compile(source).map(Rc::new));
+    }
+    Ok(cache[source].clone())
+}
+
+fn bad_data(why: String) -> ExecutionError {
+    ExecutionError::function_error("labrun", why)
+}
+
+fn json(evaluator: &mut Evaluator, value: &Val) -> Outcome<Value> {
+    evaluator.budget.spend(value.size())?;
+    Ok(value.to_json().unwrap_or_default())
+}
+
+fn text_of<'a>(evaluator: &mut Evaluator, value: &'a Val) -> Outcome<&'a str> {
+    let Val::Text(text) = value else {
+        return Err(bad_data(format!("{} is not text", text::brief(&json(evaluator, value)?))));
+    };
+    evaluator.budget.spend(value.size())?;
+    Ok(text)
+}
+
+fn compare(evaluator: &mut Evaluator, pair: &[Val], matches: fn(&Value, &Value) -> bool) -> Outcome {
+    Ok(Val::Bool(matches(&json(evaluator, &pair[0])?, &json(evaluator, &pair[1])?)))
+}
+
+/// `value` without the keys that `part` does not ask about.
+fn under_keys_of(value: &Val, part: &Val) -> Val {
+    let (Val::Map(_), Val::Map(part)) = (value, part) else { return value.clone() };
+    let read = part.entries.iter().filter_map(|(key, part)| Some((key.clone(), under_keys_of(value.get(key)?, part))));
+    Val::map(read.collect())
+}
+
+/// The object as it stood when `entry` happened: the last successful response up to then, or an empty map.
+fn at(evaluator: &mut Evaluator, arguments: &[Val]) -> Outcome {
+    if arguments.iter().any(|value| matches!(value, Val::Null | Val::Optional(_))) {
+        return Err(bad_data("a value is empty (null)".to_owned()));
+    }
+    let (Val::List(history), Some(Val::Int(moment))) = (&arguments[0], arguments[1].get("n")) else {
+        return Err(ExecutionError::InternalError("at() takes a history and one entry of a history".to_owned()));
+    };
+    if history.stored.get().is_none() {
+        evaluator.budget.spend(history.items.len())?;
+    }
+    let stored = history.stored.get_or_init(|| stored_writes(&history.items));
+    let last = stored[..stored.partition_point(|(_, least)| least <= moment)].last();
+    Ok(match last {
+        Some((position, _)) => history.items[*position].get("response").cloned().unwrap_or(Val::Null),
+        None => Val::map(BTreeMap::new()),
+    })
+}
+
+fn stored_writes(history: &[Val]) -> Vec<(usize, i64)> {
+    let (mut stored, mut least) = (Vec::new(), i64::MAX);
+    for (position, entry) in history.iter().enumerate().rev() {
+        if let (Some(Val::Bool(true)), Some(Val::Bool(false))) = (entry.get("ok"), entry.get("dryRun")) {
+            least = if let Some(Val::Int(n)) = entry.get("n") { least.min(*n) } else { i64::MIN };
+            stored.push((position, least));
+        }
+    }
+    stored.reverse();
+    stored
+}
+
+fn captures(evaluator: &mut Evaluator, arguments: &[Val]) -> Outcome {
+    let pattern = text_of(evaluator, &arguments[1])?;
+    let regex = evaluator.compiled.regex(pattern, &mut evaluator.budget)?.map_err(ExecutionError::InternalError)?;
+    let (mut matches, mut size) = (Vec::new(), 0);
+    for found in regex.captures_iter(text_of(evaluator, &arguments[0])?) {
+        let groups = || found.iter().skip(1).map(|group| group.map_or("", |group| group.as_str()));
+        let own_size = 1 + groups().map(|group| text_size(group.len())).sum::<usize>();
+        size += own_size;
+        evaluator.budget.spend(own_size)?;
+        evaluator.budget.ensure_room(size)?;
+        matches.push(Val::list(groups().map(Val::text).collect()));
+    }
+    Ok(Val::list(matches))
+}
+
+fn condition(evaluator: &mut Evaluator, arguments: &[Val]) -> Outcome {
+    let (object, wanted) = (json(evaluator, &arguments[0])?, text_of(evaluator, &arguments[1])?);
     let found = object["status"]["conditions"].as_array().into_iter().flatten().find(|found| found["type"] == wanted);
     let name = object["metadata"]["name"].as_str().unwrap_or("the object");
-    found.cloned().ok_or_else(|| Failure::Data(format!("{name} has no {wanted} condition")))
+    found.map(Val::from_json).ok_or_else(|| bad_data(format!("{name} has no {wanted} condition")))
 }
 
 /// Whether a saved object is the one that the server sent.
-fn same(call: &Call) -> Result<Value, Failure> {
-    let [saved, served] = [0, 1].map(|index| {
-        let mut object = call.arguments[index].clone();
+fn same(evaluator: &mut Evaluator, pair: &[Val]) -> Outcome {
+    let [saved, served] = [json(evaluator, &pair[0])?, json(evaluator, &pair[1])?].map(|mut object| {
         // kubectl leaves these out unless asked.
         object.get_mut("metadata").and_then(Value::as_object_mut).map(|metadata| metadata.remove("managedFields"));
-        if call.replayed {
+        if evaluator.replayed {
             drop_incidental(&mut object);
         }
         object
     });
-    Ok(alike(&saved, &served).into())
+    Ok(Val::Bool(alike(&saved, &served)))
 }
 
 /// Removes what differs between two clusters that were put through the same steps.

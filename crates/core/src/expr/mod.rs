@@ -1,11 +1,19 @@
 //! CEL expressions over JSON values.
 
 mod answer;
+mod budget;
 mod calls;
 mod compare;
+mod evaluator;
 mod fields;
 mod functions;
+mod index;
+mod operations;
+pub mod pairing;
+mod program;
 mod scope;
+mod standard;
+mod value;
 
 use std::collections::BTreeSet;
 
@@ -14,13 +22,17 @@ use cel::common::ast::{EntryExpr, Expr as Node, LiteralValue, operators};
 use cel::parser::PrattParser;
 
 pub use answer::means;
-pub use compare::{Mismatch, alike, mismatch, pair_up, quantity};
+pub use compare::{Mismatch, alike, includes, mismatch, quantity};
 pub use fields::{LAST_APPLIED, field_path, last_applied};
 #[cfg(test)]
 pub use functions::FUNCTIONS;
 pub use scope::{Failure, Scope};
 
 use crate::text::{Path, Segment};
+
+/// A row such as `1 + 1 + 1` is as deep as it is long, so this keeps even a refused expression within the stack.
+const MAX_LENGTH: usize = 8000;
+const MAX_DEPTH: u16 = 100;
 
 #[derive(Clone, Debug)]
 pub struct Expr {
@@ -31,11 +43,17 @@ pub struct Expr {
 
 impl Expr {
     pub fn parse(source: &str, origin: &str) -> Result<Self, String> {
-        let parsed = PrattParser::new().enable_optional_syntax(true).parse(source);
+        if source.chars().nth(MAX_LENGTH).is_some() {
+            return Err(format!("it is longer than the limit of {MAX_LENGTH} characters"));
+        }
+        let parsed = PrattParser::new().enable_optional_syntax(true).max_recursion_depth(MAX_DEPTH).parse(source);
         let ast = parsed.map_err(|failed| match failed.errors.first() {
             Some(error) => format!("{} (at character {})", error.msg, error.pos.1),
             None => "it does not parse".to_owned(),
         })?;
+        if is_too_deep(&ast) {
+            return Err(format!("it is nested deeper than the limit of {MAX_DEPTH} levels"));
+        }
         Ok(Self { ast, origin: origin.to_owned() })
     }
 
@@ -125,6 +143,17 @@ impl Expr {
         let starts_true = matches!(&each.accu_init.expr, Node::Literal(LiteralValue::Boolean(start)) if **start);
         starts_true.then(|| Self { ast: each.iter_range.clone(), origin: self.origin.clone() })
     }
+}
+
+fn is_too_deep(root: &IdedExpr) -> bool {
+    let mut level = vec![root];
+    for _ in 0..MAX_DEPTH {
+        level = level.into_iter().flat_map(children).collect();
+        if level.is_empty() {
+            return false;
+        }
+    }
+    true
 }
 
 /// `root` and all that is below it.
@@ -242,6 +271,11 @@ fn children(ast: &IdedExpr) -> Vec<&IdedExpr> {
         Node::Comprehension(each) => {
             vec![&each.iter_range, &each.accu_init, &each.loop_cond, &each.loop_step, &each.result]
         }
+        Node::Struct(message) => message
+            .entries
+            .iter()
+            .filter_map(|entry| if let EntryExpr::StructField(field) = &entry.expr { Some(&field.value) } else { None })
+            .collect(),
         _ => Vec::new(),
     }
 }

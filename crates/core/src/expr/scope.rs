@@ -1,14 +1,15 @@
 //! Named values, and evaluating expressions over them.
 
 use std::collections::HashMap;
-use std::sync::{Arc, LazyLock};
 
-use cel::extractors::Arguments;
-use cel::{Context, Env, ExecutionError, extensions};
+use cel::ExecutionError;
 use serde_json::Value;
 
 use super::Expr;
-use super::functions::{Call, FUNCTIONS};
+use super::budget::{Budget, Outcome};
+use super::evaluator::Evaluator;
+use super::program::Program;
+use super::value::Val;
 
 /// Why an expression has no value.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -22,52 +23,65 @@ pub enum Failure {
     /// The expression is wrong whatever the data.
     #[error("{0}")]
     Broken(String),
+    /// It passes a limit on work or size, which can be the data's fault or the expression's.
+    #[error("{0}")]
+    Limit(String),
 }
 
-pub struct Scope(Context<'static, 'static>);
-
-static ENV: LazyLock<Arc<Env>> = LazyLock::new(|| {
-    let mut env = Env::stdlib().with_optional_support(true);
-    for extension in [extensions::strings, extensions::lists, extensions::math, extensions::encoders] {
-        env.add_extension(extension).expect("CEL's own extensions do not clash");
-    }
-    Arc::new(env)
-});
+#[derive(Clone)]
+pub struct Scope {
+    names: HashMap<String, Val>,
+    /// The limits grow with this, and not with what a lab works out, which could double at every `let`.
+    evidence_size: usize,
+    replayed: bool,
+}
 
 impl Scope {
     /// `replayed` says that the learner's files were made on another cluster than the one at hand.
     pub fn new(replayed: bool) -> Self {
-        let mut context = Context::with_env(Arc::clone(&ENV));
-        for function in FUNCTIONS {
-            let call = move |Arguments(arguments): Arguments| -> cel::ResolveResult {
-                if arguments.len() != function.parameters.len() {
-                    return Err(ExecutionError::invalid_argument_count(function.parameters.len(), arguments.len()));
-                }
-                let arguments: Vec<Value> = arguments.iter().map(|value| value.json().unwrap_or_default()).collect();
-                (function.run)(&Call { arguments, replayed }).map(|value| to_cel(&value)).map_err(|failure| {
-                    match failure {
-                        Failure::Broken(why) => ExecutionError::InternalError(why),
-                        Failure::Data(why) | Failure::Type(why) => ExecutionError::function_error(function.name, why),
-                    }
-                })
-            };
-            context.add_function(function.name, call).expect("labrun's functions do not clash with CEL's");
-        }
-        Self(context)
+        Self { names: HashMap::new(), evidence_size: 0, replayed }
     }
 
     pub fn set(&mut self, name: &str, value: &Value) {
-        self.0.add_variable_from_value(name, to_cel(value));
+        self.names.insert(name.to_owned(), Val::from_json(value));
+    }
+
+    /// Like `set`, and raises the limits in step with the value's size.
+    pub fn set_evidence(&mut self, name: &str, value: &Value) {
+        self.set(name, value);
+        self.evidence_size += self.names[name].size();
+    }
+
+    /// The same as `set` with what `eval` gives, but without a copy.
+    pub fn define(&mut self, name: &str, expr: &Expr) -> Result<(), Failure> {
+        let value = self.value_of(expr)?;
+        if value.extent().is_json {
+            self.names.insert(name.to_owned(), value);
+        } else {
+            self.set(name, &value.to_json().map_err(Failure::Broken)?);
+        }
+        Ok(())
     }
 
     pub fn eval(&self, expr: &Expr) -> Result<Value, Failure> {
-        let value = self.0.resolve(&expr.ast).map_err(classify)?;
-        value.json().map_err(|error| Failure::Broken(error.to_string()))
+        self.value_of(expr)?.to_json().map_err(Failure::Broken)
+    }
+
+    fn value_of(&self, expr: &Expr) -> Result<Val, Failure> {
+        let (outcome, budget) = self.run(expr);
+        budget.exceeded.map_or_else(|| outcome.map_err(classify), |why| Err(Failure::Limit(why)))
+    }
+
+    pub(super) fn run(&self, expr: &Expr) -> (Outcome, Budget) {
+        let program = Program::new(&expr.ast, &self.names);
+        let mut evaluator = Evaluator::new(&program, Budget::new(self.evidence_size), self.replayed);
+        let outcome = evaluator.eval(&program.root);
+        (outcome, evaluator.budget)
     }
 
     /// Whether the expression fails on a name or a function that does not exist.
     pub(super) fn is_undeclared(&self, expr: &Expr) -> bool {
-        matches!(self.0.resolve(&expr.ast), Err(ExecutionError::UndeclaredReference(_)))
+        matches!(self.run(expr).0, Err(ExecutionError::UndeclaredReference(_)))
     }
 
     pub fn eval_bool(&self, expr: &Expr) -> Result<bool, Failure> {
@@ -76,7 +90,7 @@ impl Scope {
     }
 }
 
-fn classify(error: ExecutionError) -> Failure {
+pub(super) fn classify(error: ExecutionError) -> Failure {
     use ExecutionError as E;
     match error {
         E::NoSuchKey(key) => Failure::Data(format!("there is no `{key}`")),
@@ -106,22 +120,6 @@ fn meets_null(error: &ExecutionError) -> bool {
             *a == Null || *b == Null
         }
         _ => false,
-    }
-}
-
-/// Whole numbers become `int`. CEL's own conversion makes them `uint`, which does not add to a literal.
-fn to_cel(value: &Value) -> cel::Value {
-    match value {
-        Value::Null => cel::Value::Null,
-        Value::Bool(flag) => cel::Value::Bool(*flag),
-        Value::Number(number) => {
-            number.as_i64().map_or_else(|| cel::Value::Float(number.as_f64().unwrap_or_default()), cel::Value::Int)
-        }
-        Value::String(text) => text.as_str().into(),
-        Value::Array(items) => cel::Value::List(Arc::new(items.iter().map(to_cel).collect())),
-        Value::Object(map) => {
-            map.iter().map(|(key, value)| (key.clone(), to_cel(value))).collect::<HashMap<_, _>>().into()
-        }
     }
 }
 

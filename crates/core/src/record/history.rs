@@ -1,5 +1,9 @@
 //! The API server's audit log, as a list of requests and their answers.
 
+use std::collections::HashMap;
+use std::sync::{Mutex, PoisonError};
+
+use memchr::memmem::Finder;
 use serde_json::{Value, json};
 
 use super::User;
@@ -11,20 +15,36 @@ const POD_CLAIM: &str = "\"authentication.kubernetes.io/pod-name\":";
 #[derive(Default)]
 pub struct History {
     log: Vec<u8>,
+    /// Where each whole line of the log ends.
+    ends: Vec<usize>,
     /// The `n` at which each cluster after the first begins.
     restarts: Vec<usize>,
+    /// By the texts that were sought, so that no line is searched twice for them.
+    searches: Mutex<HashMap<Vec<String>, Search>>,
+}
+
+#[derive(Default)]
+struct Search {
+    lines_searched: usize,
+    found: Vec<usize>,
 }
 
 impl History {
     pub fn new(log: Vec<u8>) -> Self {
-        Self { log, restarts: Vec::new() }
+        Self { ends: memchr::memchr_iter(b'\n', &log).collect(), log, ..Self::default() }
+    }
+
+    /// Adds what the latest cluster has logged since. It may begin and end in the middle of a line.
+    pub fn extend(&mut self, more: &[u8]) {
+        self.ends.extend(memchr::memchr_iter(b'\n', more).map(|end| self.log.len() + end));
+        self.log.extend_from_slice(more);
     }
 
     /// Adds the log of the attempt's next cluster.
     pub fn append(&mut self, log: &[u8]) {
-        self.log.push(b'\n');
-        self.restarts.push(memchr::memchr_iter(b'\n', &self.log).count());
-        self.log.extend(log);
+        self.extend(b"\n");
+        self.restarts.push(self.ends.len());
+        self.extend(log);
     }
 
     /// Which of the attempt's clusters answered this entry, counted from 0.
@@ -39,7 +59,7 @@ impl History {
     }
 
     /// Like `entries`, but only the learner's. A request with a ServiceAccount's token is theirs unless a Pod holds the token.
-    pub fn learners(&self, fields: &[(&str, &str)]) -> impl Iterator<Item = Value> + use<'_> {
+    pub fn learners(&self, fields: &[(&str, &str)]) -> impl DoubleEndedIterator<Item = Value> + use<'_> {
         let holds = |line: &[u8], text: &str| memchr::memmem::find(line, text.as_bytes()).is_some();
         let learner = format!("\"username\":\"{}\"", User::Learner.name());
         self.lines(fields).filter_map(move |(n, line)| {
@@ -55,16 +75,22 @@ impl History {
         })
     }
 
-    fn lines(&self, fields: &[(&str, &str)]) -> std::vec::IntoIter<(usize, &[u8])> {
+    fn line(&self, n: usize) -> &[u8] {
+        &self.log[n.checked_sub(1).map_or(0, |previous| self.ends[previous] + 1)..self.ends[n]]
+    }
+
+    fn lines(&self, fields: &[(&str, &str)]) -> impl DoubleEndedIterator<Item = (usize, &[u8])> + use<'_> {
         // Other text may be escaped in the log, so it is left for the caller to compare.
         let is_plain = |text: &str| text.chars().all(|letter| letter.is_ascii_alphanumeric() || "-.:".contains(letter));
         let needles =
             fields.iter().filter(|(_, text)| is_plain(text)).map(|(key, text)| format!("\"{key}\":\"{text}\""));
-        let finders: Vec<_> = needles.map(|needle| memchr::memmem::Finder::new(&needle).into_owned()).collect();
-        let lines = memchr::memchr_iter(b'\n', &self.log)
-            .scan(0, |start, end| Some(&self.log[std::mem::replace(start, end + 1)..end]));
-        let matching = lines.enumerate().filter(|(_, line)| finders.iter().all(|finder| finder.find(line).is_some()));
-        matching.collect::<Vec<_>>().into_iter()
+        let needles: Vec<String> = needles.collect();
+        let finders: Vec<Finder> = needles.iter().map(Finder::new).collect();
+        let mut searches = self.searches.lock().unwrap_or_else(PoisonError::into_inner);
+        let search = searches.entry(needles.clone()).or_default();
+        let unsearched = std::mem::replace(&mut search.lines_searched, self.ends.len())..self.ends.len();
+        search.found.extend(unsearched.filter(|n| finders.iter().all(|finder| finder.find(self.line(*n)).is_some())));
+        search.found.clone().into_iter().map(|n| (n, self.line(n)))
     }
 
     /// The entries that `filter` asks for. `namespace` is the lab's.
@@ -74,11 +100,24 @@ impl History {
             .split_once('.')
             .map_or((filter.resource.as_str(), None), |(plural, group)| (plural, Some(group)));
         let fits = |value: &Value, wanted: &str| wanted == "*" || value == wanted;
-        let sought = [("resource", resource), ("name", filter.name.as_deref().unwrap_or("*"))];
+        let subresource = filter.subresource.as_deref().filter(|name| !name.is_empty());
+        let sought = [
+            ("resource", resource),
+            ("name", filter.name.as_deref().unwrap_or("*")),
+            ("subresource", subresource.unwrap_or("*")),
+            (
+                "verb",
+                if let [verb] = &filter.verbs[..]
+                    && verb != "write"
+                {
+                    verb
+                } else {
+                    "*"
+                },
+            ),
+        ];
         let by = filter.by.as_deref().unwrap_or(User::Learner.role());
-        let mut entries: Vec<Value> =
-            if by == User::Learner.role() { self.learners(&sought).collect() } else { self.entries(&sought).collect() };
-        entries.retain(|entry| {
+        let is_wanted = |entry: &Value| {
             entry["resource"] == resource
                 && fits(&entry["group"], group.unwrap_or("*"))
                 && fits(&entry["name"], filter.name.as_deref().unwrap_or("*"))
@@ -88,8 +127,12 @@ impl History {
                 && (filter.verbs.is_empty() || filter.verbs.iter().any(|verb| entry["verb"] == **verb || (verb == "write" && is_write(entry))))
                 // A dry run changes nothing, so it is no write.
                 && !(entry["dryRun"] == true && filter.verbs.iter().any(|verb| verb == "write"))
-        });
-        entries
+        };
+        if by == User::Learner.role() {
+            self.learners(&sought).filter(is_wanted).collect()
+        } else {
+            self.entries(&sought).filter(is_wanted).collect()
+        }
     }
 }
 
@@ -158,7 +201,7 @@ mod tests {
         let own = event(account, "get", "", "");
         let pods = own.replace("\"username\"", &format!("\"extra\":{{{POD_CLAIM}[\"a\"]}},\"username\""));
         let controllers = event("system:serviceaccount:kube-system:job-controller", "get", "", "");
-        let history = History { log: format!("{own}\n{pods}\n{controllers}\n").into_bytes(), ..History::default() };
+        let history = History::new(format!("{own}\n{pods}\n{controllers}\n").into_bytes());
         let found = |by: Option<&str>| {
             let filter = HistorySource { resource: "deployments".into(), by: by.map(Into::into), ..Default::default() };
             history.select(&filter, "lab").iter().map(|it| json!([it["by"], it["impersonated"]])).collect::<Value>()
@@ -184,7 +227,7 @@ mod tests {
             event("labrun:learner", "patch", "", "?dryRun=All"),
             event("labrun:learner", "get", "", ""),
         ];
-        let history = History { log: (lines.join("\n") + "\n").into_bytes(), ..History::default() };
+        let history = History::new((lines.join("\n") + "\n").into_bytes());
         let found = |filter: HistorySource, namespace| {
             let entries = history.select(&HistorySource { resource: "deployments.apps".into(), ..filter }, namespace);
             entries.iter().map(|entry| entry["n"].as_u64().unwrap()).collect::<Vec<_>>()

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::expr::pair_up;
+use crate::expr::pairing::{hash, pair_up, unordered_hash};
 
 /// The lists whose order changes what a container does.
 const ORDERED: [&str; 3] = ["command", "args", "initContainers"];
@@ -19,10 +19,15 @@ pub fn is_same(a: &Value, b: &Value) -> bool {
                 ordered.map_or_else(|| is_same(&a[key], &b[key]), is_in_order)
             })
         }
-        (Value::Array(a), Value::Array(b)) => pair_up(a, b, is_same),
+        (Value::Array(a), Value::Array(b)) => pair_up(a, b, |item| [unordered_hash(item, &scalar_hash)], is_same),
         (Value::Number(a), Value::Number(b)) => a.as_f64() == b.as_f64(),
         _ => a == b,
     }
+}
+
+fn scalar_hash(value: &Value) -> u64 {
+    // Adding zero makes one number of 0.0 and -0.0.
+    hash((value.as_str(), value.as_bool(), value.as_f64().map(|number| (number + 0.0).to_bits())))
 }
 
 /// Whether `whole` has all of `part`. It may have more keys, and more items at the end of a list.

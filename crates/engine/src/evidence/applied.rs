@@ -1,6 +1,6 @@
 //! Whether a manifest has been in the cluster, by whatever command, and what the API server makes of it.
 
-use std::cell::LazyCell;
+use std::sync::LazyLock;
 
 use http::Method;
 use serde_json::Value;
@@ -12,17 +12,17 @@ use super::sameness::{has_part, is_same};
 use super::{Found, LabCluster, Missing, as_written, without_nulls};
 use crate::cluster::{Address, Api, Reply, User};
 use crate::error::Result;
-use crate::expr::{LAST_APPLIED, last_applied, mismatch};
+use crate::expr::{LAST_APPLIED, includes, last_applied};
 use crate::lab::Step;
 use crate::lab::format::FileSource;
-use crate::text;
+use crate::text::{self, Document};
 
 /// Gives `written` the value that the server stores for it, defaults and all. Its lines stay those of the file.
 pub(super) async fn gather(
     lab_cluster: &LabCluster<'_>,
     step: &Step,
     source: &FileSource,
-    mut written: Found,
+    written: Found,
     history: &History,
 ) -> Result<Result<Found, Missing>> {
     let object = &written.document.value;
@@ -31,18 +31,24 @@ pub(super) async fn gather(
         .manifest(&source.path)
         .and_then(|manifest| manifest.namespace.as_deref())
         .unwrap_or(&lab_cluster.lab.namespace);
-    let manifest =
-        Manifest { api: &lab_cluster.api, object, namespace, content: content(object), alone: OnceCell::new() };
+    let manifest = Manifest {
+        api: &lab_cluster.api,
+        object,
+        namespace,
+        content: content(object),
+        alone: OnceCell::new(),
+        invalidity: OnceCell::new(),
+    };
 
     let sought = [("kind", kind), ("name", name.as_str().unwrap_or_default())];
     let is_stored = |entry: &Value| {
         entry["response"]["kind"] == kind && entry["name"] == *name && entry["ok"] == true && entry["dryRun"] == false
     };
-    let writes: Vec<Value> = history.learners(&sought).filter(|entry| is_stored(entry) && is_write(entry)).collect();
+    let writes = || history.learners(&sought).filter(|entry| is_stored(entry) && is_write(entry));
     // A patch, an edit or another tool may have brought the object there, and an apply of what is there only reads.
-    let since = writes.first().and_then(|first| first["n"].as_u64());
+    let since = writes().next().and_then(|first| first["n"].as_u64());
     // What the lab set up is not the learner's work until they have touched or read it.
-    let given = LazyCell::new(|| {
+    let given = LazyLock::new(|| {
         let labs = User::Lab.name();
         history.entries(&[sought[0], sought[1], ("username", &labs)]).rfind(is_stored)
     });
@@ -54,15 +60,15 @@ pub(super) async fn gather(
             })
     });
     let own_namespace = object["metadata"]["namespace"].as_str().filter(|own| !own.is_empty());
-    let (ever_written, mut misplaced) = (!writes.is_empty(), false);
-    for entry in writes.into_iter().rev().chain(states) {
+    let (ever_written, mut misplaced) = (since.is_some(), false);
+    for entry in writes().rev().chain(states) {
         let Some(stored) = manifest.as_stored_by(&entry).await? else { continue };
         if entry["namespace"] == ""
             || kind == "Namespace"
             || (entry["namespace"] == namespace && own_namespace.is_none_or(|own| own == namespace))
         {
-            written.document.value = stored;
-            return Ok(Ok(written));
+            let document = Document { value: stored, ..written.document.clone() };
+            return Ok(Ok(Found { document, text: written.text.clone() }));
         }
         misplaced = true;
     }
@@ -113,6 +119,7 @@ struct Manifest<'a> {
     namespace: &'a str,
     content: Value,
     alone: OnceCell<Reply>,
+    invalidity: OnceCell<Option<String>>,
 }
 
 impl Manifest<'_> {
@@ -122,6 +129,10 @@ impl Manifest<'_> {
 
     /// Why the API server finds the object itself wrong, if it does.
     async fn invalidity(&self) -> Result<Option<String>> {
+        self.invalidity.get_or_try_init(|| self.validate()).await.cloned()
+    }
+
+    async fn validate(&self) -> Result<Option<String>> {
         let Err(replacing) = self.alone().await? else { return Ok(None) };
         // A new object is validated before its name can clash.
         let created = dry_run(self.api, Method::POST, &without_nulls(&as_written(self.object)), self.namespace).await?;
@@ -162,10 +173,10 @@ impl Manifest<'_> {
             let sent = content(request);
             let is_valid = self.invalidity().await?.is_none();
             let has_no_more = alone.map_or(is_valid, |alone| has_part(&content(alone), &sent));
-            let has_all = mismatch(&sent, &without_unsent(&self.content, &sent)).is_none();
+            let has_all = includes(&sent, &without_unsent(&self.content, &sent));
             return Ok((has_all && has_no_more).then(|| stored.clone()));
         }
-        let is_unchanged = || is_manifest(&last_applied(stored)) && mismatch(stored, &self.content).is_none();
+        let is_unchanged = || is_manifest(&last_applied(stored)) && includes(stored, &self.content);
         let is_applied = match entry["verb"].as_str().filter(|_| is_learners) {
             Some("patch") => is_manifest(&last_applied(request)) || is_manifest(request) || is_unchanged(),
             Some("get") => is_unchanged(),

@@ -1,5 +1,6 @@
 //! What a learner has deleted that a step cannot do without, so that nobody waits for a controller in vain.
 
+use indexmap::IndexSet;
 use serde_json::Value;
 
 use super::LabCluster;
@@ -10,19 +11,30 @@ use crate::lab::{Need, Source, Step};
 
 /// The first such thing on the present cluster, to follow "You deleted".
 pub async fn deletion(lab_cluster: &LabCluster<'_>, step: &Step) -> Result<Option<String>> {
-    let history = crate::evidence::history::read(&lab_cluster.cluster.audit_log())?;
+    let history = lab_cluster.histories.of_log(lab_cluster.cluster.audit_log())?;
     let deletions = ["delete", "deletecollection"].into_iter().flat_map(|verb| history.learners(&[("verb", verb)]));
     let deletions: Vec<Value> = deletions.filter(is_done).collect();
     let deleted = |resource: &'static str, kind: &'static str| {
         let is_topic = may_ask_to_delete(&lab_cluster.lab.steps[..step.number], resource, kind);
         let own = deletions.iter().filter(move |entry| entry["resource"] == resource && !is_topic);
-        own.filter_map(|entry| entry["name"].as_str())
+        own.filter_map(|entry| entry["name"].as_str()).collect::<IndexSet<_>>().into_iter()
     };
-    // The objects that these writes made. With `labs`, only those that the lab's set-up made.
-    let made = |fields: &[(&str, &str)], labs: bool| -> Vec<Value> {
-        let is_making = |entry: &Value| is_done(entry) && is_write(entry) && entry["subresource"] == "";
-        let writes = history.entries(fields).filter(|entry| fields.iter().all(|(key, value)| entry[key] == *value));
-        writes.filter(|entry| is_making(entry) && (!labs || entry["by"] == User::Lab.role())).collect()
+    let is_making = |entry: &Value, fields: &[(&str, &str)]| {
+        let is_sought = fields.iter().all(|(key, value)| entry[key] == *value);
+        is_sought && is_done(entry) && is_write(entry) && entry["subresource"] == ""
+    };
+    let first_write = |resource: &str, name: &str| {
+        let fields = [("resource", resource), ("name", name)];
+        history.entries(&fields).find(|entry| is_making(entry, &fields))
+    };
+    // One write for each object that the lab's set-up made.
+    let set_up = |field: (&str, &str)| -> Vec<Value> {
+        let mut seen = IndexSet::new();
+        let writes = history.entries(&[field, ("username", &User::Lab.name())]);
+        let writes = writes.filter(|entry| is_making(entry, &[field]) && entry["by"] == User::Lab.role());
+        writes
+            .filter(|entry| seen.insert(["group", "resource", "namespace", "name"].map(|key| entry[key].to_string())))
+            .collect()
     };
 
     let is_used = |name: &&str| {
@@ -30,21 +42,21 @@ pub async fn deletion(lab_cluster: &LabCluster<'_>, step: &Step) -> Result<Optio
             || step.manifests.iter().any(|manifest| manifest.namespace.as_deref() == Some(name))
     };
     for name in deleted("namespaces", "Namespace").filter(is_used) {
-        let namespace = made(&[("resource", "namespaces"), ("name", name)], false);
-        if is_any_gone(lab_cluster, namespace.iter().take(1).chain(&made(&[("namespace", name)], true))).await? {
+        let namespace = first_write("namespaces", name);
+        if is_any_gone(lab_cluster, namespace.iter().chain(&set_up(("namespace", name)))).await? {
             return Ok(Some(format!("the namespace {name}, and with it all that was in it")));
         }
     }
     let resource = "customresourcedefinitions";
     for name in deleted(resource, "CustomResourceDefinition") {
-        let Some(crd) = made(&[("resource", resource), ("name", name)], false).into_iter().next() else { continue };
+        let Some(crd) = first_write(resource, name) else { continue };
         let text = |key: &str| crd["response"]["spec"]["names"][key].as_str().unwrap_or_default();
         let is_add_ons = lab_cluster.lab.needs.iter().any(|need| crd["by"] == need.name());
         let manifests = lab_cluster.lab.steps[..step.number].iter().flat_map(|step| &step.manifests);
         let is_learners_task =
             manifests.flat_map(|manifest| &manifest.objects).any(|object| object.ends_with(&format!("/{name}")));
         if (is_add_ons || is_learners_task || looks_at(step, name, text("kind")))
-            && is_any_gone(lab_cluster, [&crd].into_iter().chain(&made(&[("resource", text("plural"))], true))).await?
+            && is_any_gone(lab_cluster, [&crd].into_iter().chain(&set_up(("resource", text("plural"))))).await?
         {
             return Ok(Some(format!("the CRD {name}, and with it every {}", text("kind"))));
         }

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use super::history::HistorySegment;
+use super::history::{Histories, HistorySegment};
 use super::{Fact, Workspace};
 use crate::cluster::{Api, Cluster, StallMonitor, User, path_string};
 use crate::error::{Context, Error, Result};
@@ -34,6 +34,7 @@ pub struct LabCluster<'a> {
     pub secrets: Vec<PathBuf>,
     /// Where the history is: this cluster's log, after those of the clusters that resets have ended.
     pub segments: Vec<HistorySegment>,
+    pub(super) histories: Histories,
     /// Why `grade` could not apply an object, by its manifest's path and its `Kind/name`.
     refusals: RefCell<HashMap<(String, String), String>>,
 }
@@ -42,7 +43,16 @@ impl<'a> LabCluster<'a> {
     pub async fn new(lab: &'a Lab, cluster: &'a Cluster) -> Result<Self> {
         let api = cluster.api(User::Checker).await?;
         let segments = vec![HistorySegment { log: cluster.audit_log(), first_step: 1, prelude: 0 }];
-        Ok(Self { lab, cluster, api, segments, replayed: false, secrets: Vec::new(), refusals: RefCell::default() })
+        Ok(Self {
+            lab,
+            cluster,
+            api,
+            segments,
+            histories: Histories::default(),
+            replayed: false,
+            secrets: Vec::new(),
+            refusals: RefCell::default(),
+        })
     }
 
     pub fn note_refusal(&self, path: &str, object: &str, why: String) {

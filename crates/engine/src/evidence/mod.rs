@@ -13,6 +13,7 @@ mod run;
 mod workspace;
 
 use std::collections::HashSet;
+use std::sync::Arc;
 
 use serde_json::Value;
 
@@ -26,8 +27,6 @@ pub use workspace::{KEPT, MAX_FILE, Workspace};
 
 use crate::error::{Error, Result};
 use crate::lab::{Shape, Source, Step};
-
-use history::History;
 
 /// Gathers all of a step's evidence down to `depth`.
 pub async fn gather(lab_cluster: &LabCluster<'_>, workspace: &Workspace, step: &Step, depth: Depth) -> Result<Facts> {
@@ -57,9 +56,9 @@ pub async fn gather_some(
         }
     }
     let history = if depth >= Depth::Applied {
-        history::of_step(&lab_cluster.segments, step.number)?
+        lab_cluster.histories.of_step(&lab_cluster.segments, step.number)?
     } else {
-        History::default()
+        Arc::default()
     };
 
     let mut timelines = timeline::Timelines::new(&history, &lab_cluster.lab.namespace);
