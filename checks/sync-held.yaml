@@ -28,7 +28,10 @@ let:
       && w.now.image != null && (w.now.image + '.').startsWith(image + '.'))
   turns: states.filter(s, s.now.phase != s.was.phase)
   # For each arrival, the writes from the start of its sync to the end. The last sync comes first.
-  syncs: arrivals.reverse().map(a, writes.filter(w, !turns.exists(s, (w.n < s.n) != (a.n < s.n))))
+  syncs: >-
+    arrivals.reverse().map(a, writes.filter(w,
+      w.n >= turns.map(s, s.n).sort().filter(n, n <= a.n).reverse()[?0].orValue(0)
+      && w.n < turns.map(s, s.n).sort().filter(n, n > a.n)[?0].orValue(1000000000)))
   # An apply sends only what differs. If it looks during a dip that is repaired before it writes, it leaves the field alone by luck.
   ready: syncs.map(during, during[0].was.value != null && quantity(during[0].was.value) >= quantity(floor))
   held: >-

@@ -186,8 +186,8 @@ steps:
           && (w.now.image + '.').startsWith('shop:1.8.'))
       # The key stayed out of the note from the edit until the release had arrived.
       handed: >-
-        edits.filter(edit, arrivals.exists(a, a.n > edit.n && a.now.noted != null
-          && !writes.exists(w, w.n > edit.n && w.n <= a.n && w.now.noted != null && 'replicas' in w.now.noted)))
+        edits.filter(edit, [?arrivals.filter(a, a.now.noted != null).map(a, a.n).sort().filter(n, n > edit.n)[?0]]
+          .exists(n, !writes.exists(w, w.n > edit.n && w.n <= n && w.now.noted != null && 'replicas' in w.now.noted)))
       note: writes[writes.size() - 1].now.noted
     checks:
       - title: 8-hand-over/last-applied.yaml has no replicas

@@ -36,7 +36,7 @@ let:
   comparisons: >-
     states.filter(s, s.now.sync != null && s.now.revision != s.now.synced && s.now.ignored in [null, []]
       && (['sync', 'revision', 'at'].exists(part, s.was[part] != s.now[part]) || s.was.refresh != null && s.now.refresh == null)
-      && stale.exists(n, n < s.n && !writes.exists(w, w.n > n && w.n < s.n))).map(s, s.now)
+      && [?stale.sort().filter(n, n < s.n).reverse()[?0]].exists(n, !writes.exists(w, w.n > n && w.n < s.n))).map(s, s.now)
   # The file's strategy, then each comparison's.
   strategies: >-
     ([{'policy': application.spec.?syncPolicy.orValue(null),

@@ -46,7 +46,7 @@ let:
   # The pool's size at each moment when both were.
   rests: >-
     (loads + states).filter(m, m.right && (size(refusals) == 0 || said.exists(it, it in refusals)))
-      .map(m, [loads, states].map(changes, [{'right': false}] + changes.filter(it, it.n <= m.n)).map(past, past[size(past) - 1]))
+      .map(m, [loads, states].map(changes, changes.filter(it, it.n <= m.n).reverse()[?0].orValue({'right': false})))
       .filter(both, both.all(it, it.right) && both[1].size >= int(nodes)).map(both, both[1].size)
   done: size(rests) > 0
 checks:

@@ -38,12 +38,14 @@ let:
   # Pod has been evicted since web was busy: if they share a node, an earlier step put them there.
   moments: >-
     ((loads.filter(it, it.replicas == 0) + sizes.filter(it, it.size <= 2) + guards + places).map(it, it.n) + [999999999]).map(n,
-      [[loads, sizes, guards, places.filter(it, n < it.until && it.name.startsWith('ledger-')), places.filter(it, n < it.until && it.name.startsWith('cache-'))]
-        .map(changes, [{'replicas': -1, 'free': false, 'size': 0, 'guarded': false, 'node': '', 'marked': false}] + changes.filter(it, it.n <= n))
-        .map(past, past[size(past) - 1])]
+      [([loads, sizes, guards].map(changes, changes.filter(it, it.n <= n).reverse()[?0])
+        + ['ledger-', 'cache-'].map(start, places.filter(it, it.name.startsWith(start)))
+          .map(changes, changes.filter(it, it.n <= n && n < it.until).reverse()[?0]))
+        .map(it, it.orValue({'replicas': -1, 'free': false, 'size': 0, 'guarded': false, 'node': '', 'marked': false}))]
       .map(last, {'idle': last[0].replicas == 0, 'free': last[1].free, 'size': last[1].size, 'guarded': last[2].guarded, 'marked': last[4].marked,
         'apart': last[3].node != '' && last[4].node != '' && last[3].node != last[4].node,
-        'unmoved': last[3].node != '' && peaks.exists(peak, peak <= n && !evictions.exists(e, peak < e.n && e.n <= n))})[0])
+        'unmoved': last[3].node != '' && [?peaks.filter(peak, peak <= n).reverse()[?0]]
+          .exists(peak, !evictions.exists(e, peak < e.n && e.n <= n))})[0])
   now: moments[size(moments) - 1]
   stops: moments.filter(m, m.idle && m.free && m.size <= 2 && m.guarded && m.marked && (m.apart || m.unmoved))
   held: stops.exists(m, m.apart)
@@ -53,7 +55,7 @@ let:
   # If the two were never held apart, nothing was left to evict. That is no fault of the release.
   released: >-
     sizes.exists(it, it.free && it.size == 1 && (moves.exists(e, e.n < it.n)
-      || !held && releases.exists(r, !sizes.exists(later, it.n < later.n && later.n < r.n))))
+      || !held && [?releases[?0]].exists(r, !sizes.exists(later, it.n < later.n && later.n < r.n))))
   # Only a reset brings step 5 back then, so no other advice is given.
   is_lost: nodes == 1 && held && !now.apart && size(moves) == 0
   done: "nodes == 2 ? size(stops) > 0 && marks.exists(it, it.marked) : released"
