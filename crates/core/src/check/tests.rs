@@ -57,6 +57,18 @@ fn a_check_that_selects_nothing_fails() {
 }
 
 #[test]
+fn a_limit_fails_the_step_only_if_it_takes_much_evidence_to_pass_it() {
+    let thing = || json!({ "items": Vec::from_iter(0..1000) });
+    let squared = verdict("actual: 'thing.items.map(a, thing.items)', is: null, message: Wrong.", "a: 1", thing());
+    assert_eq!(squared.status, Status::Failed);
+    assert!(squared.message.starts_with("Your files or the cluster's history hold too much"), "{}", squared.message);
+
+    let endless = verdict("that: 'thing.items.exists(a, lists.range(999999999) == [a])'", "a: 1", thing());
+    assert_eq!(endless.status, Status::Error);
+    assert!(endless.message.contains("lab.yaml") && endless.message.contains("more than"), "{}", endless.message);
+}
+
+#[test]
 fn odd_data_is_a_failure_and_a_broken_expression_is_no_score() {
     for (check, status) in [
         ("that: answer.absent == 1", Status::Failed),

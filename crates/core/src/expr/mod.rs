@@ -1,15 +1,23 @@
 //! CEL expressions over JSON values.
 
 mod answer;
+#[cfg(test)]
+mod arbitrary;
 mod budget;
 mod calls;
 mod compare;
+#[cfg(test)]
+mod comparison_tests;
+#[cfg(test)]
+mod evaluation_tests;
 mod evaluator;
 mod fields;
 mod functions;
 mod index;
 mod operations;
 pub mod pairing;
+#[cfg(test)]
+mod parsing_tests;
 mod program;
 mod scope;
 mod standard;

@@ -188,6 +188,50 @@ mod tests {
     }
 
     #[test]
+    fn a_damaged_line_costs_only_itself_and_gives_a_whole_entry_or_none() {
+        let sound = event("labrun:learner", "get", "scale", "?dryRun=All");
+        let fields = entry(0, sound.as_bytes()).unwrap().as_object().unwrap().len();
+        let mut rng = fastrand::Rng::with_seed(1);
+        for _ in 0..2000 {
+            let mut line = sound.clone().into_bytes();
+            let start = rng.usize(..line.len());
+            let patch = rng.choice([&b""[..], b"\"", b"null", b"[", b"}", b"\xff", b"\\", b"-1"]).unwrap();
+            line.splice(start..line.len().min(start + rng.usize(..12)), patch.iter().copied());
+            let history = History::new([&line, &b"\n"[..], sound.as_bytes(), b"\n"].concat());
+            let entries: Vec<Value> = history.entries(&[]).collect();
+            assert!(entries.iter().all(|entry| entry.as_object().unwrap().len() == fields));
+            assert_eq!(entries.last(), entry(1, sound.as_bytes()).as_ref());
+        }
+    }
+
+    #[test]
+    fn a_log_that_comes_in_pieces_gives_what_a_reading_of_every_line_gives() {
+        for seed in 0..50 {
+            let mut rng = fastrand::Rng::with_seed(seed);
+            let mut line = |_| {
+                let (verb, subresource) = (rng.choice(["get", "patch"]).unwrap(), rng.choice(["", "scale"]).unwrap());
+                event(rng.choice(["labrun:learner", "labrun:lab"]).unwrap(), verb, subresource, "") + "\n"
+            };
+            let log: String = (0..20).map(&mut line).collect();
+            let filter = HistorySource {
+                resource: "deployments".into(),
+                subresource: Some("scale".into()),
+                verbs: vec!["get".into()],
+                ..Default::default()
+            };
+            let (mut history, mut read) = (History::default(), 0);
+            while read < log.len() {
+                let end = log.len().min(read + rng.usize(..900));
+                history.extend(&log.as_bytes()[std::mem::replace(&mut read, end)..end]);
+                let lines = log[..end].split_inclusive('\n').filter(|line| line.ends_with('\n'));
+                let entries = lines.enumerate().filter_map(|(n, line)| entry(n, line.as_bytes()));
+                let naive = entries.filter(|it| it["by"] == "learner" && it["verb"] == "get" && it["subresource"] == "scale");
+                assert_eq!(history.select(&filter, "lab"), naive.collect::<Vec<_>>(), "{seed}");
+            }
+        }
+    }
+
+    #[test]
     fn an_entry_knows_its_cluster() {
         let log = event("labrun:learner", "get", "", "") + "\n";
         let mut history = History::new(log.clone().into_bytes());
