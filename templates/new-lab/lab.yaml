@@ -34,7 +34,9 @@ steps:
       - title: A change to the ConfigMap was tried and refused
         that: size(refusals) > 0
         message: The history has no refused change to the ConfigMap settings.
-      - title: refusal.txt holds the reason that the server gave
+      # tests.yaml names this check by its id.
+      - id: reason-saved
+        title: refusal.txt holds the reason that the server gave
         # kubectl words the start of the message in its own way.
         that: "refusals.exists(e, saved.contains(e.error.split('is invalid: ')[1]))"
         message: The server's reason is not in this file, word for word.

@@ -4,6 +4,13 @@ use std::fmt::{self, Display};
 
 use miette::{Diagnostic, NamedSource, SourceSpan};
 
+use crate::text::shorten;
+
+/// In characters, of a problem's message and of a line that it shows.
+const MAX_SAID: usize = 2000;
+const MAX_SHOWN: usize = 400;
+const NEIGHBOURS: usize = 2;
+
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// The process's exit codes.
@@ -114,6 +121,7 @@ pub struct Problem {
 impl Problem {
     /// `text` is the whole of `file`, and `line` counts from 1.
     pub fn new(file: &str, text: &str, line: usize, message: impl Display, fix: impl Display) -> Self {
+        let text = excerpt(text, line);
         let start: usize = text.split_inclusive('\n').take(line.saturating_sub(1)).map(str::len).sum();
         let span = text[start..].lines().next().map(|whole| {
             let indent = whole.len() - whole.trim_start().len();
@@ -122,10 +130,17 @@ impl Problem {
         Self {
             file: file.to_owned(),
             line,
-            message: message.to_string(),
-            fix: fix.to_string(),
-            text: NamedSource::new(file, text.to_owned()),
+            message: shorten(&message.to_string(), MAX_SAID),
+            fix: shorten(&fix.to_string(), MAX_SAID),
+            text: NamedSource::new(file, text),
             span,
         }
     }
+}
+
+/// What is shown of a file: `line` and its neighbours, cut short, after as many empty lines as keep their numbers.
+fn excerpt(text: &str, line: usize) -> String {
+    let first = line.saturating_sub(1 + NEIGHBOURS);
+    let shown = text.lines().skip(first).take(1 + 2 * NEIGHBOURS);
+    shown.fold("\n".repeat(first), |excerpt, line| excerpt + &shorten(line, MAX_SHOWN) + "\n")
 }

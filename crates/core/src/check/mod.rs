@@ -47,6 +47,7 @@ pub fn check_step(step: &Step, facts: &Facts, replayed: bool) -> StepVerdict {
                 verdict => verdict,
             },
         };
+        verdict.id.clone_from(&check.id);
         verdict.look.take_if(|look| replayed && explanation::needs_an_attempt(look));
         is_work_undone |= verdict.is_fault() && !step.is_about_an_answer(check);
         verdict

@@ -102,6 +102,9 @@ pub struct StepVerdict {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct CheckVerdict {
+    /// The same under every seed and language. Empty in a report that was saved without ids.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub id: String,
     pub title: String,
     pub status: Status,
     /// Why the check did not pass. Empty if it did.
@@ -142,8 +145,10 @@ fn is_false(flag: &bool) -> bool {
 }
 
 impl CheckVerdict {
+    /// Its id comes from the title, which suits a check that labrun adds. A lab's check has its own.
     pub fn new(title: &str, status: Status, message: impl Into<String>) -> Self {
         Self {
+            id: crate::lab::slug(title),
             title: title.to_owned(),
             status,
             message: message.into(),

@@ -1,19 +1,23 @@
 //! Turning a step's `checks`, and the reusable checks that they use, into one flat list.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::time::Duration;
 
 use indexmap::IndexMap;
 
+use super::check_ids::CheckIds;
 use super::format::{BODY_FIELDS, CheckEntry, CheckFile, ENTRY_FIELDS, FileSource, Parameter};
+use super::limits::{self, MAX_ENTRIES, MAX_NESTING, VALUE_WEIGHT};
 use super::messages::Messages;
-use super::reader::{Place, Problems, Reader};
+use super::problems::Problems;
+use super::reader::{PARSING, Place, Reader};
 use super::source::LabSource;
 use super::{Apply, Check, CheckScope, Need, Shape, Source, Step, Test, Values, variables, vocabulary};
 use crate::expr::Expr;
 use crate::text::{self, Document, Segment};
 
-const MAX_NESTING: usize = 8;
+/// The work of one `use`, besides reading its file.
+const USING: usize = 10_000;
 
 pub(super) struct Expansion<'a> {
     pub folder: &'a LabSource,
@@ -30,10 +34,12 @@ pub(super) struct Expansion<'a> {
 pub(super) struct Caller<'a> {
     place: &'a Place<'a>,
     depth: usize,
+    /// Of the innermost `use`.
+    id: &'a str,
 }
 
 impl Expansion<'_> {
-    /// Adds a group of names, and the checks that use them.
+    /// Adds a group of names, and the checks that use them. `None` means that loading has stopped.
     pub fn add(
         &mut self,
         values: Values,
@@ -42,10 +48,20 @@ impl Expansion<'_> {
         entries: Vec<CheckEntry>,
         place: &Place,
         caller: Option<Caller>,
-    ) {
+    ) -> Option<CheckIds> {
+        place.at("evidence").ensure_at_most(MAX_ENTRIES, evidence.len(), "pieces of evidence")?;
+        place.at("let").ensure_at_most(MAX_ENTRIES, lets.len(), "names under `let`")?;
+        let values_weight = limits::weight(&values);
+        place.spend(VALUE_WEIGHT * values_weight)?;
+        // Each check goes through the names and the `let`s to find what it reads.
+        let scope_weight = values.len() + evidence.len() + lets.values().map(String::len).sum::<usize>();
         let mut check_scope = CheckScope { values, ..CheckScope::default() };
         for (name, mut source) in evidence {
             let place = place.at("evidence").at(name.as_str());
+            place.spend(scope_weight)?;
+            if let Source::Run(run) = &source {
+                place.at("run").at("timeout").validate_seconds(run.timeout);
+            }
             place.validate_new_name(&name, &check_scope.names());
             self.complete(&mut source, caller.map_or(&place, |caller| caller.place));
             if self.problems.thorough {
@@ -63,17 +79,23 @@ impl Expansion<'_> {
         let index = self.step.scopes.len();
         self.step.scopes.push(check_scope);
 
+        let mut ids = CheckIds::new(&place.at("checks"), caller.map(|caller| caller.id));
         for (position, entry) in entries.into_iter().enumerate() {
             let place = place.at("checks").at(position);
+            place.spend(scope_weight + entry.condition.as_ref().map_or(0, |_| values_weight))?;
+            let id = ids.of_entry(&place);
             if !self.applies(&entry, index, &place) {
                 continue;
             }
             if entry.uses.is_some() {
-                self.add_reusable(entry, &place, caller);
-            } else if let Some(check) = self.check(entry, index, &place) {
+                self.add_reusable(entry, &id, &place, caller);
+            } else if let Some(check) = self.check(entry, id, index, &place) {
                 self.step.checks.push(check);
             }
+            let count = self.step.checks.len().max(self.step.scopes.len() - 1);
+            caller.map_or(&place, |caller| caller.place).ensure_at_most(MAX_ENTRIES, count, "checks in one step")?;
         }
+        Some(ids)
     }
 
     fn validate_known_words<'e>(
@@ -127,7 +149,9 @@ impl Expansion<'_> {
                     place.problem("the script is run on no case", "add one under `cases:`");
                 }
                 if let Some(path) = &run.objects
-                    && let Some(Err(error)) = self.lab_file(path, place).map(Document::parse_all)
+                    && let Some(text) = self.lab_file(path, place)
+                    && place.spend(PARSING * text.len()).is_some()
+                    && let Err(error) = Document::parse_all(text)
                 {
                     place.problem(format!("{path}:{}: {}", error.line, error.message), "correct that file");
                 }
@@ -162,9 +186,9 @@ impl Expansion<'_> {
         }) == Some(true)
     }
 
-    fn add_reusable(&mut self, entry: CheckEntry, place: &Place, caller: Option<Caller>) -> Option<()> {
+    fn add_reusable(&mut self, entry: CheckEntry, id: &str, place: &Place, caller: Option<Caller>) -> Option<()> {
         let name = entry.uses?;
-        let stray = place.raw().as_object()?.keys().find(|key| !["use", "with", "if"].contains(&key.as_str()));
+        let stray = place.raw().as_object()?.keys().find(|key| !["use", "with", "if", "id"].contains(&key.as_str()));
         if let Some(key) = stray {
             place.at(key.as_str()).problem(
                 format!("`{key}` has no effect beside `use`"),
@@ -178,22 +202,28 @@ impl Expansion<'_> {
             );
             return None;
         };
-        let caller = caller.map_or(Caller { place, depth: 1 }, |caller| Caller { depth: caller.depth + 1, ..caller });
+        let caller =
+            caller.map_or(Caller { place, depth: 1, id }, |caller| Caller { depth: caller.depth + 1, id, ..caller });
         if caller.depth > MAX_NESTING {
             place.at("use").problem(
                 format!("`{name}` is nested more than {MAX_NESTING} deep"),
                 "make sure that it does not use itself",
             );
+            self.problems.stop();
             return None;
         }
+        caller.place.spend(USING + PARSING * text.len())?;
         let reader = Reader::open(file_name, text, self.problems)?;
         let root = reader.root();
         let declared = root.at("params");
         let parameters: IndexMap<String, Parameter> =
             if declared.raw().is_null() { IndexMap::new() } else { declared.typed(declared.raw().clone())? };
+        declared.ensure_at_most(MAX_ENTRIES, parameters.len(), "parameters")?;
+        place.at("with").ensure_at_most(MAX_ENTRIES, entry.with.len(), "parameters")?;
 
         let mut complete = true;
         for given in entry.with.keys().filter(|given| !parameters.contains_key(*given)) {
+            place.spend(parameters.len())?;
             let advice = text::suggest(given, parameters.keys().map(String::as_str));
             place.at("with").at(given.as_str()).problem(format!("`{name}` has no parameter `{given}`"), advice);
             complete = false;
@@ -203,6 +233,7 @@ impl Expansion<'_> {
             self.variables.get_key_value("namespace").map(|(key, value)| (key.clone(), value.clone())),
         );
         for (key, parameter) in parameters {
+            place.spend(key.len())?;
             match entry.with.get(&key).cloned().or(parameter.default) {
                 Some(value) => drop(values.insert(key, value)),
                 None if text::nearest(&key, entry.with.keys().map(String::as_str)).is_some() && !complete => {}
@@ -221,19 +252,20 @@ impl Expansion<'_> {
         let file: CheckFile = root.typed(root.rendered(&values))?;
         root.validate_format(file.format);
         let check_scope = self.step.scopes.len();
-        self.add(values, file.evidence, &file.lets, file.checks, &root, Some(caller));
+        self.add(values, file.evidence, &file.lets, file.checks, &root, Some(caller))?;
         self.step.scopes[check_scope].used_as = Some(name);
         Some(())
     }
 
-    fn check(&self, entry: CheckEntry, index: usize, place: &Place) -> Option<Check> {
+    fn check(&self, entry: CheckEntry, id: String, index: usize, place: &Place) -> Option<Check> {
         let check_scope = &self.step.scopes[index];
         let mut known = check_scope.names();
         let each = entry.each.as_ref().and_then(|source| place.at("each").expr(source, &known));
         known.extend(entry.each.as_ref().map(|_| "item"));
         let expr = |key: &str, source: &str| place.at(key).expr(source, &known);
 
-        let translate = |text: String, place: Place| self.messages.translate(text, &place, &check_scope.values);
+        let translate =
+            |text: String, place: Place| self.messages.translate(text, &place, &check_scope.values, self.problems);
         let mistakes = entry.mistakes.iter().enumerate().filter_map(|(position, mistake)| {
             let place = place.at("mistakes").at(position);
             Some((
@@ -280,6 +312,7 @@ impl Expansion<'_> {
             Test::Script(path) => vec![Source::Script(path.clone())],
             test => check_scope.reads(each.iter().chain(test.exprs())),
         };
+        place.spend(limits::weight(&reads))?;
         let all_known = test.exprs().iter().flat_map(|expr| expr.names()).all(|name| known.contains(&name.as_str()));
         // A `let` that does not parse has been reported, and may have been meant to read some.
         if reads.is_empty() && all_known && (check_scope.lets.is_empty() || self.problems.is_empty()) {
@@ -289,7 +322,9 @@ impl Expansion<'_> {
             );
         }
         let CheckEntry { title, wait, message, look, .. } = entry;
+        place.at("wait").validate_seconds(wait.unwrap_or_default());
         Some(Check {
+            id,
             title: translate(title?, place.at("title")),
             scope: index,
             reads,
@@ -304,7 +339,7 @@ impl Expansion<'_> {
     }
 
     /// A file that no check reads must still be there, and a manifest must still be applied.
-    pub fn add_presence_checks(&mut self) {
+    pub fn add_presence_checks(&mut self, place: &Place, mut ids: CheckIds) -> Option<()> {
         let step = &mut *self.step;
         let file = |path: &str, shape, object: Option<&String>| FileSource {
             path: path.to_owned(),
@@ -312,22 +347,35 @@ impl Expansion<'_> {
             object: object.cloned(),
             columns: None,
         };
-        let read: Vec<&Source> = step.checks.iter().flat_map(|check| &check.reads).collect();
+        let read: HashSet<&Source> = step.checks.iter().flat_map(|check| &check.reads).collect();
+        let read_paths: HashSet<&str> = read.iter().filter_map(|source| source.file()).collect();
+        let written = |place: Place| text::shorten(place.raw().as_str().unwrap_or("file"), 100);
         let mut wanted = Vec::new();
-        for manifest in &step.manifests {
-            for object in &manifest.objects {
+        for (index, manifest) in step.manifests.iter().enumerate() {
+            let place = place.at("manifests").at(index);
+            for (index, object) in manifest.objects.iter().enumerate() {
+                place.spend(manifest.path.len())?;
+                let id = ids.derive(&format!(
+                    "{} holds {}",
+                    written(place.at("path")),
+                    written(place.at("objects").at(index))
+                ));
                 let (shape, state) =
                     if manifest.apply == Apply::Never { (Shape::Yaml, "") } else { (Shape::Applied, ", applied") };
                 let source = Source::File(file(&manifest.path, shape, Some(object)));
-                if !read.contains(&&source) {
-                    wanted.push((format!("{} holds {}{state}", manifest.path, object.replace('/', " ")), source));
+                if !read.contains(&source) {
+                    wanted.push((id, format!("{} holds {}{state}", manifest.path, object.replace('/', " ")), source));
                 }
             }
         }
-        for path in step.files.iter().filter(|path| !read.iter().any(|source| source.file() == Some(path))) {
-            wanted.push((format!("{path} is saved"), Source::File(file(path, Shape::Text, None))));
+        for (index, path) in step.files.iter().enumerate() {
+            let id = ids.derive(&format!("{} is saved", written(place.at("files").at(index))));
+            if !read_paths.contains(path.as_str()) {
+                wanted.push((id, format!("{path} is saved"), Source::File(file(path, Shape::Text, None))));
+            }
         }
-        let checks = wanted.into_iter().map(|(title, source)| Check {
+        let checks = wanted.into_iter().map(|(id, title, source)| Check {
+            id,
             title,
             scope: 0,
             reads: vec![source],
@@ -340,6 +388,7 @@ impl Expansion<'_> {
             look: None,
         });
         step.checks.splice(0..0, checks);
+        Some(())
     }
 }
 

@@ -352,6 +352,8 @@ pub struct Case {
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct CheckEntry {
+    /// Names the check in reports and in `tests.yaml`. By default it comes from the title, or from `use`.
+    pub id: Option<String>,
     /// What is true when the check passes.
     pub title: Option<String>,
     /// A reusable check, from the lab's `checks/` folder or built in.

@@ -1,11 +1,14 @@
 //! What is wrong with a lab beyond what stops it from loading. No cluster is needed.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::sync::LazyLock;
 
+use indexmap::IndexSet;
 use regex::Regex;
 
-use super::reader::{Place, Problems, Reader};
+use super::limits::MAX_LANGUAGES;
+use super::problems::Problems;
+use super::reader::{PARSING, Place, Reader};
 use super::source::{LAB_FILE, LabSource};
 use super::{Apply, DEFAULT_LANGUAGE, Lab, Source, Step, Tests, load};
 use crate::error::{Problem, Result};
@@ -19,9 +22,11 @@ impl Lab {
     pub fn lint(folder: &LabSource) -> Result<Self> {
         let problems = Problems::thorough();
         let lab = load::read(folder, "", DEFAULT_LANGUAGE, &problems)?;
-        if let Some(lab) = &lab {
+        if let Some(lab) = lab.as_ref().filter(|_| !problems.is_stopped()) {
+            problems.budget().renew();
             let lint = Lint { folder, lab, problems: &problems };
             lint.all()?;
+            problems.budget().renew();
             Tests::read(folder, lab, &problems);
             // Once there is a problem, another seed would only repeat it under other names.
             for seed in (1..SEEDS).take_while(|_| lab.is_seeded() && problems.is_empty()) {
@@ -56,7 +61,9 @@ impl Lint<'_> {
 
         let languages =
             self.folder.files.keys().filter_map(|path| Some(path.strip_prefix("text/")?.split_once('/')?.0));
-        for language in languages.collect::<BTreeSet<_>>() {
+        let languages: BTreeSet<&str> = languages.collect();
+        root.ensure_at_most(MAX_LANGUAGES, languages.len(), "languages under text/");
+        for language in languages {
             let Some(lab) = load::read(self.folder, "", language, self.problems)? else { continue };
             self.translation(language, "lab", &root.at("id"));
             for step in &lab.steps {
@@ -70,7 +77,7 @@ impl Lint<'_> {
 
     fn problem(&self, path: &str, line: usize, message: String, fix: String) {
         let text = self.folder.files.get(path).map_or("", String::as_str);
-        self.problems.add(Problem::new(&self.folder.display(path), text, line, message, fix));
+        self.problems.add(|| Problem::new(&self.folder.display(path), text, line, message, fix));
     }
 
     /// Whether the text is there. Loading has already complained if English lacks it.
@@ -101,7 +108,8 @@ impl Lint<'_> {
         }
         for manifest in &step.manifests {
             let path = step.own(&format!("solution/{}", manifest.path));
-            match files.get(&path).map(|text| text::objects(text)) {
+            let affordable = files.get(&path).filter(|text| place.spend(PARSING * text.len()).is_some());
+            match affordable.map(|text| text::objects(text)) {
                 Some(Err(error)) => self.problem(&path, error.line, error.message, "correct the YAML".to_owned()),
                 Some(Ok(documents)) => {
                     let held: Vec<String> = documents
@@ -111,9 +119,9 @@ impl Lint<'_> {
                             Some(format!("{}/{}", object["kind"].as_str()?, object["metadata"]["name"].as_str()?))
                         })
                         .collect();
-                    let holds =
-                        |wanted: &str| held.iter().any(|name| name == wanted || name.split('/').next() == Some(wanted));
-                    for wanted in manifest.objects.iter().filter(|wanted| !holds(wanted)) {
+                    let names: BTreeSet<&str> =
+                        held.iter().flat_map(|name| name.split('/').take(1).chain([name.as_str()])).collect();
+                    for wanted in manifest.objects.iter().filter(|wanted| !names.contains(wanted.as_str())) {
                         let fix = format!("add it, or correct `objects`; the file holds: {}", held.join(", "));
                         self.problem(&path, 1, format!("the solution holds no {wanted}"), fix);
                     }
@@ -127,10 +135,11 @@ impl Lint<'_> {
     fn unread_evidence(&self, step: &Step, place: &Place) {
         let written = format!("{} {}", place.raw()["checks"], place.raw()["let"]);
         let words: BTreeSet<&str> = written.split(|letter: char| !letter.is_alphanumeric() && letter != '_').collect();
+        let own_checks = step.checks.iter().filter(|check| check.scope == 0 && !check.test.exprs().is_empty());
+        let read: HashSet<&Source> = own_checks.flat_map(|check| &check.reads).collect();
+        // A check that its `if` leaves out, or a hint about a mistake, may name it. JSON writes a line break as \n.
         let is_read = |name: &str, source: &Source| {
-            step.checks.iter().any(|check| check.scope == 0 && !check.test.exprs().is_empty() && check.reads.contains(source))
-                // A check that its `if` leaves out, or a hint about a mistake, may name it. JSON writes a line break as \n.
-                || words.iter().any(|word| *word == name || word.strip_prefix('n') == Some(name))
+            read.contains(source) || words.contains(name) || words.contains(&*format!("n{name}"))
         };
         for (name, _) in step.scopes[0].evidence.iter().filter(|(name, source)| !is_read(name, source)) {
             place
@@ -168,19 +177,22 @@ impl Lint<'_> {
 
     fn script_variables(&self) {
         static USE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\$\{?(LAB_\w+)").expect("the pattern is valid"));
+        static SET: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(LAB_\w+)=").expect("the pattern is valid"));
         let known = self.lab.script_variables().map(|(name, _)| name);
-        let known: Vec<String> = known.chain(["LAB_DIR".to_owned()]).collect();
+        let known: IndexSet<String> = known.chain(["LAB_DIR".to_owned()]).collect();
         for (path, script) in self.lab.scripts() {
+            let set: HashSet<&str> = SET.captures_iter(script).map(|found| found.extract::<1>().1[0]).collect();
             for (line, content) in (1..).zip(script.lines()) {
                 let names = USE.captures_iter(content).map(|found| found.extract::<1>().1[0]);
-                for name in names
-                    .filter(|name| !known.iter().any(|other| other == name) && !script.contains(&format!("{name}=")))
-                {
+                for name in names.filter(|name| !known.contains(*name) && !set.contains(name)) {
+                    if self.problems.is_stopped() {
+                        return;
+                    }
                     let fix = text::suggest(name, known.iter().map(String::as_str));
                     self.problem(path, line, format!("the lab sets no variable {name}"), fix);
                 }
-                let is_template = |name: &&String| content.contains(&format!("{{{{ {name} }}}}"));
-                if let Some(name) = self.lab.variables.keys().find(is_template) {
+                let mut templates = content.split("{{ ").skip(1).filter_map(|rest| Some(rest.split_once(" }}")?.0));
+                if let Some(name) = templates.find(|name| self.lab.variables.contains_key(*name)) {
                     let fix = format!("write $LAB_{}", name.to_uppercase());
                     self.problem(path, line, "a script is not a template".to_owned(), fix);
                 }

@@ -5,10 +5,12 @@ use std::path::{Component, Path};
 
 use super::checks::Expansion;
 use super::format::{LabFile, StepEntry, Variable};
+use super::limits::{MAX_ENTRIES, MAX_POINTS, MAX_STEPS};
 use super::messages::Messages;
-use super::reader::{Place, Problems, Reader, TEMPLATE_FIX};
+use super::problems::Problems;
+use super::reader::{Place, Reader};
 use super::source::{LAB_FILE, LabSource};
-use super::{DEFAULT_LANGUAGE, Lab, Need, Step, TESTS_FILE, Values, template, variables};
+use super::{DEFAULT_LANGUAGE, Lab, Need, Step, TESTS_FILE, Values, variables};
 use crate::error::{Problem, Result};
 use crate::random;
 
@@ -26,6 +28,10 @@ impl Lab {
 
 /// As much of the lab as can be read despite its problems.
 pub(super) fn read(folder: &LabSource, seed: &str, language: &str, problems: &Problems) -> Result<Option<Lab>> {
+    if problems.is_stopped() {
+        return Ok(None);
+    }
+    problems.budget().renew();
     let messages = Messages::load(folder, language, problems);
     Ok(Loader { folder, language, messages: &messages, problems }.lab(seed, &random::hex(16)?))
 }
@@ -58,21 +64,29 @@ impl Loader<'_> {
         validate_id(&root.at("namespace"), &file.namespace);
 
         let mut values = Values::from_iter([("namespace".to_owned(), file.namespace.as_str().into())]);
-        variables::draw_all(&file.variables, seed, unseen_seed, &mut values, &root.at("variables"));
-        let (files, needs) = (self.support_files(&values), Need::completed(&file.needs));
+        variables::draw_all(&file.variables, seed, unseen_seed, &mut values, &root.at("variables"))?;
+        let files = self.support_files(&values);
+        let needs = Need::completed(&file.needs);
 
         let count = root.at("steps").raw().as_array().map_or(0, Vec::len);
         if count == 0 {
             root.at("steps").problem("the lab has no steps", "list at least one under `steps:`");
         }
+        root.at("steps").ensure_at_most(MAX_STEPS, count, "steps")?;
         let mut steps: Vec<Step> = Vec::new();
+        let mut points = 0;
         for index in 0..count {
             let place = root.at("steps").at(index);
             let Some(entry) = place.typed::<StepEntry>(place.rendered(&values)) else { continue };
             if steps.iter().any(|step| step.id == entry.id) {
                 place.at("id").problem(format!("two steps have the id `{}`", entry.id), "rename one of them");
             }
-            steps.push(self.step(index + 1, entry, &values, &files, &needs, &place));
+            let points_before = points;
+            points += u64::from(entry.points);
+            if points_before <= MAX_POINTS && points > MAX_POINTS {
+                place.at("points").problem(format!("the steps' points add up to more than {MAX_POINTS}"), "give fewer");
+            }
+            steps.push(self.step(index + 1, entry, &values, &files, &needs, &place)?);
         }
 
         let text = self.text("lab", &values, &root.at("id"));
@@ -104,7 +118,10 @@ impl Loader<'_> {
         files: &BTreeMap<String, String>,
         needs: &[Need],
         place: &Place,
-    ) -> Step {
+    ) -> Option<Step> {
+        let objects = entry.manifests.iter().map(|manifest| manifest.objects.len().max(1)).sum();
+        place.at("manifests").ensure_at_most(MAX_ENTRIES, objects, "objects in one step")?;
+        place.at("files").ensure_at_most(MAX_ENTRIES, entry.files.len(), "files in one step")?;
         validate_id(&place.at("id"), &entry.id);
         if entry.id == "lab" || entry.id.parse::<usize>().is_ok() {
             place.at("id").problem(format!("a step cannot be called `{}`", entry.id), "choose another id");
@@ -157,15 +174,18 @@ impl Loader<'_> {
             needs,
             step: &mut step,
         };
-        expansion.add(values.clone(), evidence, &lets, checks, place, None);
-        expansion.add_presence_checks();
-        step
+        let ids = expansion.add(values.clone(), evidence, &lets, checks, place, None)?;
+        expansion.add_presence_checks(place, ids)?;
+        Some(step)
     }
 
     fn render(&self, path: &str, text: &str, values: &Values) -> String {
-        template::render(text, values).unwrap_or_else(|error| {
+        if self.problems.is_stopped() {
+            return String::new();
+        }
+        self.problems.templates.render(text, values).unwrap_or_else(|error| {
             let message = format!("the template is wrong: {}", error.message);
-            self.problems.add(Problem::new(&self.folder.display(path), text, error.line, message, TEMPLATE_FIX));
+            self.problems.add(|| Problem::new(&self.folder.display(path), text, error.line, message, error.fix));
             text.to_owned()
         })
     }
@@ -192,13 +212,15 @@ impl Loader<'_> {
         let rendered = self.render(path, source, values);
         let (first, rest) = rendered.trim_start().split_once('\n').unwrap_or((rendered.trim(), ""));
         let title = first.strip_prefix("# ").unwrap_or_else(|| {
-            self.problems.add(Problem::new(
-                &self.folder.display(path),
-                source,
-                1,
-                "the text has no title",
-                "start it with a `# Title` line",
-            ));
+            self.problems.add(|| {
+                Problem::new(
+                    &self.folder.display(path),
+                    source,
+                    1,
+                    "the text has no title",
+                    "start it with a `# Title` line",
+                )
+            });
             first
         });
         let mut parts = rest.split(HINT_MARK).map(|part| part.trim().to_owned());

@@ -2,8 +2,9 @@
 
 use indexmap::IndexMap;
 
-use super::reader::{Place, Problems, Reader, TEMPLATE_FIX};
-use super::{LabSource, Values, template};
+use super::problems::Problems;
+use super::reader::{Place, Reader};
+use super::{LabSource, Values};
 
 #[derive(Default)]
 pub(super) struct Messages(IndexMap<String, String>);
@@ -16,12 +17,15 @@ impl Messages {
     }
 
     /// The translation of what is written at `place`, filled in, or else `english`.
-    pub fn translate(&self, english: String, place: &Place, values: &Values) -> String {
+    pub fn translate(&self, english: String, place: &Place, values: &Values, problems: &Problems) -> String {
         // A message that is only a parameter was written where the parameter was given.
         let written = place.raw().as_str().and_then(|written| self.0.get(written));
         let Some(translation) = written.or_else(|| self.0.get(&english)) else { return english };
-        template::render(translation, values).unwrap_or_else(|error| {
-            place.problem(format!("its translation in messages.yaml is wrong: {}", error.message), TEMPLATE_FIX);
+        if place.spend(translation.len()).is_none() {
+            return english;
+        }
+        problems.templates.render(translation, values).unwrap_or_else(|error| {
+            place.problem(format!("its translation in messages.yaml is wrong: {}", error.message), error.fix);
             english
         })
     }

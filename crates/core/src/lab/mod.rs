@@ -2,17 +2,19 @@
 
 #[cfg(test)]
 mod catalogue_tests;
+mod check_ids;
 mod checks;
 pub mod format;
+mod limits;
 mod lint;
 mod load;
 mod messages;
+mod problems;
 mod reader;
 pub mod request;
-mod source;
-
 mod schema;
-mod template;
+mod source;
+pub mod template;
 mod tests_file;
 mod variables;
 mod vocabulary;
@@ -23,10 +25,10 @@ use std::time::Duration;
 use indexmap::IndexMap;
 use serde_json::Value;
 
+pub use check_ids::slug;
 pub use format::{Apply, Manifest, Need, Shape, Source};
-pub use source::{LAB_FILE, LabSource, digest};
-
 pub use schema::Schema;
+pub use source::{LAB_FILE, LabSource, digest};
 pub use tests_file::{TESTS_FILE, Tests, Variant, Way};
 
 use crate::error::{Error, Result};
@@ -87,6 +89,8 @@ pub struct CheckScope {
 
 #[derive(Debug)]
 pub struct Check {
+    /// Unique in its step, and the same under every seed and language.
+    pub id: String,
     pub title: String,
     /// An index into [`Step::scopes`].
     pub scope: usize,

@@ -1,56 +1,19 @@
 //! Reading one of a lab's YAML files, noting each problem with its line instead of stopping at the first.
 
-use std::cell::RefCell;
 use std::fmt::Display;
 
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::{LabSource, Values, template};
-use crate::error::{Error, Problem, Result};
+use super::Values;
+use super::limits::{MAX_SECONDS, TOO_MUCH_WORK, TOO_MUCH_WORK_FIX};
+use super::problems::Problems;
+use crate::error::Problem;
 use crate::expr::Expr;
-use crate::text::{self, Document, Path, Segment};
+use crate::text::{self, Document, Lines, Path, Segment};
 
-pub(super) const TEMPLATE_FIX: &str =
-    "use a variable that the lab declares, or put literal braces inside {% raw %} and {% endraw %}";
-
-#[derive(Default)]
-pub(super) struct Problems {
-    found: RefCell<Vec<Problem>>,
-    /// Whether to look for those that take time to find, as `lint` does.
-    pub thorough: bool,
-}
-
-impl Problems {
-    pub fn thorough() -> Self {
-        Self { thorough: true, ..Self::default() }
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.found.borrow().is_empty()
-    }
-
-    pub fn add(&self, problem: Problem) {
-        let mut known = self.found.borrow_mut();
-        if !known.iter().any(|other| other.to_string() == problem.to_string()) {
-            known.push(problem);
-        }
-    }
-
-    /// What was read, unless there was any problem.
-    pub fn into_result<T>(self, folder: &LabSource, read: Option<T>) -> Result<T> {
-        let mut problems = self.found.into_inner();
-        problems.sort_by(|a, b| (&a.file, a.line).cmp(&(&b.file, b.line)));
-        match read {
-            Some(read) if problems.is_empty() => Ok(read),
-            _ => {
-                let count =
-                    if problems.len() == 1 { "a problem".to_owned() } else { format!("{} problems", problems.len()) };
-                Err(Error { problems, ..Error::lab(format!("the lab {} has {count}", folder.location)) })
-            }
-        }
-    }
-}
+/// The work of parsing one byte of YAML or CEL.
+pub(super) const PARSING: usize = 8;
 
 pub(super) struct Reader<'a> {
     name: String,
@@ -60,10 +23,13 @@ pub(super) struct Reader<'a> {
 }
 
 /// A place in a file.
-#[derive(Clone)]
+#[derive(Clone, Copy)]
 pub(super) struct Place<'a> {
     reader: &'a Reader<'a>,
-    path: Path,
+    value: &'a Value,
+    lines: Option<&'a Lines>,
+    /// Of the nearest value at or above it that exists.
+    line: usize,
 }
 
 impl<'a> Reader<'a> {
@@ -71,65 +37,79 @@ impl<'a> Reader<'a> {
         match Document::parse(text) {
             Ok(document) => Some(Self { name, text, document, problems }),
             Err(error) => {
-                problems.add(Problem::new(
-                    &name,
-                    text,
-                    error.line,
-                    error.message,
-                    "correct the YAML; a value that starts with {{ needs quotes",
-                ));
+                let fix = "correct the YAML; a value that starts with {{ needs quotes";
+                problems.add(|| Problem::new(&name, text, error.line, error.message, fix));
                 None
             }
         }
     }
 
     pub fn root(&self) -> Place<'_> {
-        Place { reader: self, path: Vec::new() }
+        let Document { value, lines } = &self.document;
+        Place { reader: self, value, lines: Some(lines), line: self.document.line(&[]) }
     }
 }
 
-impl Place<'_> {
+impl<'a> Place<'a> {
     pub fn at(&self, segment: impl Into<Segment>) -> Self {
-        let mut place = self.clone();
-        place.path.push(segment.into());
-        place
+        let segment = segment.into();
+        let lines = self.lines.and_then(|lines| lines.child(&segment));
+        let line = lines.and_then(|lines| lines.own).unwrap_or(self.line);
+        Self { reader: self.reader, value: segment.of(self.value).unwrap_or(&Value::Null), lines, line }
     }
 
     /// What the file has here, before any template is filled in.
-    pub fn raw(&self) -> &Value {
-        text::value_at(&self.reader.document.value, &self.path).unwrap_or(&Value::Null)
-    }
-
-    fn line(&self) -> usize {
-        self.reader.document.line(&self.path)
+    pub fn raw(&self) -> &'a Value {
+        self.value
     }
 
     pub fn problem(&self, message: impl Display, fix: impl Display) {
-        self.reader.problems.add(Problem::new(&self.reader.name, self.reader.text, self.line(), message, fix));
+        self.reader.problems.add(|| Problem::new(&self.reader.name, self.reader.text, self.line, message, fix));
+    }
+
+    /// Pays for work that is about to be done here. `None` means that loading has stopped.
+    pub fn spend(&self, work: usize) -> Option<()> {
+        if !self.reader.problems.budget().spend(work) {
+            self.problem(TOO_MUCH_WORK, TOO_MUCH_WORK_FIX);
+        }
+        (!self.reader.problems.is_stopped()).then_some(())
+    }
+
+    /// Stops loading if there are more than `most`.
+    pub fn ensure_at_most(&self, most: usize, count: usize, what: &str) -> Option<()> {
+        if count > most {
+            self.problem(format!("there are more than {most} {what}"), "use fewer");
+            self.reader.problems.stop();
+        }
+        (!self.reader.problems.is_stopped()).then_some(())
+    }
+
+    pub fn validate_seconds(&self, seconds: u64) {
+        if seconds > MAX_SECONDS {
+            self.problem(
+                format!("{seconds} seconds is too long"),
+                format!("give at most {MAX_SECONDS}, which is a day"),
+            );
+        }
     }
 
     /// What the file has here, with its templates filled in.
     pub fn rendered(&self, values: &Values) -> Value {
-        self.render(self.raw(), values)
-    }
-
-    fn render(&self, value: &Value, values: &Values) -> Value {
+        if self.reader.problems.is_stopped() {
+            return Value::Null;
+        }
         let fill = |text: &str| {
-            template::render_value(text, values).unwrap_or_else(|error| {
-                self.problem(format!("the template is wrong: {}", error.message), TEMPLATE_FIX);
+            self.reader.problems.templates.render_value(text, values).unwrap_or_else(|error| {
+                self.problem(format!("the template is wrong: {}", error.message), error.fix);
                 text.into()
             })
         };
-        match value {
+        match self.value {
             Value::String(text) => fill(text),
-            Value::Array(items) => {
-                items.iter().enumerate().map(|(index, item)| self.at(index).render(item, values)).collect()
-            }
+            Value::Array(items) => (0..items.len()).map(|index| self.at(index).rendered(values)).collect(),
             Value::Object(map) => map
-                .iter()
-                .map(|(key, item)| {
-                    (fill(key).as_str().unwrap_or(key).to_owned(), self.at(key.as_str()).render(item, values))
-                })
+                .keys()
+                .map(|key| (fill(key).as_str().unwrap_or(key).to_owned(), self.at(key.as_str()).rendered(values)))
                 .collect(),
             other => other.clone(),
         }
@@ -138,13 +118,13 @@ impl Place<'_> {
     /// Gives `value`, which stands here, its type. A key that is unknown is noted and passed over.
     pub fn typed<T: DeserializeOwned>(&self, mut value: Value) -> Option<T> {
         let mut misspelt = Vec::new();
-        loop {
+        while !self.reader.problems.is_stopped() {
             let error = match serde_path_to_error::deserialize(&value) {
                 Ok(typed) => return Some(typed),
                 Err(error) => error,
             };
             let path: Path = error.path().iter().filter_map(segment).collect();
-            let place = Self { reader: self.reader, path: [self.path.clone(), path.clone()].concat() };
+            let place = path.iter().fold(*self, |place, segment| place.at(segment.clone()));
             let said = error.inner().to_string();
             // serde puts names in backquotes: the offending one, then those that it expected.
             let mut names = said.split('`').skip(1).step_by(2);
@@ -159,7 +139,7 @@ impl Place<'_> {
                 if let Some(meant) = meant.filter(|meant| !parent.contains_key(meant)) {
                     parent.insert(meant, moved);
                 } else {
-                    misspelt.push(place.path[..place.path.len() - 1].to_vec());
+                    misspelt.push(path[..path.len().saturating_sub(1)].to_vec());
                 }
                 continue;
             }
@@ -167,16 +147,18 @@ impl Place<'_> {
                 place.problem(format!("unknown word `{name}`"), text::suggest(name, names));
             } else if !said.starts_with("missing field") {
                 place.problem(&said, "give it a value of that type; `labrun schema` describes every key");
-            } else if !misspelt.contains(&place.path) {
+            } else if !misspelt.contains(&path) {
                 place.problem(format!("the key `{name}` is missing"), format!("add `{name}:`"));
             }
-            return None;
+            break;
         }
+        None
     }
 
     /// Parses CEL that stands here, and makes sure that it uses only `known` names.
     pub fn expr(&self, source: &str, known: &[&str]) -> Option<Expr> {
-        let parsed = Expr::parse(source, &format!("{}:{}", self.reader.name, self.line()));
+        self.spend(PARSING * source.len() + known.len())?;
+        let parsed = Expr::parse(source, &format!("{}:{}", self.reader.name, self.line));
         let expr = parsed
             .map_err(|why| {
                 self.problem(
@@ -186,6 +168,7 @@ impl Place<'_> {
             })
             .ok()?;
         for name in expr.names().iter().filter(|name| !known.contains(&name.as_str())) {
+            self.spend(known.len())?;
             self.problem(
                 format!("`{name}` is not evidence, a variable or a `let` here"),
                 text::suggest(name, known.iter().copied()),

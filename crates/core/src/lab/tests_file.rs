@@ -5,8 +5,10 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::Lab;
+use super::limits::MAX_ENTRIES;
 use super::load::{validate_id, validate_inside};
-use super::reader::{Place, Problems, Reader};
+use super::problems::Problems;
+use super::reader::{Place, Reader};
 use super::source::LabSource;
 use crate::error::Result;
 use crate::text;
@@ -62,7 +64,7 @@ impl Way {
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Variant {
-    /// The ids of the steps that must fail. All others must pass, so `[]` is a right answer.
+    /// What must fail, each as `STEP` or `STEP/CHECK`, by id. All other steps must pass, so `[]` is a right answer.
     pub fails: Vec<String>,
     /// Words that the failure must hold.
     pub says: Option<String>,
@@ -102,6 +104,10 @@ impl Tests {
         let root = reader.root();
         let tests: Self = root.typed(root.rendered(&lab.variables))?;
         root.validate_format(tests.format);
+        let counts = [("variants", tests.variants.len()), ("free", tests.free.len()), ("ways", tests.ways.len())];
+        for (key, count) in counts {
+            root.at(key).ensure_at_most(MAX_ENTRIES, count, &format!("entries under `{key}`"))?;
+        }
         for (name, variant) in &tests.variants {
             let place = root.at("variants").at(name.as_str());
             validate_id(&place, name);
@@ -128,11 +134,37 @@ impl Variant {
         self.write.keys().chain(replaced).chain(&self.remove).map(String::as_str)
     }
 
+    /// Whether the step with this id must fail.
+    pub fn fails_step(&self, step: &str) -> bool {
+        self.failures().any(|(own, _)| own == step)
+    }
+
+    /// The ids of the step's checks that must fail.
+    pub fn failing_checks(&self, step: &str) -> impl Iterator<Item = &str> {
+        self.failures().filter(move |(own, _)| *own == step).filter_map(|(_, check)| check)
+    }
+
+    fn failures(&self) -> impl Iterator<Item = (&str, Option<&str>)> {
+        self.fails
+            .iter()
+            .map(|entry| entry.split_once('/').map_or((&**entry, None), |(step, check)| (step, Some(check))))
+    }
+
     fn validate(&self, name: &str, lab: &Lab, place: &Place) {
         let ids = || lab.steps.iter().map(|step| step.id.as_str());
-        let named = self.fails.iter().map(|id| ("fails", id)).chain(self.solve.keys().map(|id| ("solve", id)));
-        for (key, id) in named.filter(|(_, id)| !ids().any(|known| known == *id)) {
-            place.at(key).problem(format!("there is no step `{id}`"), text::suggest(id, ids()));
+        let solved = self.solve.keys().map(|id| (place.at("solve"), (id.as_str(), None)));
+        let failing = self.failures().enumerate().map(|(index, named)| (place.at("fails").at(index), named));
+        for (place, (id, check)) in
+            failing.chain(solved).take_while(|(place, _)| place.spend(lab.steps.len()).is_some())
+        {
+            let Some(step) = lab.steps.iter().find(|step| step.id == id) else {
+                place.problem(format!("there is no step `{id}`"), text::suggest(id, ids()));
+                continue;
+            };
+            let checks = || step.checks.iter().map(|check| check.id.as_str());
+            if let Some(check) = check.filter(|check| !checks().any(|known| known == *check)) {
+                place.problem(format!("step `{id}` has no check `{check}`"), text::suggest(check, checks()));
+            }
         }
         self.paths().for_each(|path| validate_inside(place, path));
         match (self.paths().next(), self.solve.is_empty()) {

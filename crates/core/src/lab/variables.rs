@@ -6,6 +6,7 @@ use sha2::{Digest, Sha256};
 
 use super::Values;
 use super::format::Variable;
+use super::limits::{self, MAX_ENTRIES};
 use super::reader::Place;
 use crate::expr::Scope;
 
@@ -29,7 +30,9 @@ pub(super) fn draw_all(
     unseen_seed: &str,
     values: &mut Values,
     place: &Place,
-) {
+) -> Option<()> {
+    place.ensure_at_most(MAX_ENTRIES, declared.len(), "variables")?;
+    let mut scope = scope(values);
     for (name, variable) in declared {
         let place = place.at(name.as_str());
         let known: Vec<&str> = values.keys().map(String::as_str).collect();
@@ -47,11 +50,19 @@ pub(super) fn draw_all(
             Variable::Unseen(_) => Err("an unseen name has 1 to 63 letters".to_owned()),
             Variable::Cel(source) => place
                 .expr(source, &known)
-                .map_or(Ok(Value::Null), |expr| scope(values).eval(&expr).map_err(|why| why.to_string())),
+                .map_or(Ok(Value::Null), |expr| scope.eval(&expr).map_err(|why| why.to_string())),
         };
         let value = value.map_err(|why| place.problem(format!("`{name}` has no value: {why}"), "correct the variable"));
-        values.insert(name.clone(), value.unwrap_or_default());
+        let value = value.unwrap_or_default();
+        if !limits::fits(&value) {
+            place.problem(format!("`{name}` has no value: {}", limits::value_too_large()), "make it smaller");
+            return None;
+        }
+        place.spend(limits::VALUE_WEIGHT * limits::weight(&value))?;
+        scope.set(name, &value);
+        values.insert(name.clone(), value);
     }
+    Some(())
 }
 
 pub(super) fn scope(values: &Values) -> Scope {

@@ -1,6 +1,6 @@
 //! A file's text as a value.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use serde_json::Value;
 
@@ -8,7 +8,7 @@ use super::{Found, Missing};
 use crate::expr::means;
 use crate::lab::Shape;
 use crate::lab::format::FileSource;
-use crate::text::{self, Document, Segment};
+use crate::text::{self, Document, Lines};
 
 /// `keys` are those that the lab may ask a `key-value` file for.
 pub fn parse(source: &FileSource, text: &str, keys: &[&str]) -> Result<Found, Missing> {
@@ -29,44 +29,67 @@ fn filled_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
 
 fn key_values(text: &str, keys: &[&str]) -> Result<Document, Missing> {
     let mut document = Document { value: serde_json::json!({}), ..Document::default() };
+    let asked = AskedKeys::new(keys);
+    // A repeat is compared with the shortest spelling so far, so that it costs no more than its own line.
+    let mut shortest: HashMap<String, Value> = HashMap::new();
+    let length = |value: &Value| value.as_str().map_or(0, str::len);
     for (line, content) in filled_lines(text) {
         let content = text::plain(content);
         // A format string that was quoted twice leaves quotes round the whole line.
         let Some((key, value)) = unquote(content.trim()).split_once('=') else { continue };
-        let (key, value) = (as_asked(key.trim(), keys), typed_value(value));
+        let key = asked.spelling(key.trim());
         if key.is_empty() || key.starts_with('#') || key.contains(char::is_whitespace) {
             continue;
         }
-        let path = vec![Segment::from(key)];
-        match document.value.get(key) {
-            Some(earlier) if !means(&value.into(), earlier) => {
-                let message = format!(
-                    "{key} has two different values: this one, and {} on line {}. Keep only the right one.",
-                    text::brief(earlier),
-                    document.line(&path)
-                );
-                return Err(Missing::at(text, line, message));
-            }
-            Some(_) => {}
-            None => {
-                document.value[key] = value.into();
-                document.lines.insert(path, line);
-            }
+        let value = Value::from(typed_value(value));
+        let Some(first) = document.value.get(key) else {
+            document.value[key] = value;
+            document.lines.fields.insert(key.to_owned(), Lines::at(line));
+            continue;
+        };
+        let earlier = shortest.get(key).unwrap_or(first);
+        if value != *earlier && !means(&value, earlier) {
+            let message = format!(
+                "{} has two different values: this one, and {} on line {}. Keep only the right one.",
+                text::shorten(key, 160),
+                text::brief(first),
+                document.line(&[key.into()])
+            );
+            return Err(Missing::at(text, line, message));
+        }
+        if length(&value) < length(earlier) {
+            shortest.insert(key.to_owned(), value);
         }
     }
     Ok(document)
 }
 
-/// The lab's spelling of a key that was typed in another case, or with another sign between its words.
-fn as_asked<'a>(key: &'a str, asked: &[&'a str]) -> &'a str {
-    let fold = |key: &str| key.to_lowercase().replace(['-', ' '], "_");
-    asked.iter().find(|known| **known == key).or(asked.iter().find(|known| fold(known) == fold(key))).unwrap_or(&key)
+struct AskedKeys<'a> {
+    exact: HashSet<&'a str>,
+    folded: HashMap<String, &'a str>,
+}
+
+impl<'a> AskedKeys<'a> {
+    fn new(keys: &[&'a str]) -> Self {
+        // Of two that fold alike, the first counts.
+        let folded = keys.iter().rev().map(|key| (Self::fold(key), *key)).collect();
+        Self { exact: keys.iter().copied().collect(), folded }
+    }
+
+    fn fold(key: &str) -> String {
+        key.to_lowercase().replace(['-', ' '], "_")
+    }
+
+    /// The lab's spelling of a key that was typed in another case, or with another sign between its words.
+    fn spelling<'k>(&'k self, key: &'k str) -> &'k str {
+        if self.exact.contains(key) { key } else { self.folded.get(&Self::fold(key)).copied().unwrap_or(key) }
+    }
 }
 
 /// A value without its quotes, and without a comment after it. A `#` between the quotes is part of it.
 fn typed_value(value: &str) -> &str {
     let ends = value.match_indices(['"', '\'']).map(|(at, _)| value.split_at(at + 1));
-    let mut quoted = ends.filter(|(_, rest)| rest.trim().is_empty() || rest.trim_start().starts_with('#')).take(8);
+    let mut quoted = ends.filter(|(_, rest)| matches!(rest.trim_start().chars().next(), None | Some('#'))).take(8);
     let whole = quoted.find(|(start, _)| unquote(start.trim()) != start.trim()).map(|(start, _)| start);
     unquote(whole.unwrap_or_else(|| text::without_comment(value)).trim()).trim()
 }
@@ -79,7 +102,8 @@ fn unquote(text: &str) -> &str {
 }
 
 fn table(text: &str, columns: Option<usize>) -> Result<Document, Missing> {
-    let (mut rows, mut lines) = (Vec::new(), HashMap::new());
+    let mut rows = Vec::new();
+    let mut lines = Lines::default();
     for (line, content) in filled_lines(text).filter(|(_, content)| !content.trim_start().starts_with('#')) {
         let content = text::plain(content);
         let mut cells: Vec<&str> = content.trim_end().split('\t').collect();
@@ -104,22 +128,29 @@ fn table(text: &str, columns: Option<usize>) -> Result<Document, Missing> {
                 return Err(Missing::at(text, line, cause));
             }
         }
-        lines.insert(vec![Segment::Index(rows.len())], line);
+        lines.items.push(Lines::at(line));
         rows.push(Value::from(cells));
     }
     Ok(Document { value: rows.into(), lines })
 }
 
 fn documents(text: &str) -> Result<Vec<Document>, Missing> {
-    let documents = text::objects(text).map_err(|error| {
-        Missing::at(text, error.line, format!("This is not valid YAML or JSON: {}.", error.message))
-    })?;
-    // An invisible character in place of an indent parses, as the start of a key.
-    let keys = documents.iter().flat_map(|document| &document.lines);
-    let is_odd = |path: &[Segment]| matches!(path.last(), Some(Segment::Key(key)) if key.starts_with(text::is_invisible) || key.ends_with(text::is_invisible));
-    match keys.filter(|(path, _)| is_odd(path)).map(|(_, line)| *line).min() {
+    let documents = read_objects(text)?;
+    ensure_plain_keys(&documents, text)?;
+    Ok(documents)
+}
+
+fn read_objects(text: &str) -> Result<Vec<Document>, Missing> {
+    text::objects(text)
+        .map_err(|error| Missing::at(text, error.line, format!("This is not valid YAML or JSON: {}.", error.message)))
+}
+
+/// An invisible character in place of an indent parses, as the start of a key.
+fn ensure_plain_keys(documents: &[Document], text: &str) -> Result<(), Missing> {
+    let is_odd = |key: &str| key.starts_with(text::is_invisible) || key.ends_with(text::is_invisible);
+    match documents.iter().filter_map(|document| document.lines.first_key(is_odd)).min() {
         Some(line) => Err(Missing::at(text, line, "This key is not what it looks like.")),
-        None => Ok(documents),
+        None => Ok(()),
     }
 }
 
@@ -138,14 +169,31 @@ fn only_document(text: &str) -> Result<Document, Missing> {
 
 /// The object that `wanted`, a `Kind/name` or a `Kind`, names. Of two, the later counts, as with `kubectl apply`.
 pub fn find_object(text: &str, wanted: &str) -> Result<Document, Missing> {
-    let (kind, name) = wanted.split_once('/').map_or((wanted, None), |(kind, name)| (kind, Some(name)));
     let mut documents = documents(text)?;
+    let index = position_of(&documents, text, wanted)?;
+    Ok(documents.swap_remove(index))
+}
+
+/// Every object in `text`, and the index among them that [`find_object`] would give for each of `wanted`.
+pub fn find_objects(text: &str, wanted: &[String]) -> (Vec<Document>, Vec<Result<usize, Missing>>) {
+    let documents = match read_objects(text) {
+        Ok(documents) => documents,
+        Err(missing) => return (Vec::new(), vec![Err(missing); wanted.len()]),
+    };
+    let plain = ensure_plain_keys(&documents, text);
+    let positions =
+        wanted.iter().map(|name| plain.clone().and_then(|()| position_of(&documents, text, name))).collect();
+    (documents, positions)
+}
+
+fn position_of(documents: &[Document], text: &str, wanted: &str) -> Result<usize, Missing> {
+    let (kind, name) = wanted.split_once('/').map_or((wanted, None), |(kind, name)| (kind, Some(name)));
     let of_kind = |document: &Document| document.value["kind"] == kind;
     if let Some(index) = documents
         .iter()
         .rposition(|found| of_kind(found) && name.is_none_or(|name| found.value["metadata"]["name"] == name))
     {
-        return Ok(documents.swap_remove(index));
+        return Ok(index);
     }
     let article = if wanted.starts_with(['A', 'E', 'I', 'O']) { "an" } else { "a" };
     let wanted = format!("{article} {}", wanted.replacen('/', " named ", 1));
@@ -191,6 +239,15 @@ mod tests {
         let missing = key_values("a=1\n\nA=2\n", &["a"]).unwrap_err();
         assert_eq!((missing.line, missing.found.as_deref()), (Some(3), Some("A=2")));
         assert!(missing.message.contains("two different values") && missing.message.contains("line 1"));
+    }
+
+    #[test]
+    fn a_long_line_is_not_read_again_for_each_repeat_or_quote() {
+        let spaces = " ".repeat(400_000);
+        let repeats = format!("a=x{spaces}y\n{}", "a=x y\n".repeat(50_000));
+        assert_eq!(key_values(&repeats, &[]).unwrap().line(&["a".into()]), 1);
+        let quotes = "\"".repeat(400_000);
+        assert_eq!(key_values(&format!("'a={quotes}{spaces}'"), &[]).unwrap().value["a"], quotes);
     }
 
     #[test]

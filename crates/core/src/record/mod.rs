@@ -11,6 +11,6 @@ pub mod timeline;
 mod user;
 
 pub use facts::{Depth, Fact, Facts, Found, Missing, line_of};
-pub use file::find_object;
+pub use file::{find_object, find_objects};
 pub use portable::{as_written, without_nulls};
 pub use user::User;

@@ -23,7 +23,7 @@ fn distance(wanted: &Path, other: &Path) -> Option<u8> {
         |text: &std::ffi::OsStr| text::plain(&text.to_string_lossy()).trim().to_lowercase().replace(['_', ' '], "-");
     // Where steps have folders of their own, a file of the same name in another is that step's.
     let folder = |path: &Path| path.parent()?.file_name().map(fold);
-    if folder(wanted).zip(folder(other)).is_some_and(|(own, other)| strsim::damerau_levenshtein(&own, &other) > 1) {
+    if folder(wanted).zip(folder(other)).is_some_and(|(own, other)| text::slips(&own, &other, 1).is_none()) {
         return None;
     }
     let (name, own_name) = (fold(other.file_name()?), fold(wanted.file_name()?));
@@ -36,7 +36,7 @@ fn distance(wanted: &Path, other: &Path) -> Option<u8> {
         stem == own_name || COPY_MARKS.replace_all(&name, "") == own_name,
         may_be_same_type && (stem == own_stem || COPY_MARKS.replace_all(&stem, "") == own_stem),
         name.ends_with(&format!("-{own_name}")),
-        strsim::damerau_levenshtein(&name, &own_name) <= (own_name.len() / 8).clamp(1, 2),
+        text::slips(&name, &own_name, (own_name.len() / 8).clamp(1, 2)).is_some(),
     ];
     (0..).zip(signs).find(|(_, holds)| *holds).map(|(rank, _)| rank)
 }

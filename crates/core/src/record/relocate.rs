@@ -2,7 +2,7 @@
 //!
 //! A script may find its files by the path that they had on the learner's machine, which is a right answer there.
 
-use std::collections::BTreeSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
@@ -22,6 +22,41 @@ static TOOL: LazyLock<Regex> = LazyLock::new(|| {
 
 /// Places that are never a learner's workspace.
 const SYSTEM: [&str; 9] = ["/bin", "/dev", "/etc", "/lib", "/proc", "/sbin", "/sys", "/usr", "/apis"];
+
+/// A set of folders, as a tree, so that a path is looked up in one pass however many there are.
+#[derive(Default)]
+struct Folders<'a> {
+    /// From a node and a name to the node below. The root is 0.
+    children: HashMap<(usize, &'a str), usize>,
+    members: HashSet<usize>,
+}
+
+impl<'a> Folders<'a> {
+    fn insert(&mut self, folder: &'a str) {
+        let mut node = 0;
+        for name in folder.split('/') {
+            let unused = self.children.len() + 1;
+            node = *self.children.entry((node, name)).or_insert(unused);
+        }
+        self.members.insert(node);
+    }
+
+    /// What follows the deepest folder that `path` is in.
+    fn rest_of(&self, path: &'a str) -> Option<&'a str> {
+        let mut node = 0;
+        let mut start = 0;
+        let mut rest = None;
+        for name in path.split('/') {
+            let Some(child) = self.children.get(&(node, name)) else { break };
+            node = *child;
+            if self.members.contains(&node) {
+                rest = Some(&path[start + name.len()..]);
+            }
+            start += name.len() + 1;
+        }
+        rest
+    }
+}
 
 pub struct Layout<'a> {
     /// Where the copy of the workspace is.
@@ -57,7 +92,8 @@ impl Layout<'_> {
             (home.map(|home| home.start()), path.range())
         };
         // First learn which folders were the workspace, then move everything below them.
-        let mut folders = BTreeSet::new();
+        let mut in_home = Folders::default();
+        let mut absolute = Folders::default();
         for found in PATH.captures_iter(script) {
             let (home, range) = parts(&found);
             let lead = script[..found.get_match().start() + found["before"].len()].trim_end();
@@ -71,18 +107,20 @@ impl Layout<'_> {
                 && plain_name
                 && (lead.ends_with("cd") || lead.ends_with('=') || lead.ends_with(":-"))
                 && !script[range.clone()].contains("/.");
-            let folder = self.workspace_in(&script[range], is_folder_like);
-            folders.extend(
-                folder.filter(|folder| home.is_some() || !folder.is_empty()).map(|folder| (home.is_some(), folder)),
-            );
+            match self.workspace_in(&script[range], is_folder_like) {
+                Some(folder) if home.is_some() => in_home.insert(folder),
+                Some(folder) if !folder.is_empty() => absolute.insert(folder),
+                _ => {}
+            }
         }
         let replace = |found: &Captures| {
-            let (whole, (home, range)) = (found.get_match(), parts(found));
+            let whole = found.get_match();
+            let (home, range) = parts(found);
             let path = &script[range.clone()];
             let below =
                 |folder: &str| path.strip_prefix(folder).filter(|rest| rest.is_empty() || rest.starts_with('/'));
-            let own = folders.iter().rev().filter(|(from_home, _)| *from_home == home.is_some());
-            let moved = own.filter_map(|(_, folder)| below(folder)).next().map(|rest| (self.workspace, rest));
+            let folders = if home.is_some() { &in_home } else { &absolute };
+            let moved = folders.rest_of(path).map(|rest| (self.workspace, rest));
             let moved = moved.or_else(|| {
                 ["/tmp", "/var/tmp"].into_iter().filter(|_| home.is_none()).find_map(below).map(|rest| (self.tmp, rest))
             });
@@ -121,6 +159,14 @@ mod tests {
         ] {
             assert_eq!(relocate(script), moved);
         }
+    }
+
+    #[test]
+    fn many_folders_and_deep_ones_move() {
+        let many: String = (0..30_000).map(|number| format!("d=/home/{number:x}\n")).collect();
+        assert_eq!(relocate(&many), "d=/W\n".repeat(30_000));
+        let deep = "/home".repeat(30_000);
+        assert_eq!(relocate(&format!("cd {deep}; cat {deep}/a.txt")), "cd /W; cat /W/a.txt");
     }
 
     #[test]

@@ -1,16 +1,19 @@
 //! YAML and JSON documents that remember the line of every value.
 
-use std::collections::HashMap;
 use std::fmt::{self, Write};
 
 use serde::de::{self, Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::Value;
 use serde_saphyr::{DuplicateKeyPolicy, NonFiniteFloatPolicy, Spanned, UserMessageFormatter};
 
-const MAX_DEPTH: usize = 48;
+use super::{Lines, shorten};
+
+pub const MAX_DEPTH: usize = 48;
 const MAX_ALIASES: usize = 200;
-pub(super) const MAX_DOCUMENTS: usize = 100;
-const MAX_NODES: usize = 50_000;
+const MAX_DOCUMENTS: usize = 100;
+const MAX_VALUES: usize = 50_000;
+/// Of keys and scalars together, once aliases are expanded.
+const MAX_TEXT: usize = 4 << 20;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Segment {
@@ -76,35 +79,14 @@ pub struct SyntaxError {
 #[derive(Clone, Debug, Default)]
 pub struct Document {
     pub value: Value,
-    pub lines: HashMap<Path, usize>,
+    pub lines: Lines,
 }
 
 impl Document {
     /// Reads every document in `text`, leaving out empty ones.
     pub fn parse_all(text: &str) -> Result<Vec<Self>, SyntaxError> {
-        Self::read(text, DuplicateKeyPolicy::Error).map_err(|error| explain(&error, text))
-    }
-
-    pub(super) fn read(text: &str, repeated_keys: DuplicateKeyPolicy) -> Result<Vec<Self>, serde_saphyr::Error> {
-        if text.trim_start().starts_with(['{', '[']) && text.contains('\t') {
-            // JSON may be indented with tabs, which YAML forbids. A string in JSON holds no raw tab.
-            return Self::read(&text.replace('\t', " "), repeated_keys);
-        }
-        let options = serde_saphyr::options! {
-            budget: serde_saphyr::budget! {
-                max_depth: MAX_DEPTH,
-                max_aliases: MAX_ALIASES,
-                max_documents: MAX_DOCUMENTS,
-                max_nodes: MAX_NODES,
-            },
-            alias_limits: serde_saphyr::alias_limits! { max_total_replayed_events: MAX_NODES },
-            duplicate_keys: repeated_keys,
-            non_finite_float_policy: NonFiniteFloatPolicy::AsString,
-            legacy_octal_numbers: true,
-            with_snippet: false,
-        };
-        let nodes: Vec<Spanned<Node>> = serde_saphyr::from_multiple_with_options(text, options)?;
-        Ok(nodes.into_iter().map(Self::from_node).filter(|document| !document.value.is_null()).collect())
+        let nodes = read(text, DuplicateKeyPolicy::Error).map_err(|error| explain(&error, text))?;
+        Tally::default().documents(nodes)
     }
 
     /// Reads a file that holds exactly one document.
@@ -117,15 +99,91 @@ impl Document {
         }
     }
 
-    fn from_node(node: Spanned<Node>) -> Self {
-        let mut lines = HashMap::new();
-        let value = node.value.flatten(node.referenced.line(), &mut Vec::new(), &mut lines);
-        Self { value, lines }
-    }
-
     /// The line of the value at `path`, or of the nearest value above it that exists.
     pub fn line(&self, path: &[Segment]) -> usize {
-        (0..=path.len()).rev().find_map(|length| self.lines.get(&path[..length]).copied()).unwrap_or(1)
+        self.lines.nearest(path).unwrap_or(1)
+    }
+}
+
+/// The root of each document. The parser's limits only bound its work; [`Tally`] counts documents and values.
+pub(super) fn read(text: &str, repeated_keys: DuplicateKeyPolicy) -> Result<Vec<Spanned<Node>>, serde_saphyr::Error> {
+    if text.trim_start().starts_with(['{', '[']) && text.contains('\t') {
+        // JSON may be indented with tabs, which YAML forbids. A string in JSON holds no raw tab.
+        return read(&text.replace('\t', " "), repeated_keys);
+    }
+    // The parser also counts keys, empty documents, and the end of each list and map.
+    let documents = 10 * MAX_DOCUMENTS;
+    let nodes = 2 * MAX_VALUES + documents;
+    let options = serde_saphyr::options! {
+        budget: serde_saphyr::budget! {
+            max_depth: MAX_DEPTH,
+            max_aliases: MAX_ALIASES,
+            enforce_alias_anchor_ratio: false,
+            max_documents: documents,
+            max_nodes: nodes,
+            max_anchors: nodes,
+            max_merge_keys: nodes,
+            max_total_scalar_bytes: MAX_TEXT,
+            max_recorded_anchor_events: 4 * nodes,
+            max_recorded_anchor_bytes: 4 * MAX_TEXT,
+        },
+        alias_limits: serde_saphyr::alias_limits! { max_total_replayed_events: 2 * nodes },
+        duplicate_keys: repeated_keys,
+        non_finite_float_policy: NonFiniteFloatPolicy::AsString,
+        legacy_octal_numbers: true,
+        with_snippet: false,
+    };
+    serde_saphyr::from_multiple_with_options(text, options)
+}
+
+/// How much of one file has been read, which may happen in pieces.
+#[derive(Default)]
+pub(super) struct Tally {
+    pub lines_before: usize,
+    documents: usize,
+    values: usize,
+}
+
+impl Tally {
+    /// Leaves out the empty ones.
+    pub fn documents(&mut self, roots: Vec<Spanned<Node>>) -> Result<Vec<Document>, SyntaxError> {
+        let filled = roots.into_iter().filter(|root| !matches!(root.value, Node::Scalar(Value::Null)));
+        let document = |root: Spanned<Node>| {
+            self.documents += 1;
+            self.document(root.value, root.referenced.line())
+        };
+        filled.map(document).collect()
+    }
+
+    fn document(&mut self, node: Node, line: u64) -> Result<Document, SyntaxError> {
+        let line = self.lines_before + (line as usize).max(1);
+        self.values += 1;
+        if self.values > MAX_VALUES || self.documents > MAX_DOCUMENTS {
+            return Err(past_the_limits(line));
+        }
+        let mut lines = Lines::at(line);
+        let value = match node {
+            Node::Scalar(value) => value,
+            Node::List(items) => {
+                let mut values = Vec::with_capacity(items.len());
+                for item in items {
+                    let item = self.document(item.value, item.referenced.line())?;
+                    lines.items.push(item.lines);
+                    values.push(item.value);
+                }
+                Value::Array(values)
+            }
+            Node::Map(entries) => {
+                let mut values = serde_json::Map::with_capacity(entries.len());
+                for (key, node) in entries {
+                    let field = self.document(node, key.referenced.line())?;
+                    lines.fields.insert(key.value.clone(), field.lines);
+                    values.insert(key.value, field.value);
+                }
+                Value::Object(values)
+            }
+        };
+        Ok(Document { value, lines })
     }
 }
 
@@ -137,7 +195,7 @@ pub(super) fn explain(error: &serde_saphyr::Error, text: &str) -> SyntaxError {
     // The parser may stop on the line before the one with the tab.
     let tabbed = text.lines().enumerate().skip(line - 1).take(2).find(|(_, line)| indent(line));
     if matches!(error, serde_saphyr::Error::Budget { .. })
-        || ["limit", "too complex"].iter().any(|sign| said.contains(sign))
+        || ["limit exceeded", "limits exceeded", "too complex"].iter().any(|sign| said.contains(sign))
     {
         past_the_limits(line)
     } else if let Some((index, _)) = tabbed {
@@ -146,43 +204,22 @@ pub(super) fn explain(error: &serde_saphyr::Error, text: &str) -> SyntaxError {
             message: "this line is indented with a tab, and YAML allows only spaces".to_owned(),
         }
     } else {
-        SyntaxError { line, message: said.to_owned() }
+        SyntaxError { line, message: shorten(said, 300) }
     }
 }
 
-pub(super) fn past_the_limits(line: usize) -> SyntaxError {
-    let limits = format!("{MAX_DEPTH} levels, {MAX_ALIASES} aliases, {MAX_DOCUMENTS} documents, {MAX_NODES} values");
+fn past_the_limits(line: usize) -> SyntaxError {
+    let limits = format!(
+        "{MAX_DEPTH} levels, {MAX_ALIASES} aliases, {MAX_DOCUMENTS} documents, {MAX_VALUES} values, {} MiB of text",
+        MAX_TEXT >> 20
+    );
     SyntaxError { line, message: format!("it is past the limits for YAML ({limits})") }
 }
 
-enum Node {
+pub(super) enum Node {
     Scalar(Value),
     List(Vec<Spanned<Node>>),
     Map(Vec<(Spanned<String>, Node)>),
-}
-
-impl Node {
-    fn flatten(self, line: u64, path: &mut Path, lines: &mut HashMap<Path, usize>) -> Value {
-        lines.insert(path.clone(), (line as usize).max(1));
-        let mut child = |segment: Segment, line: u64, node: Self| {
-            path.push(segment);
-            let value = node.flatten(line, path, lines);
-            path.pop();
-            value
-        };
-        match self {
-            Self::Scalar(value) => value,
-            Self::List(items) => items
-                .into_iter()
-                .enumerate()
-                .map(|(index, item)| child(index.into(), item.referenced.line(), item.value))
-                .collect(),
-            Self::Map(entries) => entries
-                .into_iter()
-                .map(|(key, node)| (key.value.clone(), child(Segment::Key(key.value), key.referenced.line(), node)))
-                .collect(),
-        }
-    }
 }
 
 impl<'de> Deserialize<'de> for Node {
@@ -253,6 +290,57 @@ mod tests {
         assert_eq!((tab.line, tab.message.contains("tab")), (3, true));
         let twice = Document::parse("a: 1\nb: 2\na: 3\n").unwrap_err();
         assert_eq!((twice.line, twice.message.contains("duplicate")), (3, true), "{twice:?}");
+    }
+
+    #[test]
+    fn each_limit_holds_at_its_boundary() {
+        let shapes: [(usize, fn(usize) -> String); 9] = [
+            (MAX_DEPTH, |count| "[".repeat(count) + &"]".repeat(count)),
+            (MAX_DEPTH, |count| "- ".repeat(count) + "a"),
+            (MAX_ALIASES, |count| format!("[&a 1{}]", ", *a".repeat(count))),
+            (MAX_DOCUMENTS, |count| "a: 1\n---\n".repeat(count)),
+            (MAX_VALUES, |count| format!("[{}]", "1,".repeat(count - 1))),
+            (MAX_VALUES, |count| (1..count).map(|key| format!("k{key}: 1\n")).collect()),
+            (MAX_VALUES, |count| {
+                format!("[&a [{}]{}{}]", "[],".repeat(498), ", *a".repeat(99), ", 1".repeat(count - 49_901))
+            }),
+            (MAX_TEXT, |count| {
+                format!(
+                    "[&a {}{}, {}]",
+                    "a".repeat(MAX_TEXT / 128),
+                    ", *a".repeat(126),
+                    "b".repeat(count - MAX_TEXT / 128 * 127)
+                )
+            }),
+            (MAX_DOCUMENTS, |count| "{}\n---\n".repeat(count)),
+        ];
+        for (index, (most, text)) in shapes.into_iter().enumerate() {
+            assert_eq!(Document::parse_all(&text(most)).err(), None, "{index}");
+            let error = Document::parse_all(&text(most + 1)).err();
+            assert!(
+                error.as_ref().is_some_and(|error| error.message.contains("past the limits")),
+                "{index}: {error:?}"
+            );
+        }
+    }
+
+    #[test]
+    fn comments_have_no_limit() {
+        let comments = "# a\n".repeat(500);
+        let text = format!("{comments}a:\n{comments}  -\n{comments}    b: [\n{comments}      1]\n{comments}");
+        assert_eq!(Document::parse(&text).unwrap().value, json!({"a": [{"b": [1]}]}));
+    }
+
+    #[test]
+    fn a_repeated_key_called_limits_is_not_a_limit() {
+        assert!(Document::parse("limits: 1\nlimits: 2").unwrap_err().message.contains("duplicate"));
+    }
+
+    #[test]
+    fn a_long_key_is_held_once_for_all_that_is_below_it() {
+        let key = "k".repeat(900_000);
+        let document = Document::parse(&format!("? {key}\n: [{}\n  2]", "1,".repeat(49_000))).unwrap();
+        assert_eq!(document.line(&[Segment::Key(key), 49_000.into()]), 3);
     }
 
     #[test]

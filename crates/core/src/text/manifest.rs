@@ -2,26 +2,25 @@
 
 use serde::de::IgnoredAny;
 use serde_json::Value;
-use serde_saphyr::DuplicateKeyPolicy;
+use serde_saphyr::{DuplicateKeyPolicy, Spanned};
 
-use super::document::{Document, MAX_DOCUMENTS, SyntaxError, explain, past_the_limits};
+use super::document::{self, Document, Node, SyntaxError, Tally, explain};
 
 /// How many places in one file are mended, each at the price of reading it again.
 const MAX_MENDS: usize = 30;
+/// How many bytes are read again in all, so that a large file gets fewer mends.
+const MAX_REREAD: usize = 2 << 20;
+/// No kind or apiVersion that a server has is longer.
+const MAX_TYPE_NAME: usize = 320;
 
 /// Every document in `text`, with a list opened up into its items. Of a repeated key, the last counts.
 pub fn objects(text: &str) -> Result<Vec<Document>, SyntaxError> {
-    let (mut documents, mut lines_before) = (Vec::new(), 0);
-    for (index, piece) in pieces(text).into_iter().enumerate() {
-        if index >= MAX_DOCUMENTS {
-            return Err(past_the_limits(lines_before + 1));
-        }
-        let read = read(piece).map_err(|error| SyntaxError { line: error.line + lines_before, ..error })?;
-        for mut document in read {
-            document.lines.values_mut().for_each(|line| *line += lines_before);
-            documents.extend(items(document));
-        }
-        lines_before += piece.matches('\n').count();
+    let mut documents = Vec::new();
+    let mut tally = Tally::default();
+    for piece in pieces(text) {
+        let roots = read(piece).map_err(|error| SyntaxError { line: error.line + tally.lines_before, ..error })?;
+        documents.extend(tally.documents(roots)?.into_iter().flat_map(items));
+        tally.lines_before += piece.matches('\n').count();
     }
     Ok(documents)
 }
@@ -29,7 +28,8 @@ pub fn objects(text: &str) -> Result<Vec<Document>, SyntaxError> {
 /// Each object of a stream of JSON objects, or else the whole text.
 fn pieces(text: &str) -> Vec<&str> {
     let mut stream = serde_json::Deserializer::from_str(text).into_iter::<IgnoredAny>();
-    let (mut pieces, mut start) = (Vec::new(), 0);
+    let mut pieces = Vec::new();
+    let mut start = 0;
     while text[start..].trim_start().starts_with('{') && matches!(stream.next(), Some(Ok(_))) {
         pieces.push(&text[start..stream.byte_offset()]);
         start = stream.byte_offset();
@@ -38,16 +38,17 @@ fn pieces(text: &str) -> Vec<&str> {
     pieces
 }
 
-fn read(text: &str) -> Result<Vec<Document>, SyntaxError> {
+fn read(text: &str) -> Result<Vec<Spanned<Node>>, SyntaxError> {
     // kubectl ends the last line too, which a block at the end of the file then has in its value.
     let mut text = format!("{}\n", text.strip_suffix('\n').unwrap_or(text));
+    let most = MAX_MENDS.min(MAX_REREAD / text.len());
     let mut mends = 0;
     loop {
-        let error = match Document::read(&text, DuplicateKeyPolicy::PassThrough) {
-            Ok(documents) => return Ok(documents),
+        let error = match document::read(&text, DuplicateKeyPolicy::PassThrough) {
+            Ok(roots) => return Ok(roots),
             Err(error) => error,
         };
-        match mended(&text, &error).filter(|_| mends < MAX_MENDS) {
+        match mended(&text, &error).filter(|_| mends < most) {
             Some(better) => (text, mends) = (better, mends + 1),
             None => return Err(explain(&error, &text)),
         }
@@ -72,22 +73,20 @@ fn mended(text: &str, error: &serde_saphyr::Error) -> Option<String> {
 }
 
 /// The items of a typed list, such as a `PodList`, need not repeat their kind.
-fn items(list: Document) -> Vec<Document> {
-    let kind = list.value["kind"].as_str().and_then(|kind| kind.strip_suffix("List"));
-    let Some((kind, items)) = kind.zip(list.value["items"].as_array()) else { return vec![list] };
+fn items(mut list: Document) -> Vec<Document> {
+    let kind = list.value["kind"].as_str().and_then(|kind| kind.strip_suffix("List")).map(str::to_owned);
+    let Some(kind) = kind else { return vec![list] };
+    let Some(Value::Array(values)) = list.value.get_mut("items") else { return vec![list] };
+    let values = std::mem::take(values);
+    let lines = list.lines.fields.remove("items").unwrap_or_default().items;
+    let version = list.value["apiVersion"].as_str().filter(|version| version.len() <= MAX_TYPE_NAME);
+    let is_typed = (1..=MAX_TYPE_NAME).contains(&kind.len());
     let mut items: Vec<Document> =
-        items.iter().map(|value| Document { value: value.clone(), ..Document::default() }).collect();
-    for (path, line) in &list.lines {
-        if let [super::Segment::Key(key), super::Segment::Index(index), rest @ ..] = path.as_slice()
-            && let Some(item) = items.get_mut(*index).filter(|_| key == "items")
-        {
-            item.lines.insert(rest.to_vec(), *line);
-        }
-    }
+        values.into_iter().zip(lines).map(|(value, lines)| Document { value, lines }).collect();
     for fields in items.iter_mut().filter_map(|item| item.value.as_object_mut()) {
-        if !kind.is_empty() && !fields.contains_key("kind") && !fields.contains_key("apiVersion") {
-            fields.insert("kind".to_owned(), Value::from(kind));
-            fields.insert("apiVersion".to_owned(), list.value["apiVersion"].clone());
+        if is_typed && !fields.contains_key("kind") && !fields.contains_key("apiVersion") {
+            fields.insert("kind".to_owned(), kind.as_str().into());
+            fields.insert("apiVersion".to_owned(), version.into());
         }
     }
     items
@@ -136,6 +135,22 @@ mod tests {
         assert_eq!(found, [json!([1, 1]), json!([2, 1]), json!([3, 4]), json!([4, 7])]);
         assert_eq!(objects("{\"a\": 1}\n{\"a\": [}").unwrap_err().line, 2);
         assert!(objects(&"{}".repeat(101)).unwrap_err().message.contains("past the limits"));
+    }
+
+    #[test]
+    fn the_pieces_of_a_stream_share_the_limits() {
+        assert_eq!(objects(&"{}".repeat(100)).unwrap().len(), 100);
+        let half = format!("{{\"a\": [{}1]}}\n", "1,".repeat(25_000));
+        assert!(objects(&half.repeat(2)).unwrap_err().message.contains("past the limits"));
+    }
+
+    #[test]
+    fn a_long_kind_or_version_is_not_copied_into_each_item() {
+        let long = "k".repeat(400_000);
+        for (kind, item) in [(long.as_str(), json!({})), ("Pod", json!({"kind": "Pod", "apiVersion": null}))] {
+            let text = format!("apiVersion: {long}\nkind: {kind}List\nitems: [{}]", "{},".repeat(20_000));
+            assert_eq!(objects(&text).unwrap()[19_999].value, item);
+        }
     }
 
     #[test]

@@ -2,6 +2,7 @@
 
 mod decode;
 mod document;
+mod lines;
 mod manifest;
 mod shell;
 mod typed;
@@ -9,18 +10,34 @@ mod typed;
 use serde_json::Value;
 
 pub use decode::{decode, strip_escapes};
-pub use document::{Document, Path, Segment, path_text, value_at, value_at_mut};
+pub use document::{Document, MAX_DEPTH, Path, Segment, path_text, value_at, value_at_mut};
+pub use lines::Lines;
 pub use manifest::objects;
 pub use shell::shell_word;
 pub use typed::{is_invisible, odd_character, plain, without_comment};
 
+/// Longer words are not searched for slips, which costs the product of their lengths.
+const MAX_WORD: usize = 256;
+/// How many names a piece of advice lists.
+const MAX_LISTED: usize = 60;
+
+/// How many slips of the hand turn one word into the other, if that is at most `most`.
+pub fn slips(one: &str, other: &str, most: usize) -> Option<usize> {
+    if one == other {
+        return Some(0);
+    }
+    let length = |word: &str| Some(word.chars().take(MAX_WORD + 1).count()).filter(|length| *length <= MAX_WORD);
+    let may_be_near = length(one)?.abs_diff(length(other)?) <= most;
+    may_be_near.then(|| strsim::damerau_levenshtein(one, other)).filter(|distance| *distance <= most)
+}
+
 /// The candidate that `word` is most likely a slip for.
 pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let word = word.to_lowercase();
+    let most = (word.chars().count() / 4).clamp(1, 3);
     candidates
         .into_iter()
-        .map(|candidate| (strsim::damerau_levenshtein(&word, &candidate.to_lowercase()), candidate))
-        .filter(|(distance, _)| *distance <= (word.chars().count() / 4).clamp(1, 3))
+        .filter_map(|candidate| Some((slips(&word, &candidate.to_lowercase(), most)?, candidate)))
         .min_by_key(|(distance, _)| *distance)
         .map(|(_, candidate)| candidate)
 }
@@ -31,6 +48,7 @@ pub fn suggest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
     match nearest(word, candidates.iter().copied()) {
         Some(meant) => format!("did you mean `{meant}`?"),
         None if candidates.is_empty() => "there is none to choose from".to_owned(),
+        None if candidates.len() > MAX_LISTED => format!("use one of: {}, …", candidates[..MAX_LISTED].join(", ")),
         None => format!("use one of: {}", candidates.join(", ")),
     }
 }

@@ -1,11 +1,12 @@
 //! Which of a submission's objects may reach the cluster, and in what form.
 
+use std::collections::HashMap;
+
 use serde_json::Value;
 
 use crate::addon::MAX_PODS;
-use crate::evidence::{as_written, find_object};
 use crate::lab::Manifest;
-use crate::text;
+use crate::record::{as_written, find_objects};
 
 /// How many objects of one file are applied besides those that the step names.
 const MAX_OTHERS: usize = 100;
@@ -31,21 +32,25 @@ pub(super) struct ManifestObject<'a> {
 
 /// The objects in `text`, in its order, then each expected one that it lacks.
 pub(super) fn objects<'a>(manifest: &'a Manifest, text: &str) -> Vec<ManifestObject<'a>> {
-    let mut expected: Vec<_> = manifest.objects.iter().map(|name| (name.as_str(), find_object(text, name))).collect();
-    let (mut found, mut others, mut other_pods) = (Vec::new(), 0, 0.0);
-    for document in text::objects(text).unwrap_or_default() {
-        let is_this = |wanted: &text::Document| wanted.value == document.value && wanted.lines == document.lines;
-        let index = expected.iter().position(|(_, wanted)| wanted.as_ref().is_ok_and(is_this));
-        let expected = index.map(|index| expected.remove(index).0);
+    let (documents, positions) = find_objects(text, &manifest.objects);
+    let names = || manifest.objects.iter().map(String::as_str).zip(&positions);
+    let by_position: HashMap<usize, &str> =
+        names().rev().filter_map(|(name, position)| Some((*position.as_ref().ok()?, name))).collect();
+    let mut found = Vec::new();
+    let mut others = 0;
+    let mut other_pods = 0.0;
+    for (position, document) in documents.iter().enumerate() {
+        let expected = by_position.get(&position).copied();
         if expected.is_none() {
-            (others, other_pods) = (others + 1, other_pods + pods(&document.value));
+            others += 1;
+            other_pods += pods(&document.value);
         }
         if expected.is_some() || (others <= MAX_OTHERS && other_pods <= MAX_PODS as f64) {
             let object = as_written(&document.value);
             found.push(ManifestObject { expected, object: objection(&object).map_or(Ok(object), Err) });
         }
     }
-    let lacking = expected.into_iter().filter_map(|(name, wanted)| Some((name, wanted.err()?)));
+    let lacking = names().filter_map(|(name, position)| Some((name, position.clone().err()?)));
     found.extend(lacking.map(|(name, missing)| ManifestObject { expected: Some(name), object: Err(missing.message) }));
     found
 }

@@ -23,7 +23,7 @@ impl SelfTest<'_> {
             let is_changed = |path: &str| variant.paths().any(|own| own == path);
             let mut verdicts = Vec::new();
             for step in &solved.lab_cluster.lab.steps {
-                let is_touched = step.paths().any(is_changed) || variant.fails.contains(&step.id);
+                let is_touched = step.paths().any(is_changed) || variant.fails_step(&step.id);
                 verdicts.push(solved.check(step, &copy, is_changed, |_| is_touched).await?);
             }
             Ok(verdicts)
@@ -45,7 +45,7 @@ impl SelfTest<'_> {
         }
         // Later solutions count on the reference state, so the lab ends with the last step that the variant names.
         let last =
-            lab.steps.iter().rposition(|step| variant.solve.contains_key(&step.id) || variant.fails.contains(&step.id));
+            lab.steps.iter().rposition(|step| variant.solve.contains_key(&step.id) || variant.fails_step(&step.id));
         lab.steps.truncate(last.map_or(0, |index| index + 1));
         for step in &lab.steps {
             lab.files.extend(variant.solve.get(&step.id).map(|script| (step.own("solve.sh"), script.clone())));
@@ -86,11 +86,20 @@ fn trial(name: &str, variant: &Variant, judged: Result<Vec<StepVerdict>>) -> Res
 }
 
 fn compare(variant: &Variant, verdicts: &[StepVerdict]) -> Vec<Finding> {
-    let surprise = |verdict: &StepVerdict| match (verdict.status, variant.fails.contains(&verdict.id)) {
+    let surprise = |verdict: &StepVerdict| match (verdict.status, variant.fails_step(&verdict.id)) {
         (Status::Error, _) => Some(Finding::about("a check breaks", verdict)),
         (Status::Passed, true) => Some(Finding::new(format!("step {} passes, and it must fail", verdict.id))),
         (Status::Failed, false) => Some(Finding::about("this step fails, and it must pass", verdict)),
-        _ => None,
+        (Status::Failed, true) => {
+            let has_failed = |id: &str| verdict.faults().any(|check| check.id == id);
+            let spared = variant.failing_checks(&verdict.id).find(|id| !has_failed(id))?;
+            let failed: Vec<&str> = verdict.faults().map(|check| check.id.as_str()).collect();
+            Some(Finding::about(
+                format!("this step fails on {}, and it must fail on {spared}", failed.join(", ")),
+                verdict,
+            ))
+        }
+        (Status::Passed, false) => None,
     };
     let findings: Vec<Finding> = verdicts.iter().filter_map(surprise).collect();
     let said = |words: &str| verdicts.iter().flat_map(StepVerdict::faults).any(|check| check.message.contains(words));
@@ -99,5 +108,28 @@ fn compare(variant: &Variant, verdicts: &[StepVerdict]) -> Vec<Finding> {
             Finding::of_failed(&format!("the failure does not say `{words}`"), verdicts)
         }
         _ => findings,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_failure_for_another_reason_is_a_finding() {
+        let check =
+            |id, status, skipped| json!({"id": id, "title": "", "status": status, "message": "", "skipped": skipped});
+        let checks = [check("saved", "passed", false), check("right", "failed", false), check("later", "failed", true)];
+        let step = json!({"number": 1, "id": "a", "title": "", "status": "failed", "score": 0, "max_score": 1, "checks": checks});
+        let verdicts = [serde_json::from_value(step).unwrap()];
+        let findings = |fails: &str| {
+            let variant = serde_json::from_value(json!({"fails": [fails]})).unwrap();
+            compare(&variant, &verdicts).into_iter().map(|finding| finding.message).collect::<Vec<_>>()
+        };
+        assert!(findings("a").is_empty() && findings("a/right").is_empty());
+        assert_eq!(findings("a/saved"), ["this step fails on right, and it must fail on saved"]);
+        assert_eq!(findings("a/later"), ["this step fails on right, and it must fail on later"]);
     }
 }
