@@ -58,7 +58,7 @@ pub enum EventKind {
 
 impl EventKind {
     pub fn checked(verdict: &StepVerdict) -> Self {
-        let failed_checks = verdict.faults().map(|check| check.title.clone()).collect();
+        let failed_checks = verdict.faults().map(|check| check.id.clone()).collect();
         Self::Checked { step: verdict.id.clone(), status: verdict.status, failed_checks }
     }
 }

@@ -4,6 +4,8 @@
 
 #![deny(clippy::print_stdout, clippy::print_stderr)]
 
+#[cfg(test)]
+mod arbitrary;
 pub mod check;
 pub mod error;
 pub mod event;

@@ -91,6 +91,7 @@ fn without_reasons(check: &CheckVerdict) -> CheckVerdict {
         Status::Error => "The lab could not judge this. It is not the learner's fault.",
     };
     CheckVerdict {
+        id: check.id.clone(),
         skipped: check.skipped,
         waiting: check.waiting,
         ..CheckVerdict::new(&check.title, check.status, message)

@@ -51,10 +51,10 @@ fn shared(class: &[Submission], opening: &str, marks: fn(&Submission) -> &[Strin
         let others =
             |mark: &String| holders[mark.as_str()].iter().filter(|name| **name != submission.name).take(MAX_NAMED + 1);
         let example = marks(submission).iter().find(|mark| others(mark).next().is_some())?;
-        let bindings: BTreeSet<&str> = marks(submission).iter().flat_map(others).copied().collect();
-        let more = if bindings.len() > MAX_NAMED { " and others" } else { "" };
-        let bindings: Vec<&str> = bindings.into_iter().take(MAX_NAMED).collect();
-        Some(format!("{opening}{}{more} ({example}).", bindings.join(", ")))
+        let names: BTreeSet<&str> = marks(submission).iter().flat_map(others).copied().collect();
+        let more = if names.len() > MAX_NAMED { " and others" } else { "" };
+        let names: Vec<&str> = names.into_iter().take(MAX_NAMED).collect();
+        Some(format!("{opening}{}{more} ({example}).", names.join(", ")))
     };
     class.iter().map(note).collect()
 }

@@ -5,9 +5,9 @@ use std::cell::Cell;
 use fastrand::Rng;
 use serde_json::{Value, json};
 
-use super::arbitrary::{self, pick};
 use super::pairing::{pair_up, unordered_hash};
 use super::{Mismatch, alike, compare::AlikeKeys, includes, means, mismatch, quantity};
+use crate::arbitrary::{self, pick};
 use crate::record::sameness::is_same;
 use crate::text::Segment;
 
@@ -48,12 +48,14 @@ fn naive_means(answer: &Value, value: &Value) -> bool {
 fn naive_is_same(a: &Value, b: &Value) -> bool {
     match (a, b) {
         (Value::Array(a), Value::Array(b)) => naive_pair_up(a, b, naive_is_same),
-        (Value::Object(own), Value::Object(other)) => own.keys().chain(other.keys()).all(|key| match (&a[key], &b[key]) {
-            (Value::Array(a), Value::Array(b)) if key == "args" => {
-                a.len() == b.len() && a.iter().zip(b).all(|(a, b)| naive_is_same(a, b))
-            }
-            (a, b) => naive_is_same(a, b),
-        }),
+        (Value::Object(own), Value::Object(other)) => {
+            own.keys().chain(other.keys()).all(|key| match (&a[key], &b[key]) {
+                (Value::Array(a), Value::Array(b)) if key == "args" => {
+                    a.len() == b.len() && a.iter().zip(b).all(|(a, b)| naive_is_same(a, b))
+                }
+                (a, b) => naive_is_same(a, b),
+            })
+        }
         _ => is_same(a, b),
     }
 }
@@ -70,8 +72,9 @@ fn all_mismatches(actual: &Value, wanted: &Value) -> Vec<Mismatch> {
         }
         (Value::Array(items), Value::Array(wanted)) if !items.is_empty() => {
             let closest = wanted.iter().map(|wanted| {
-                let is_keyed =
-                    |item: &Value| ["name", "type"].iter().any(|key| !wanted[key].is_null() && item[key] == wanted[key]);
+                let is_keyed = |item: &Value| {
+                    ["name", "type"].iter().any(|key| !wanted[key].is_null() && item[key] == wanted[key])
+                };
                 let tried = items.iter().enumerate().map(|(at, item)| (under(at.into(), item, wanted), is_keyed(item)));
                 tried.min_by_key(|(found, is_keyed)| (!found.is_empty(), !is_keyed, found.len())).unwrap().0
             });
@@ -101,7 +104,11 @@ fn each_comparison_agrees_with_its_naive_version() {
 #[test]
 fn the_mismatch_is_the_first_of_all() {
     for (actual, wanted) in pairs() {
-        assert_eq!(mismatch(&actual, &wanted), all_mismatches(&actual, &wanted).into_iter().next(), "{actual} {wanted}");
+        assert_eq!(
+            mismatch(&actual, &wanted),
+            all_mismatches(&actual, &wanted).into_iter().next(),
+            "{actual} {wanted}"
+        );
     }
 }
 
@@ -117,7 +124,8 @@ fn each_comparison_is_at_least_as_lenient_as_the_one_before() {
 
 #[test]
 fn pairing_compares_each_item_once() {
-    let a: Vec<Value> = (0..2000).map(|n| json!({ "name": format!("web-{}", n / 2), "cpu": format!("{n}000m") })).collect();
+    let a: Vec<Value> =
+        (0..2000).map(|n| json!({ "name": format!("web-{}", n / 2), "cpu": format!("{n}000m") })).collect();
     let b: Vec<Value> = (0..2000).rev().map(|n| json!({ "cpu": n, "name": format!("web-{}", n / 2) })).collect();
     let (keys, comparisons) = (AlikeKeys::new(a.iter().chain(&b)), Cell::new(0));
     let counted = |a: &Value, b: &Value| {

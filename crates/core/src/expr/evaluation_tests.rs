@@ -6,11 +6,11 @@ use std::sync::Arc;
 use fastrand::Rng;
 use serde_json::{Value, json};
 
-use super::arbitrary::{self, pick};
 use super::scope::classify;
 use super::standard::ENV;
 use super::value::Val;
 use super::{Expr, Failure, Scope};
+use crate::arbitrary::{self, pick};
 
 fn parse(source: &str) -> Expr {
     Expr::parse(source, "test").unwrap_or_else(|why| panic!("{source}: {why}"))
@@ -77,7 +77,8 @@ fn an_indexed_loop_has_the_value_that_the_cel_crate_gives() {
     let mut valued = 0;
     for seed in 0..600 {
         let mut rng = Rng::with_seed(seed);
-        let entry = |n| json!({"n": n + rng.i64(-2..3), "until": rng.i64(0..16), "name": rng.u8(..3), "ok": rng.bool()});
+        let entry =
+            |n| json!({"n": n + rng.i64(-2..3), "until": rng.i64(0..16), "name": rng.u8(..3), "ok": rng.bool()});
         let mut entries: Vec<Value> = (0..11).map(entry).collect();
         if seed % 3 == 0 {
             entries[rng.usize(..11)][pick(&mut rng, &["n", "until", "name", "ok"])] = arbitrary::scalar(&mut rng);
@@ -96,7 +97,8 @@ fn at_gives_the_last_stored_response_whatever_the_order() {
         let entry = |at| json!({"n": rng.i64(0..12), "ok": rng.bool(), "dryRun": rng.u8(..4) == 0, "response": at});
         let history: Vec<Value> = (0..10).map(entry).collect();
         let naive = |moment: &Value| {
-            let counts = |it: &&Value| it["ok"] == true && it["dryRun"] == false && it["n"].as_i64() <= moment["n"].as_i64();
+            let counts =
+                |it: &&Value| it["ok"] == true && it["dryRun"] == false && it["n"].as_i64() <= moment["n"].as_i64();
             history.iter().rfind(counts).map_or(json!({}), |it| it["response"].clone())
         };
         let found = scope_of(&json!({ "history": history })).eval(&parse("history.map(e, at(history, e))"));

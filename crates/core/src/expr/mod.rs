@@ -1,8 +1,7 @@
 //! CEL expressions over JSON values.
 
 mod answer;
-#[cfg(test)]
-mod arbitrary;
+
 mod budget;
 mod calls;
 mod compare;

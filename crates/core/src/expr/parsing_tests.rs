@@ -2,8 +2,8 @@
 
 use fastrand::Rng;
 
-use super::arbitrary::{self, pick};
 use super::{Expr, MAX_DEPTH, MAX_LENGTH, Scope, field_path};
+use crate::arbitrary::{self, pick};
 use crate::text::{Path, Segment};
 
 /// What opens a level, what stands in the middle, and what closes a level.
@@ -64,7 +64,8 @@ fn any_text_is_refused_with_a_reason_or_reads_only_names_that_it_holds() {
 fn a_field_is_read_back_however_it_is_written() {
     let mut rng = Rng::with_seed(5);
     for _ in 0..500 {
-        let (mut written, mut path): (String, Path) = (pick(&mut rng, &["spec", ".spec", " spec"]).into(), vec!["spec".into()]);
+        let (mut written, mut path): (String, Path) =
+            (pick(&mut rng, &["spec", ".spec", " spec"]).into(), vec!["spec".into()]);
         for _ in 0..rng.usize(..6) {
             let (word, odd) = (pick(&mut rng, &["a", "replicas", "x_1"]), pick(&mut rng, &["a.b/c", "", "é [0]"]));
             let index = rng.usize(..300);
@@ -77,6 +78,9 @@ fn a_field_is_read_back_however_it_is_written() {
             path.push(segment);
         }
         assert_eq!(field_path(&written), Ok(path), "{written}");
-        assert!(field_path(&(written.clone() + pick(&mut rng, &[".", "[", "[-1]", "[a]", "()", " + 1"]))).is_err(), "{written}");
+        assert!(
+            field_path(&(written.clone() + pick(&mut rng, &[".", "[", "[-1]", "[a]", "()", " + 1"]))).is_err(),
+            "{written}"
+        );
     }
 }

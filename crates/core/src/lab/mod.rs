@@ -10,6 +10,8 @@ mod lint;
 mod load;
 mod messages;
 mod problems;
+#[cfg(test)]
+mod property_tests;
 mod reader;
 pub mod request;
 mod schema;

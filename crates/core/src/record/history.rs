@@ -225,7 +225,8 @@ mod tests {
                 history.extend(&log.as_bytes()[std::mem::replace(&mut read, end)..end]);
                 let lines = log[..end].split_inclusive('\n').filter(|line| line.ends_with('\n'));
                 let entries = lines.enumerate().filter_map(|(n, line)| entry(n, line.as_bytes()));
-                let naive = entries.filter(|it| it["by"] == "learner" && it["verb"] == "get" && it["subresource"] == "scale");
+                let naive =
+                    entries.filter(|it| it["by"] == "learner" && it["verb"] == "get" && it["subresource"] == "scale");
                 assert_eq!(history.select(&filter, "lab"), naive.collect::<Vec<_>>(), "{seed}");
             }
         }

@@ -5,6 +5,8 @@ pub mod file;
 pub mod history;
 pub mod near_miss;
 mod portable;
+#[cfg(test)]
+mod property_tests;
 pub mod relocate;
 pub mod sameness;
 pub mod timeline;

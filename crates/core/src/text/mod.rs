@@ -4,6 +4,8 @@ mod decode;
 mod document;
 mod lines;
 mod manifest;
+#[cfg(test)]
+mod property_tests;
 mod shell;
 mod typed;
 

@@ -5,16 +5,18 @@ use std::time::{Duration, Instant};
 use http::{Method, StatusCode};
 use hyper_util::client::legacy::{self, connect::HttpConnector};
 use hyper_util::rt::TokioExecutor;
+use k8s_openapi::api::core::v1::{Namespace, ServiceAccount};
 use kube::Resource;
 use kube::api::DynamicObject;
 use kube::client::ConfigExt;
 use kube::config::{KubeConfigOptions, Kubeconfig};
 use kube::discovery::Scope;
+use kube::runtime::wait::await_condition;
 use serde_json::{Value, json};
 
 use super::discovery::Discovery;
 use super::outage::{REQUEST_TIMEOUT, ensure_server_works};
-use super::wait::wait_until;
+use super::wait::{wait_until, within_time};
 use crate::error::{Context, Result};
 
 /// What the API server answered: an object, or the `Status` of a refusal.
@@ -199,10 +201,17 @@ impl Api {
 
     /// Waits until a namespace, if there is one of this name, has the ServiceAccount without which it takes no Pod.
     pub async fn await_default_account(&self, namespace: &str) -> Result<()> {
-        let path = format!("/api/v1/namespaces/{}", escape(namespace));
-        wait_until(&format!("make the default ServiceAccount of {namespace}"), || async {
-            let is_active = self.get_path(&path).await?.is_ok_and(|found| found["status"]["phase"] == "Active");
-            Ok(!is_active || self.get_path(&format!("{path}/serviceaccounts/default")).await?.is_ok())
+        let found = self.get_path(&format!("/api/v1/namespaces/{}", escape(namespace))).await?;
+        if !found.is_ok_and(|found| found["status"]["phase"] == "Active") {
+            return Ok(());
+        }
+        let accounts = kube::Api::<ServiceAccount>::namespaced(self.client(), namespace);
+        let made = await_condition(accounts, "default", |account: Option<&ServiceAccount>| account.is_some());
+        let is_ending = |now: Option<&Namespace>| now.is_none_or(|now| now.metadata.deletion_timestamp.is_some());
+        let ended = await_condition(kube::Api::all(self.client()), namespace, is_ending);
+        within_time(&format!("make the default ServiceAccount of {namespace}"), async {
+            tokio::select! { made = made => made.map(drop), ended = ended => ended.map(drop) }
+                .context("reach the API server")
         })
         .await
     }
