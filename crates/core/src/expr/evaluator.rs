@@ -10,7 +10,7 @@ use cel::common::ast::operators;
 use super::budget::{Budget, Outcome};
 use super::functions::Compiled;
 use super::index::{Index, Recent};
-use super::program::{Fold, Kind, Loop, Needed, Node, Program};
+use super::program::{Callee, Fold, Kind, Loop, Needed, Node, Program};
 use super::value::{List, Val};
 use super::{operations, standard};
 
@@ -71,7 +71,7 @@ impl<'a> Evaluator<'a> {
                 self.test(&parts[0]).and_then(|holds| self.eval(&parts[if holds { 1 } else { 2 }]))
             }
             Kind::Call(callee, arguments) => {
-                self.arguments(arguments, callee.is_method).and_then(|values| operations::call(self, *callee, &values))
+                self.arguments(arguments, *callee).and_then(|values| operations::call(self, *callee, &values))
             }
             Kind::List(items) => self.list(items),
             Kind::Map(entries) => self.map(entries),
@@ -104,11 +104,14 @@ impl<'a> Evaluator<'a> {
     }
 
     /// A method's target comes first among the values, but is evaluated last.
-    fn arguments(&mut self, nodes: &'a [Node<'a>], is_method: bool) -> Outcome<Vec<Val>> {
-        let (target, rest) = nodes.split_at(usize::from(is_method));
+    fn arguments(&mut self, nodes: &'a [Node<'a>], callee: Callee) -> Outcome<Vec<Val>> {
+        let (target, rest) = nodes.split_at(usize::from(callee.is_method));
         let mut values = Vec::with_capacity(nodes.len());
         for node in rest {
-            values.push(self.eval(node)?);
+            // An optional with no value has none at any index, so the index is not evaluated.
+            let is_moot =
+                matches!((callee.name, &values[..]), (operators::INDEX | operators::OPT_INDEX, [Val::Optional(None)]));
+            values.push(if is_moot { Val::Null } else { self.eval(node)? });
         }
         if let [target] = target {
             values.insert(0, self.eval(target)?);
@@ -137,6 +140,10 @@ impl<'a> Evaluator<'a> {
         for (key, value, is_optional) in entries {
             let key = self.eval(key)?;
             self.budget.spend(key.size())?;
+            if !matches!(key, Val::Text(_)) {
+                // What cannot be a key is refused before the rest is evaluated.
+                standard::map(vec![(key.clone(), Val::Null)], &mut self.budget)?;
+            }
             values.extend(self.part(value, *is_optional)?.map(|value| (key, value)));
         }
         let named = values.iter().filter_map(|(key, value)| match key {

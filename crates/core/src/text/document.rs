@@ -115,24 +115,25 @@ pub(super) fn read(text: &str, repeated_keys: DuplicateKeyPolicy) -> Result<Vec<
     let documents = 10 * MAX_DOCUMENTS;
     let nodes = 2 * MAX_VALUES + documents;
     let options = serde_saphyr::options! {
-        budget: serde_saphyr::budget! {
-            max_depth: MAX_DEPTH,
-            max_aliases: MAX_ALIASES,
-            enforce_alias_anchor_ratio: false,
-            max_documents: documents,
-            max_nodes: nodes,
-            max_anchors: nodes,
-            max_merge_keys: nodes,
-            max_total_scalar_bytes: MAX_TEXT,
-            max_recorded_anchor_events: 4 * nodes,
-            max_recorded_anchor_bytes: 4 * MAX_TEXT,
-        },
-        alias_limits: serde_saphyr::alias_limits! { max_total_replayed_events: 2 * nodes },
-        duplicate_keys: repeated_keys,
-        non_finite_float_policy: NonFiniteFloatPolicy::AsString,
-        legacy_octal_numbers: true,
-        with_snippet: false,
-    };
+            budget: serde_saphyr::budget! {
+                max_depth: MAX_DEPTH,
+                max_aliases: MAX_ALIASES,
+                enforce_alias_anchor_ratio: false,
+                max_documents: documents,
+                max_nodes: nodes,
+                max_anchors: nodes,
+                max_merge_keys: nodes,
+                max_total_scalar_bytes: MAX_TEXT,
+                max_recorded_anchor_events: 4 * nodes,
+                max_recorded_anchor_bytes: 4 * MAX_TEXT,
+            },
+            alias_limits: serde_saphyr::alias_limits! { max_total_replayed_events: 2 * nodes },
+            duplicate_keys: repeated_keys,
+            non_finite_float_policy: NonFiniteFloatPolicy::AsString,
+            legacy_octal_numbers: true,
+            emit_comments: false,
+    with_snippet: false,
+        };
     serde_saphyr::from_multiple_with_options(text, options)
 }
 

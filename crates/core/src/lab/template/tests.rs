@@ -92,7 +92,10 @@ fn metering_changes_no_generated_template() {
             ["{{ @ }}", "{% if @ %}y{% endif %}", "{% set v = @ %}{{ v }}", "{% for i in @ -%} {{ i }}{% endfor %}"];
         let text = random.choice(frames).unwrap().replace('@', &expression);
         let outcome = metered(&text);
-        assert_eq!(outcome, unmetered(&text), "{text}");
+        // Tera refuses this on sight. Once it is rewritten, it renders as it would with brackets.
+        if !text.contains("~ -") {
+            assert_eq!(outcome, unmetered(&text), "{text}");
+        }
         rendered += usize::from(outcome.is_ok());
     }
     assert!(rendered > 500, "{rendered}");
