@@ -92,7 +92,7 @@ fn lint_gives_every_problem_at_once() {
     edit(&user.path("lab/text/en/refusal.md"), "in `refusal.txt`", "somewhere");
     user.write("lab/text/de/lab.md", "# Titel\n");
     user.write("lab/steps/refusal/reply.sh", "echo $LAB_COLOR\n");
-    edit(&user.path("lab/tests.yaml"), "[refusal]", "[refusl]");
+    edit(&user.path("lab/tests.yaml"), "[refusal/", "[refusl/");
 
     let mut ran = user.run(&["lint", "lab"]).expect(2);
     let by_line = [

@@ -66,6 +66,15 @@ fn variables_that_double() {
 }
 
 #[test]
+fn many_expressions_that_are_each_within_their_own_limit() {
+    let slow = "lists.range(500).all(i, lists.range(500).all(j, i + j >= 0))";
+    let variables: String = (0..200).map(|n| format!("  v{n}: {{ cel: '{slow}' }}\n")).collect();
+    assert_refused(&format!("variables:\n{variables}steps:\n- {STEP}\n  {CHECK}"), &[], "lab.yaml:", "too much work");
+    let checks = format!("{{ title: A, if: '{slow}', that: a != '' }},").repeat(200);
+    assert_refused(&format!("steps:\n- {STEP}\n  checks: [{checks}]"), &[], "lab.yaml:8", "too much work");
+}
+
+#[test]
 fn points_that_overflow() {
     let step = format!("- {STEP}\n  points: 4294967295\n  {CHECK}\n");
     let rest = format!("steps:\n{step}{}", step.replace("id: a", "id: b"));

@@ -11,7 +11,7 @@ use jiff::Timestamp;
 use labrun_core::error::Result;
 use labrun_core::event::{Event, EventKind, Observer, Progress};
 use labrun_core::policy::{Feedback, Policy};
-use labrun_engine::attempt::StartOptions;
+use labrun_engine::attempt::{StartOptions, TimelineQuery};
 use labrun_engine::{Config, Engine, Library};
 use serde_json::{Value, json};
 
@@ -73,7 +73,9 @@ async fn sit(engine: Engine, name: String, policy: Policy) -> Sitting {
         owner: Some(name.clone()),
         ..StartOptions::default()
     };
-    let (attempt, ..) = engine.start(options, Policy { deadline: None, ..policy }).await.unwrap();
+    let (attempt, ..) = engine.start(options.clone(), Policy { deadline: None, ..policy }).await.unwrap();
+    let intrusion = engine.start(StartOptions { owner: Some("another".into()), ..options }, ALL).await;
+    assert!(intrusion.is_err_and(|error| error.message.contains("of someone else's")));
 
     let shell = attempt.shell_environment().await.unwrap();
     std::fs::copy(project("tests/labs/notes/steps/first/solution/first.yaml"), shell.workspace.join("first.yaml"))
@@ -87,12 +89,17 @@ async fn sit(engine: Engine, name: String, policy: Policy) -> Sitting {
 
     let attempt = engine.open(attempt.id(), policy).await.unwrap();
     let watched = async { attempt.watch().await?.verdict("first").await };
+    let (show, shown) = std::sync::mpsc::channel();
+    let query =
+        TimelineQuery { kind: "configmap".into(), name: "first".into(), namespace: None, fields: vec!["data".into()] };
     let results = [
         ("check", told(attempt.check(None).await)),
         ("watch", told(watched.await)),
         ("eval", told(attempt.evaluate("1".into(), None).await.map(Result::ok))),
+        ("timeline", told(attempt.timeline(query).await)),
         ("hint", told(attempt.hint(Some("1".into())).await)),
-        ("solve", told(attempt.solve("2".into()).await)),
+        ("solve", told(attempt.solve("2".into(), move |_, solution| show.send(solution).unwrap()).await)),
+        ("solution", json!(shown.try_recv().ok())),
         ("overview", told(attempt.overview().await)),
     ];
     let mut refused: Vec<&str> =
@@ -124,21 +131,21 @@ fn told(result: Result<impl serde::Serialize>) -> Value {
 #[tokio::test(flavor = "multi_thread", worker_threads = 1)]
 async fn eight_attempts_at_once_each_get_only_their_own_and_what_their_policy_shows() {
     let exam = Policy { hints: false, solve: false, reveal: false, feedback: Feedback::None, deadline: None };
-    let all_refused = "check watch eval hint solve reset";
+    let all_refused = "check watch eval timeline hint solve reset";
     // Each policy, what it refuses, which of the hint, the solution, the reason and the answer it shows, and its events.
     let cases = [
-        (ALL, "", [true, true, true, true], "checked checked checked hint-given solved checked solution-shown"),
+        (ALL, "", [true, true, true, true], "checked checked checked hint-given solution-shown solved checked"),
         (
             Policy::PRACTICE,
             "eval",
             [true, true, true, false],
-            "checked checked checked hint-given solved checked solution-shown",
+            "checked checked checked hint-given solution-shown solved checked",
         ),
         (
             Policy { hints: false, ..ALL },
             "hint",
             [false, true, true, true],
-            "checked checked checked solved checked solution-shown",
+            "checked checked checked solution-shown solved checked",
         ),
         (
             Policy { solve: false, ..Policy::PRACTICE },
@@ -148,13 +155,13 @@ async fn eight_attempts_at_once_each_get_only_their_own_and_what_their_policy_sh
         ),
         (
             Policy { feedback: Feedback::Verdicts, ..ALL },
-            "eval",
+            "eval timeline",
             [true, true, false, false],
-            "checked checked checked hint-given solved checked solution-shown",
+            "checked checked checked hint-given solution-shown solved checked",
         ),
         (
             Policy { feedback: Feedback::None, ..ALL },
-            "check watch eval solve reset",
+            "check watch eval timeline solve reset",
             [true, false, false, false],
             "hint-given",
         ),

@@ -106,6 +106,7 @@ fn a_submission_past_the_memory_limit_loses_one_step_and_costs_no_other() {
         user.run(&["grade", "./lab", "heavy", "light", "--format", "json"]).expect(1).says("MiB of memory").json();
     assert_eq!(steps_with(&report["submissions"][0], "passed"), [2]);
     assert_eq!(steps_with(&report["submissions"][1], "passed"), [1, 2]);
+    assert_eq!(fs::read_dir(user.path("tmp")).unwrap().count(), 0);
     assert_eq!(user.processes(), []);
 }
 

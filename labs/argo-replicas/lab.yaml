@@ -109,11 +109,14 @@ steps:
     checks:
       - use: argocd-release
         with: { name: shop, manifest: 5-diff/deployment.yaml, image: "shop:1.5", replicas: absent, keeps: *shop-rest }
-      - use: diff-strategy
+      - id: legacy
+        use: diff-strategy
         with: { strategy: legacy, key: LEGACY, status: OutOfSync }
-      - use: diff-strategy
+      - id: structured-merge
+        use: diff-strategy
         with: { strategy: structured-merge, key: STRUCTURED_MERGE, status: Synced, server_side_apply: true }
-      - use: diff-strategy
+      - id: server-side-diff
+        use: diff-strategy
         with: { strategy: server-side-diff, key: SERVER_SIDE_DIFF, status: Synced, server_side_diff: true }
 
   - id: remove

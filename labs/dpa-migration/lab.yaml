@@ -74,9 +74,11 @@ steps:
         with: { name: api, manifest: 3-ping-pong/deployment.yaml, image: "api:2.3", replicas: 2, keeps: *api-rest }
       - use: argocd-application
         with: { name: api, manifest: 3-ping-pong/application.yaml, self_heal: true, options: [RespectIgnoreDifferences=true] }
-      - use: argocd-sync
+      - id: replicas
+        use: argocd-sync
         with: { name: api, manifest: 3-ping-pong/application.yaml, image: "api:2.3", effect: held, level: 4 }
-      - use: argocd-sync
+      - id: memory
+        use: argocd-sync
         with:
           name: api
           manifest: 3-ping-pong/application.yaml
@@ -102,9 +104,11 @@ steps:
         with: { manifest: 4-prepare/application.yaml }
       - title: 4-prepare/deployment.yaml is what was pushed
         script: steps/prepare/pushed.sh
-      - use: argocd-sync
+      - id: replicas
+        use: argocd-sync
         with: { name: api, manifest: 4-prepare/application.yaml, image: "api:2.4", effect: held, level: 4 }
-      - use: argocd-sync
+      - id: memory
+        use: argocd-sync
         with: { name: api, manifest: 4-prepare/application.yaml, image: "api:2.4", effect: held, field: *memory, level: 256Mi }
 
   - id: preview
@@ -280,11 +284,13 @@ steps:
           name: api
           fields: { count: spec.replicas, image: "spec.template.spec.containers[0].image", managers: metadata.managedFields }
     checks:
-      - use: argocd-release
+      - id: api
+        use: argocd-release
         with: { name: api, manifest: 9-drop-replicas/deployment.yaml, image: "api:2.9", replicas: absent, keeps: *api-rest }
       - use: argocd-application
         with: { name: api, manifest: 9-drop-replicas/application.yaml, options: [ServerSideApply=true], ignores: false }
-      - use: argocd-release
+      - id: worker
+        use: argocd-release
         with:
           name: worker
           manifest: 9-drop-replicas/worker.yaml

@@ -203,8 +203,8 @@ steps:
           && includes(e.response.status, {'currentReplicas': edge_replicas, 'currentMetrics':
           [{'resource': {'current': {'averageUtilization': inside_percent} } }]})).map(e, e.response.status.desiredReplicas)
     checks:
-      - { use: load-set, with: { workload: edge, load: "{{ inside }}m" } }
-      - { use: load-set, with: { workload: edge, load: "{{ outside }}m" } }
+      - { id: load-inside, use: load-set, with: { workload: edge, load: "{{ inside }}m" } }
+      - { id: load-outside, use: load-set, with: { workload: edge, load: "{{ outside }}m" } }
       - title: The controller saw {{ inside }}m on {{ edge_replicas }} replicas
         that: size(decisions) > 0
         wait: 3
@@ -328,9 +328,10 @@ steps:
       - title: archive-hpa.yaml has no other metric
         that: size(archive.spec.?metrics.orValue([])) <= 1
         message: The task asks for that metric alone.
-      - { use: still-applied, with: { hpa: agent, manifest: agent-hpa.yaml } }
-      - { use: still-applied, with: { hpa: archive, manifest: archive-hpa.yaml } }
-      - use: once-reported
+      - { id: agent-applied, use: still-applied, with: { hpa: agent, manifest: agent-hpa.yaml } }
+      - { id: archive-applied, use: still-applied, with: { hpa: archive, manifest: archive-hpa.yaml } }
+      - id: agent-reported
+        use: once-reported
         with:
           hpa: agent
           file: out-of-reach.txt
@@ -339,7 +340,8 @@ steps:
           moment: c.status == 'False' && c.message.contains('could not find the requested resource')
           when: when it tried the DaemonSet
           message_key: MESSAGE
-      - use: once-reported
+      - id: archive-reported
+        use: once-reported
         with:
           hpa: archive
           file: out-of-reach.txt

@@ -47,9 +47,10 @@ impl Args {
 
     async fn check(&self, attempt: &Attempt) -> Result<Exit> {
         let Checked { report, overview, error } = attempt.check(self.step.clone()).await?;
+        let submission = &report.submissions[0];
         match self.format {
             Format::Json => report::print(&json::render(&report))?,
-            Format::Text if error.is_none() => report::print(&text::submission(&report.submissions[0]))?,
+            Format::Text if submission.error.is_none() => report::print(&text::submission(submission))?,
             Format::Text => {}
         }
         error.map_or(Ok(()), Err)?;

@@ -1,5 +1,5 @@
 use labrun_engine::Engine;
-use labrun_engine::attempt::{SolveOutcome, Solved};
+use labrun_engine::attempt::{SolveOutcome, Solved, StepView};
 
 use super::Which;
 use super::check::point_onward;
@@ -20,11 +20,13 @@ pub struct Args {
 
 impl Args {
     pub async fn run(self, engine: &Engine) -> Result<Exit> {
-        let Solved { solution, outcome, overview } = self.which.find(engine).await?.solve(self.step.clone()).await?;
-        let step = overview.step(&self.step)?;
-        report::print(&markdown::solution(step, &solution))?;
-
-        let number = step.number;
+        let show = |step: &StepView, solution| {
+            progress::clear();
+            // If the output is broken, the next print says so.
+            let _ = report::print(&markdown::solution(step, &solution));
+        };
+        let Solved { outcome, overview } = self.which.find(engine).await?.solve(self.step.clone(), show).await?;
+        let number = overview.step(&self.step)?.number;
         let way_out = format!(
             "The solution expects the cluster as it is at the start of the step.\n`labrun reset {number}` puts it there; then solve again."
         );

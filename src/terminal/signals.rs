@@ -38,6 +38,6 @@ impl Interruption {
 
 /// Ends every process that labrun started, and then labrun, whatever its other threads are doing.
 pub fn exit_now(exit: Exit) -> ! {
-    labrun_engine::end_all_processes();
+    labrun_engine::abandon_all();
     std::process::exit(exit as i32)
 }

@@ -45,6 +45,10 @@ pub enum EventKind {
     Solved {
         step: String,
     },
+    /// The environment kept the solution from running to its end, so the last `Solved` does not count.
+    SolveCancelled {
+        step: String,
+    },
     /// The attempt went back to the start of this step.
     Reset {
         step: String,

@@ -35,6 +35,8 @@ pub enum Action {
     Check,
     Hint,
     Solve,
+    /// Looking at how an object has changed, which can give an answer that the learner failed to save.
+    Timeline,
     /// Looking at the evidence that checks see.
     Inspect,
 }
@@ -53,6 +55,7 @@ impl Policy {
             Action::Check => (self.shows_verdicts(), "verdicts"),
             Action::Hint => (self.hints, "hints"),
             Action::Solve => (self.solve && self.shows_verdicts(), "solutions"),
+            Action::Timeline => (self.feedback == Feedback::Full, "timelines"),
             Action::Inspect => (self.shows_answers(), "the cluster's answers"),
         };
         if is_allowed { Ok(()) } else { Err(Error::usage(format!("{what} are not given in this attempt"))) }
@@ -105,7 +108,8 @@ mod tests {
     use super::*;
 
     const ALL: Policy = Policy { reveal: true, ..Policy::PRACTICE };
-    const ACTIONS: [Action; 5] = [Action::Work, Action::Check, Action::Hint, Action::Solve, Action::Inspect];
+    const ACTIONS: [Action; 6] =
+        [Action::Work, Action::Check, Action::Hint, Action::Solve, Action::Timeline, Action::Inspect];
 
     fn refused(policy: Policy, second: i64) -> Vec<Action> {
         let now = Timestamp::from_second(second).unwrap();
@@ -118,10 +122,10 @@ mod tests {
         assert_eq!(refused(Policy::PRACTICE, 0), [Action::Inspect]);
         assert_eq!(refused(Policy { hints: false, ..ALL }, 0), [Action::Hint]);
         assert_eq!(refused(Policy { solve: false, ..ALL }, 0), [Action::Solve]);
-        assert_eq!(refused(Policy { feedback: Feedback::Verdicts, ..ALL }, 0), [Action::Inspect]);
+        assert_eq!(refused(Policy { feedback: Feedback::Verdicts, ..ALL }, 0), [Action::Timeline, Action::Inspect]);
         assert_eq!(
             refused(Policy { feedback: Feedback::None, ..ALL }, 0),
-            [Action::Check, Action::Solve, Action::Inspect]
+            [Action::Check, Action::Solve, Action::Timeline, Action::Inspect]
         );
     }
 

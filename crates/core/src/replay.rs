@@ -97,8 +97,12 @@ impl ReplayState {
 
     /// Notes that the next step fails because judging it passed a limit.
     pub fn fail_oversized(&mut self, verdict: StepVerdict) {
-        self.oversized_steps.insert(self.next_step());
+        self.note_oversized(self.next_step());
         self.fail_unreplayed(verdict);
+    }
+
+    pub fn note_oversized(&mut self, step: usize) {
+        self.oversized_steps.insert(step);
     }
 
     pub fn is_oversized(&self, step: usize) -> bool {

@@ -20,7 +20,8 @@ pub struct Config {
     /// The folder that the user is in.
     #[serde(skip)]
     pub current_dir: PathBuf,
-    /// A value of `PATH`, for bash, git, a container engine and whatever a lab's scripts run.
+    /// A value of `PATH`, for bash, git and whatever a lab's scripts run. A container engine is looked for on it too,
+    /// but runs with this process's own environment, where its many settings are.
     pub path: Option<OsString>,
     /// The user's languages, best first, as in `ja_JP.UTF-8`.
     #[serde(skip)]
@@ -41,7 +42,7 @@ pub struct KindConfig {
     pub provider: Option<String>,
     /// A node image in place of the pinned one.
     pub node_image: Option<String>,
-    /// Where Docker is, if not in its usual place.
+    /// The `DOCKER_HOST` that the container engine will see.
     pub docker_host: Option<String>,
 }
 

@@ -6,11 +6,10 @@ use std::sync::Arc;
 use crate::config::Config;
 use crate::error::Result;
 use crate::event::Observer;
-
-use crate::host::Host;
+use crate::host::{self, Host};
 use crate::library::Library;
 use crate::operations::Operations;
-use crate::{addon, cluster};
+use crate::{addon, cluster, process, store};
 
 /// Cheap to clone, and for any number of attempts at once. Its futures are `Send`, and need a tokio runtime.
 #[derive(Clone)]
@@ -47,4 +46,14 @@ impl Engine {
 /// What `labrun supervise` does: runs the cluster in `dir` until this process is asked to end.
 pub async fn supervise(config: Config, dir: &Path) -> Result<()> {
     cluster::supervise(&Host::new(config), dir, addon::start).await
+}
+
+/// Ends every child and removes every temporary folder, for a process that is about to exit while operations are running.
+pub fn abandon_all() {
+    process::end_all();
+    let dirs = host::scratch_dirs();
+    // `clean` needs the record of a kind node to remove it.
+    dirs.iter().filter(|dir| !cluster::kind::has_node(dir)).for_each(|dir| drop(store::remove_dir(dir)));
+    // No other can be made after this.
+    std::mem::forget(dirs);
 }

@@ -3,7 +3,7 @@
 use std::fs::Permissions;
 use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use nix::unistd::{AccessFlags, access};
 use tempfile::TempDir;
@@ -14,6 +14,12 @@ use crate::event::{Observer, Progress};
 
 /// What the name of each of labrun's temporary folders starts with.
 pub const SCRATCH_PREFIX: &str = "labrun-";
+
+/// The temporary folders that this process has made, some of which are gone.
+pub fn scratch_dirs() -> MutexGuard<'static, Vec<PathBuf>> {
+    static MADE: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+    MADE.lock().unwrap_or_else(PoisonError::into_inner)
+}
 
 #[derive(Clone)]
 pub struct Host {
@@ -40,7 +46,11 @@ impl Host {
     pub fn scratch_dir(&self) -> Result<TempDir> {
         let mut builder = tempfile::Builder::new();
         builder.prefix(SCRATCH_PREFIX).permissions(Permissions::from_mode(0o700));
-        builder.tempdir_in(&self.config.temp_dir).context("make a temporary folder")
+        let mut made = scratch_dirs();
+        let dir = builder.tempdir_in(&self.config.temp_dir).context("make a temporary folder")?;
+        made.retain(|path| path.exists());
+        made.push(dir.path().to_owned());
+        Ok(dir)
     }
 
     /// The first folder on PATH that holds `program`.

@@ -26,6 +26,6 @@ use labrun_core::{check, error, event, expr, lab, policy, random, record, replay
 pub use attempt::language::choose as choose_language;
 pub use cluster::Backend;
 pub use config::{Config, KindConfig, Limits};
-pub use engine::{Engine, supervise};
+pub use engine::{Engine, abandon_all, supervise};
 pub use library::{Library, embedded_files};
-pub use process::{end_all as end_all_processes, keep};
+pub use process::keep;

@@ -1,7 +1,7 @@
-//! A group's variables, evidence and `let`s, bound so that expressions can use them.
+//! A scope's variables, evidence and `let`s, bound so that expressions can use them.
 
-use std::collections::HashMap;
-use std::sync::OnceLock;
+use std::cell::OnceCell;
+use std::collections::{HashMap, HashSet};
 
 use serde_json::Value;
 
@@ -19,6 +19,8 @@ const LOOSELY_TYPED: [&str; 7] =
 const SAMPLE_ITEMS: usize = 8;
 const SAMPLE_KEYS: usize = 32;
 const SAMPLE_CHARACTERS: usize = 200;
+/// A number is made as small, since an expression may count up to it.
+const SAMPLE_NUMBER: i64 = SAMPLE_ITEMS as i64;
 
 pub struct Bindings<'a> {
     check_scope: &'a CheckScope,
@@ -30,7 +32,7 @@ pub struct Bindings<'a> {
     unbound: HashMap<&'a str, Failure>,
     item: Value,
     /// The same names over a sample of the evidence, once an expression has passed a limit.
-    sample: OnceLock<Sample>,
+    sample: OnceCell<Sample>,
 }
 
 struct Sample {
@@ -43,15 +45,15 @@ struct Sample {
 pub(super) struct FilePosition<'a> {
     pub file: &'a str,
     pub shape: Shape,
-    pub known: &'a Found,
+    pub found: &'a Found,
     pub path: Path,
 }
 
 impl FilePosition<'_> {
-    /// The line and what stands on it, unless the spot is the whole of a file of several lines.
+    /// The line and what stands on it, unless the position is the whole of a file of several lines.
     pub fn line(&self) -> Option<(usize, Option<String>)> {
-        let (document, text) = (&self.known.document, self.known.text.as_deref()?);
-        let placed = (1..=self.path.len()).any(|length| document.lines.contains_key(&self.path[..length]));
+        let (document, text) = (&self.found.document, self.found.text.as_deref()?);
+        let placed = (1..=self.path.len()).any(|length| document.lines.has_line(&self.path[..length]));
         let line = if placed {
             document.line(&self.path)
         } else {
@@ -62,23 +64,23 @@ impl FilePosition<'_> {
 
     /// Whether the value here is the API server's default, and not in the file.
     pub fn is_default(&self) -> bool {
-        let lines = &self.known.document.lines;
+        let lines = &self.found.document.lines;
         // A Secret's data may be written as stringData.
-        let is_renamed = self.known.document.value["kind"] == "Secret";
-        self.shape == Shape::Applied && !is_renamed && !lines.is_empty() && !lines.contains_key(&self.path)
+        let is_renamed = self.found.document.value["kind"] == "Secret";
+        self.shape == Shape::Applied && !is_renamed && !lines.is_empty() && !lines.has_line(&self.path)
     }
 
-    /// A sentence on a character that cannot be seen, on this line or, if the spot has none, anywhere in the file.
+    /// A sentence on a character that cannot be seen, on this line or, if the position has none, anywhere in the file.
     pub fn odd_character(&self) -> Option<String> {
-        let (line, said) = text::odd_character(self.known.text.as_deref()?)?;
+        let (line, said) = text::odd_character(self.found.text.as_deref()?)?;
         // In a typed answer they are passed over, unless they stand for bytes that could not be read.
         let matters = !matches!(self.shape, Shape::KeyValue | Shape::Table)
-            || line_of(self.known.text.as_deref()?, line)?.contains(char::REPLACEMENT_CHARACTER);
+            || line_of(self.found.text.as_deref()?, line)?.contains(char::REPLACEMENT_CHARACTER);
         (matters && (self.value().is_none() || self.line().is_none_or(|(own, _)| own == line))).then_some(said)
     }
 
     pub fn value(&self) -> Option<&Value> {
-        value_at(&self.known.document.value, &self.path)
+        value_at(&self.found.document.value, &self.path)
     }
 }
 
@@ -91,14 +93,14 @@ impl<'a> Bindings<'a> {
             replayed,
             unbound: HashMap::new(),
             item: Value::Null,
-            sample: OnceLock::new(),
+            sample: OnceCell::new(),
         };
         for (name, value) in &check_scope.values {
             bindings.scope.set(name, value);
         }
         for (name, source) in &check_scope.evidence {
             match facts.get(source) {
-                Some(Fact::Found(known)) => bindings.scope.set_evidence(name, &known.document.value),
+                Some(Fact::Found(found)) => bindings.scope.set_evidence(name, &found.document.value),
                 Some(Fact::Missing(missing)) => {
                     drop(bindings.unbound.insert(name, Failure::Data(missing.message.clone())))
                 }
@@ -114,6 +116,10 @@ impl<'a> Bindings<'a> {
             }
         }
         bindings
+    }
+
+    pub(super) fn share_budget(&mut self, is_shared: bool) {
+        self.scope.share_budget(is_shared);
     }
 
     pub(super) fn set_item(&mut self, item: &Value) {
@@ -160,8 +166,8 @@ impl<'a> Bindings<'a> {
             sample.scope.set(name, value);
         }
         for (name, source) in &self.check_scope.evidence {
-            if let Some(Fact::Found(known)) = self.facts.get(source) {
-                sample.scope.set_evidence(name, &sample_of(&known.document.value));
+            if let Some(Fact::Found(found)) = self.facts.get(source) {
+                sample.scope.set_evidence(name, &sample_of(&found.document.value));
             }
         }
         for (name, expr) in &self.check_scope.lets {
@@ -174,9 +180,16 @@ impl<'a> Bindings<'a> {
     }
 
     fn reads_loose_field(&self, expr: &Expr) -> bool {
-        let through_let =
-            |name: &String| self.check_scope.lets.get(name).is_some_and(|inner| self.reads_loose_field(inner));
-        expr.fields().any(|field| LOOSELY_TYPED.contains(&field)) || expr.names().iter().any(through_let)
+        let is_loose = |expr: &Expr| expr.fields().any(|field| LOOSELY_TYPED.contains(&field));
+        let mut read = expr.names();
+        // A `let` reads only those above it.
+        let through_let = |(name, inner): (&String, &Expr)| {
+            read.contains(name) && {
+                read.extend(inner.names());
+                is_loose(inner)
+            }
+        };
+        is_loose(expr) || self.check_scope.lets.iter().rev().any(through_let)
     }
 
     /// Whether the expression's value comes from words that the learner typed.
@@ -193,16 +206,21 @@ impl<'a> Bindings<'a> {
 
     /// The first place in a learner's file that `expr` reads, with `further` added if `expr` is just that place.
     pub(super) fn position(&self, expr: &Expr, further: &[Segment]) -> Option<FilePosition<'a>> {
+        self.search(expr, further, &mut HashSet::new())
+    }
+
+    /// `searched` are the `let`s that lead to no file.
+    fn search(&self, expr: &Expr, further: &[Segment], searched: &mut HashSet<String>) -> Option<FilePosition<'a>> {
         let further = if expr.as_path().is_some() { further } else { &[] };
         expr.paths().into_iter().find_map(|(name, mut path)| {
             path.extend_from_slice(further);
             if let Some(inner) = self.check_scope.lets.get(&name) {
-                return self.position(inner, &path);
+                return searched.insert(name).then(|| self.search(inner, &path, searched))?;
             }
             let source = self.check_scope.evidence.get(&name)?;
             match (source, self.facts.get(source)?) {
-                (Source::File(file), Fact::Found(known)) => {
-                    Some(FilePosition { file: &file.path, shape: file.shape, known, path })
+                (Source::File(file), Fact::Found(found)) => {
+                    Some(FilePosition { file: &file.path, shape: file.shape, found, path })
                 }
                 _ => None,
             }
@@ -224,6 +242,16 @@ fn sample_of(value: &Value) -> Value {
     match value {
         Value::Array(items) => items.iter().take(SAMPLE_ITEMS).map(sample_of).collect(),
         Value::Object(map) => map.iter().take(SAMPLE_KEYS).map(|(key, value)| (key, sample_of(value))).collect(),
+        Value::Number(number) if number.as_f64() > Some(SAMPLE_NUMBER as f64) => {
+            if number.is_f64() {
+                (SAMPLE_NUMBER as f64).into()
+            } else {
+                SAMPLE_NUMBER.into()
+            }
+        }
+        Value::String(text) if text.parse().is_ok_and(|number: i64| number > SAMPLE_NUMBER) => {
+            SAMPLE_NUMBER.to_string().into()
+        }
         Value::String(text) => text.chars().take(SAMPLE_CHARACTERS).collect::<String>().into(),
         other => other.clone(),
     }

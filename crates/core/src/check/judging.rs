@@ -51,10 +51,14 @@ pub(super) fn run(check: &Check, bindings: &mut Bindings) -> CheckVerdict {
 fn test_each(check: &Check, bindings: &mut Bindings) -> Result<(), Stop> {
     let Some(each) = &check.each else { return test(&check.test, bindings) };
     bindings.set_item(&Value::Null);
-    some_items(each, bindings)?.iter().try_for_each(|item| {
+    let items = some_items(each, bindings)?;
+    bindings.share_budget(true);
+    let outcome = items.iter().try_for_each(|item| {
         bindings.set_item(item);
         test(&check.test, bindings)
-    })
+    });
+    bindings.share_budget(false);
+    outcome
 }
 
 /// A check that selects nothing fails.
@@ -112,7 +116,7 @@ fn test(test: &Test, bindings: &Bindings) -> Result<(), Stop> {
         }
         Test::Script(path) => {
             let outcome = match bindings.fact(&Source::Script(path.clone())) {
-                Some(Fact::Found(known)) => &known.document.value,
+                Some(Fact::Found(found)) => &found.document.value,
                 _ => &Value::Null,
             };
             // Under `set -e` any slip in the script can exit 1 too, but only a real verdict gives a reason.
@@ -133,7 +137,7 @@ fn test(test: &Test, bindings: &Bindings) -> Result<(), Stop> {
 /// Evaluates `actual`, and names the key if the learner's file lacks it.
 fn learners_value(actual: &Expr, bindings: &Bindings) -> Result<Value, Stop> {
     bindings.eval(actual).map_err(|failure| match bindings.position(actual, &[]) {
-        Some(position) if position.value().is_none() && !matches!(failure, Failure::Broken(_)) => {
+        Some(position) if position.value().is_none() && !matches!(failure, Failure::Broken(_) | Failure::Limit(_)) => {
             short(Shortfall { fact: Some(absent(&position)), complete: true, ..Shortfall::default() })
         }
         _ => failure.into(),
@@ -144,8 +148,8 @@ fn absent(position: &FilePosition) -> String {
     let ([Segment::Key(key)], Shape::KeyValue) = (position.path.as_slice(), position.shape) else {
         return format!("{} is missing.", path_text(&position.path));
     };
-    let keys = position.known.document.value.as_object().into_iter().flat_map(|map| map.keys().map(String::as_str));
-    let text = position.known.text.as_deref().unwrap_or_default();
+    let keys = position.found.document.value.as_object().into_iter().flat_map(|map| map.keys().map(String::as_str));
+    let text = position.found.text.as_deref().unwrap_or_default();
     match text::nearest(key, keys) {
         Some(other) => format!("There is no {key}= line, but there is {other}=. The key must be spelt as in the task."),
         None if text.contains(&format!("{key}=")) => format!("{key}= must start a line of its own."),

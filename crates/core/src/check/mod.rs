@@ -22,19 +22,19 @@ pub fn check_step(step: &Step, facts: &Facts, replayed: bool) -> StepVerdict {
     let mut reported: Vec<(Option<&str>, &Missing)> = Vec::new();
     let mut is_work_undone = false;
     let verdicts = step.checks.iter().map(|check| {
-        let lacks = check.reads.iter().filter_map(|source| match facts.get(source) {
+        let unavailable = check.reads.iter().filter_map(|source| match facts.get(source) {
             Some(Fact::Missing(missing)) => Some((source.file(), missing)),
             _ => None,
         });
         let why = "Not checked, because another check of this step has to pass first.";
         let skipped = || CheckVerdict { skipped: true, ..CheckVerdict::new(&check.title, Status::Failed, why) };
         // One missing file is said once, however many checks read it.
-        let mut verdict = match lacks.clone().find(|missing| !reported.contains(missing)) {
+        let mut verdict = match unavailable.clone().find(|missing| !reported.contains(missing)) {
             Some((file, missing)) => {
                 reported.push((file, missing));
                 lacking(check, file, missing)
             }
-            None if lacks.count() > 0
+            None if unavailable.count() > 0
                 || check.reads.iter().any(|source| !matches!(facts.get(source), Some(Fact::Found(_)))) =>
             {
                 skipped()

@@ -59,13 +59,40 @@ fn a_check_that_selects_nothing_fails() {
 #[test]
 fn a_limit_fails_the_step_only_if_it_takes_much_evidence_to_pass_it() {
     let thing = || json!({ "items": Vec::from_iter(0..1000) });
-    let squared = verdict("actual: 'thing.items.map(a, thing.items)', is: null, message: Wrong.", "a: 1", thing());
-    assert_eq!(squared.status, Status::Failed);
-    assert!(squared.message.starts_with("Your files or the cluster's history hold too much"), "{}", squared.message);
+    for check in [
+        "actual: 'thing.items.map(a, thing.items)', is: null, message: Wrong.",
+        "actual: 'answer.?absent.orValue(thing.items.map(a, thing.items))', is: null",
+        "each: thing.items, that: 'thing.items.all(other, other + item >= 0)'",
+        "that: 'size(lists.range(answer.number)) > 0'",
+        "that: 'size(lists.range(int(answer.digits))) > 0'",
+    ] {
+        let failed = verdict(check, "{number: 2147483647, digits: '2147483647'}", thing());
+        assert_eq!(failed.status, Status::Failed, "{check}");
+        assert!(failed.message.starts_with("Your files or the cluster's history hold too much"), "{}", failed.message);
+    }
 
     let endless = verdict("that: 'thing.items.exists(a, lists.range(999999999) == [a])'", "a: 1", thing());
     assert_eq!(endless.status, Status::Error);
     assert!(endless.message.contains("lab.yaml") && endless.message.contains("more than"), "{}", endless.message);
+}
+
+#[test]
+fn names_that_each_use_the_last_twice_are_searched_once() {
+    let lets: String = (1..80).map(|n| format!("l{n}: l{0} && l{0}, m{n}: l{0} && m{0}, ", n - 1)).collect();
+    let mut lab = lab("- { title: t, that: thing.ready }");
+    let yaml = format!("{{ l0: thing.ready, m0: l0, {lets} }}");
+    let parse = |source: &str| crate::expr::Expr::parse(source, "test").unwrap();
+    let step = &mut lab.steps[0];
+    for (name, source) in Document::parse(&yaml).unwrap().value.as_object().unwrap() {
+        step.scopes[0].lets.insert(name.clone(), parse(source.as_str().unwrap()));
+    }
+    for (claim, status) in [("l79", Status::Failed), ("m79 + 1 > 0", Status::Error)] {
+        step.checks[1].test = crate::lab::Test::That(parse(claim));
+        assert_eq!(
+            check_step(step, &facts(step, Some("a: 1"), json!({"ready": false})), false).checks[1].status,
+            status
+        );
+    }
 }
 
 #[test]

@@ -142,6 +142,7 @@ fn what_would_never_end_passes_a_limit_that_nothing_hides() {
         doubled("[s, s]"),
         doubled("{'a': s, 'b': s}"),
         "lists.range(1000000000)".to_owned(),
+        r"lists.range(1900).all(i, 'a'.matches(r'\w{1000}' + string(i)) || true)".to_owned(),
         format!("{big}.map(s, s.replace('', s))"),
         format!("{big}.map(s, s.split('').join(s))"),
     ] {

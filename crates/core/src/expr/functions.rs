@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 
 use cel::ExecutionError;
-use regex::Regex;
+use regex::{Regex, RegexBuilder};
 use serde_json::Value;
 
 use super::budget::{Budget, Outcome};
@@ -16,6 +16,8 @@ use super::value::{Val, text_size};
 use crate::text::{self, Path};
 
 const STEPS_TO_COMPILE: usize = 1000;
+/// The bytes that a compiled pattern may take, each with the further steps that trying it costs.
+const REGEX_SIZES: [(usize, usize); 3] = [(16 << 10, 0), (256 << 10, 4000), (10 << 20, 200_000)];
 const MAX_COMPILED: usize = 32;
 
 pub struct Function {
@@ -98,11 +100,11 @@ type Cache<T> = HashMap<String, Result<Rc<T>, String>>;
 
 impl Compiled {
     pub fn regex(&mut self, pattern: &str, budget: &mut Budget) -> Outcome<Result<Rc<Regex>, String>> {
-        cached(&mut self.regexes, pattern, budget, |pattern| Regex::new(pattern).map_err(|error| error.to_string()))
+        cached(&mut self.regexes, pattern, budget, compile_regex)
     }
 
     fn path(&mut self, field: &str, budget: &mut Budget) -> Outcome<Result<Rc<Path>, String>> {
-        cached(&mut self.paths, field, budget, field_path)
+        cached(&mut self.paths, field, budget, |field, _| Ok(field_path(field)))
     }
 }
 
@@ -110,7 +112,7 @@ fn cached<T>(
     cache: &mut Cache<T>,
     source: &str,
     budget: &mut Budget,
-    compile: fn(&str) -> Result<T, String>,
+    compile: fn(&str, &mut Budget) -> Outcome<Result<T, String>>,
 ) -> Outcome<Result<Rc<T>, String>> {
     budget.spend(text_size(source.len()))?;
     if !cache.contains_key(source) {
@@ -118,12 +120,24 @@ fn cached<T>(
         if cache.len() == MAX_COMPILED {
             cache.clear();
         }
-        cache.insert(source.to_owned(), compile(source).map(Rc::new));
+        cache.insert(source.to_owned(), compile(source, budget)?.map(Rc::new));
     }
     Ok(cache[source].clone())
 }
 
-fn bad_data(why: String) -> ExecutionError {
+/// A short pattern, such as `\w{100}`, can take megabytes and as long to make.
+fn compile_regex(pattern: &str, budget: &mut Budget) -> Outcome<Result<Regex, String>> {
+    let mut compiled = Err(regex::Error::CompiledTooBig(0));
+    for (size, steps) in REGEX_SIZES {
+        if matches!(compiled, Err(regex::Error::CompiledTooBig(_))) {
+            budget.spend(steps)?;
+            compiled = RegexBuilder::new(pattern).size_limit(size).build();
+        }
+    }
+    Ok(compiled.map_err(|error| error.to_string()))
+}
+
+pub(super) fn bad_data(why: String) -> ExecutionError {
     ExecutionError::function_error("labrun", why)
 }
 

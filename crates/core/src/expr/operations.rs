@@ -38,7 +38,8 @@ pub(super) fn call(evaluator: &mut Evaluator, callee: Callee, arguments: &[Val])
         ("matches", [Val::Text(text), Val::Text(pattern)]) => {
             evaluator.budget.spend(text_size(text.len()))?;
             let regex = evaluator.compiled.regex(pattern, &mut evaluator.budget)?;
-            regex.ok().map(|regex| Val::Bool(regex.is_match(text)))
+            let regex = regex.map_err(|why| functions::bad_data(format!("'{pattern}' is not a valid regex: {why}")))?;
+            Some(Val::Bool(regex.is_match(text)))
         }
         ("size", [Val::List(list)]) => Some(Val::Int(list.items.len() as i64)),
         ("size", [Val::Map(map)]) => Some(Val::Int(map.entries.len() as i64)),

@@ -1,5 +1,6 @@
 //! Named values, and evaluating expressions over them.
 
+use std::cell::Cell;
 use std::collections::HashMap;
 
 use cel::ExecutionError;
@@ -34,12 +35,24 @@ pub struct Scope {
     /// The limits grow with this, and not with what a lab works out, which could double at every `let`.
     evidence_size: usize,
     replayed: bool,
+    /// The steps that the evaluations have taken, if they share one budget.
+    shared: Option<Cell<usize>>,
 }
 
 impl Scope {
     /// `replayed` says that the learner's files were made on another cluster than the one at hand.
     pub fn new(replayed: bool) -> Self {
-        Self { names: HashMap::new(), evidence_size: 0, replayed }
+        Self { names: HashMap::new(), evidence_size: 0, replayed, shared: None }
+    }
+
+    /// Whether the evaluations from now on have one budget between them, or one each.
+    pub fn share_budget(&mut self, is_shared: bool) {
+        self.shared = is_shared.then(Cell::default);
+    }
+
+    /// Since [`Self::share_budget`].
+    pub fn steps_taken(&self) -> usize {
+        self.shared.as_ref().map_or(0, Cell::get)
     }
 
     pub fn set(&mut self, name: &str, value: &Value) {
@@ -75,7 +88,9 @@ impl Scope {
     pub(super) fn run(&self, expr: &Expr) -> (Outcome, Budget) {
         let program = Program::new(&expr.ast, &self.names);
         let mut evaluator = Evaluator::new(&program, Budget::new(self.evidence_size), self.replayed);
+        evaluator.budget.spent = self.steps_taken();
         let outcome = evaluator.eval(&program.root);
+        self.shared.iter().for_each(|shared| shared.set(evaluator.budget.spent));
         (outcome, evaluator.budget)
     }
 

@@ -1,6 +1,7 @@
-//! Ids for checks that are the same under every seed and language, and when other checks come or go.
+//! Ids for checks that are the same under every seed and language.
 //!
 //! They come from what the author wrote, before any template is filled in and whatever any `if` decides.
+//! Adding or removing a check changes no other id, except that repeats of one title or `use` are numbered in order.
 
 use std::collections::{HashMap, HashSet};
 
@@ -10,7 +11,7 @@ use super::reader::Place;
 
 const MAX_SLUG: usize = 60;
 
-/// The words of `title`, in lower case with hyphens between them. A title with none in ASCII gives a digest.
+/// The words of `title`, in lower case with hyphens between them. Letters that are not ASCII add a digest.
 pub fn slug(title: &str) -> String {
     let mut slug = String::new();
     for word in title.split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|word| !word.is_empty()) {
@@ -19,7 +20,11 @@ pub fn slug(title: &str) -> String {
         }
         slug.extend([&word.to_ascii_lowercase(), "-"]);
     }
-    if slug.pop().is_some() { slug } else { format!("check-{}", &digest([title])[..8]) }
+    if slug.is_empty() || title.chars().any(|letter| letter.is_alphabetic() && !letter.is_ascii()) {
+        return slug + &digest([title])[..8];
+    }
+    slug.pop();
+    slug
 }
 
 /// The ids in one list of checks. Those of a reusable check follow the id of its `use` and a dot.
@@ -123,6 +128,7 @@ mod tests {
     fn a_slug_is_short_and_never_empty() {
         assert_eq!(slug("web.yaml holds Deployment web, applied"), "web-yaml-holds-deployment-web-applied");
         assert!(slug(&"word ".repeat(99)).len() <= MAX_SLUG);
-        assert_ne!(slug("値"), slug("名"));
+        assert_ne!(slug("web の値"), slug("web の名"));
+        assert!(!slug("?").is_empty());
     }
 }

@@ -39,7 +39,7 @@ pub(super) struct Caller<'a> {
 }
 
 impl Expansion<'_> {
-    /// Adds a group of names, and the checks that use them. `None` means that loading has stopped.
+    /// Adds a scope, and the checks that use its names. `None` means that loading has stopped.
     pub fn add(
         &mut self,
         values: Values,
@@ -176,11 +176,12 @@ impl Expansion<'_> {
         found
     }
 
-    fn applies(&self, entry: &CheckEntry, check_scope: usize, place: &Place) -> bool {
+    fn applies(&self, entry: &CheckEntry, index: usize, place: &Place) -> bool {
         let (Some(source), place) = (&entry.condition, place.at("if")) else { return true };
-        let values = &self.step.scopes[check_scope].values;
+        let values = &self.step.scopes[index].values;
         let expr = place.expr(source, &values.keys().map(String::as_str).collect::<Vec<_>>());
-        let decided = expr.map(|expr| variables::scope(values).eval_bool(&expr));
+        let decided =
+            expr.and_then(|expr| place.evaluate(&mut variables::scope(values), |scope| scope.eval_bool(&expr)));
         decided.and_then(|decided| {
             decided.map_err(|why| place.problem(format!("`if` has no value: {why}"), "correct the expression")).ok()
         }) == Some(true)
@@ -251,9 +252,9 @@ impl Expansion<'_> {
         }
         let file: CheckFile = root.typed(root.rendered(&values))?;
         root.validate_format(file.format);
-        let check_scope = self.step.scopes.len();
+        let index = self.step.scopes.len();
         self.add(values, file.evidence, &file.lets, file.checks, &root, Some(caller))?;
-        self.step.scopes[check_scope].used_as = Some(name);
+        self.step.scopes[index].used_as = Some(name);
         Some(())
     }
 

@@ -9,11 +9,13 @@ use super::Values;
 use super::limits::{MAX_SECONDS, TOO_MUCH_WORK, TOO_MUCH_WORK_FIX};
 use super::problems::Problems;
 use crate::error::Problem;
-use crate::expr::Expr;
+use crate::expr::{Expr, Scope};
 use crate::text::{self, Document, Lines, Path, Segment};
 
 /// The work of parsing one byte of YAML or CEL.
 pub(super) const PARSING: usize = 8;
+/// The work of one step of an expression.
+const CEL_STEP: usize = 24;
 
 pub(super) struct Reader<'a> {
     name: String,
@@ -73,6 +75,13 @@ impl<'a> Place<'a> {
             self.problem(TOO_MUCH_WORK, TOO_MUCH_WORK_FIX);
         }
         (!self.reader.problems.is_stopped()).then_some(())
+    }
+
+    /// Runs `evaluate`, and counts its steps as work of loading the lab. `None` means that loading has stopped.
+    pub fn evaluate<T>(&self, scope: &mut Scope, evaluate: impl FnOnce(&Scope) -> T) -> Option<T> {
+        scope.share_budget(true);
+        let outcome = evaluate(scope);
+        self.spend(scope.steps_taken().saturating_mul(CEL_STEP)).map(|()| outcome)
     }
 
     /// Stops loading if there are more than `most`.

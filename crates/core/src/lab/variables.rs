@@ -48,9 +48,10 @@ pub(super) fn draw_all(
             Variable::Name(prefix) => Ok(format!("{prefix}-{}", letters(seed, name, 5)).into()),
             Variable::Unseen(count @ 1..=63) => Ok(letters(unseen_seed, name, *count).into()),
             Variable::Unseen(_) => Err("an unseen name has 1 to 63 letters".to_owned()),
-            Variable::Cel(source) => place
-                .expr(source, &known)
-                .map_or(Ok(Value::Null), |expr| scope.eval(&expr).map_err(|why| why.to_string())),
+            Variable::Cel(source) => match place.expr(source, &known) {
+                Some(expr) => place.evaluate(&mut scope, |scope| scope.eval(&expr))?.map_err(|why| why.to_string()),
+                None => Ok(Value::Null),
+            },
         };
         let value = value.map_err(|why| place.problem(format!("`{name}` has no value: {why}"), "correct the variable"));
         let value = value.unwrap_or_default();

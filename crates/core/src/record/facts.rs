@@ -38,7 +38,7 @@ impl Missing {
         Self { message: message.into(), ..Self::default() }
     }
 
-    /// A lack on one line of `text`.
+    /// For a cause that is on one line of `text`.
     pub fn at(text: &str, line: usize, message: impl Into<String>) -> Self {
         Self { line: Some(line), found: line_of(text, line), ..Self::new(message) }
     }

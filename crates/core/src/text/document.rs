@@ -115,25 +115,25 @@ pub(super) fn read(text: &str, repeated_keys: DuplicateKeyPolicy) -> Result<Vec<
     let documents = 10 * MAX_DOCUMENTS;
     let nodes = 2 * MAX_VALUES + documents;
     let options = serde_saphyr::options! {
-            budget: serde_saphyr::budget! {
-                max_depth: MAX_DEPTH,
-                max_aliases: MAX_ALIASES,
-                enforce_alias_anchor_ratio: false,
-                max_documents: documents,
-                max_nodes: nodes,
-                max_anchors: nodes,
-                max_merge_keys: nodes,
-                max_total_scalar_bytes: MAX_TEXT,
-                max_recorded_anchor_events: 4 * nodes,
-                max_recorded_anchor_bytes: 4 * MAX_TEXT,
-            },
-            alias_limits: serde_saphyr::alias_limits! { max_total_replayed_events: 2 * nodes },
-            duplicate_keys: repeated_keys,
-            non_finite_float_policy: NonFiniteFloatPolicy::AsString,
-            legacy_octal_numbers: true,
-            emit_comments: false,
+        budget: serde_saphyr::budget! {
+            max_depth: MAX_DEPTH,
+            max_aliases: MAX_ALIASES,
+            enforce_alias_anchor_ratio: false,
+            max_documents: documents,
+            max_nodes: nodes,
+            max_anchors: nodes,
+            max_merge_keys: nodes,
+            max_total_scalar_bytes: MAX_TEXT,
+            max_recorded_anchor_events: 4 * nodes,
+            max_recorded_anchor_bytes: 4 * MAX_TEXT,
+        },
+        alias_limits: serde_saphyr::alias_limits! { max_total_replayed_events: 2 * nodes },
+        duplicate_keys: repeated_keys,
+        non_finite_float_policy: NonFiniteFloatPolicy::AsString,
+        legacy_octal_numbers: true,
+    emit_comments: false,
     with_snippet: false,
-        };
+    };
     serde_saphyr::from_multiple_with_options(text, options)
 }
 
@@ -295,7 +295,8 @@ mod tests {
 
     #[test]
     fn each_limit_holds_at_its_boundary() {
-        let shapes: [(usize, fn(usize) -> String); 9] = [
+        type Shape = fn(usize) -> String;
+        let shapes: [(usize, Shape); 9] = [
             (MAX_DEPTH, |count| "[".repeat(count) + &"]".repeat(count)),
             (MAX_DEPTH, |count| "- ".repeat(count) + "a"),
             (MAX_ALIASES, |count| format!("[&a 1{}]", ", *a".repeat(count))),

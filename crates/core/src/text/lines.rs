@@ -30,7 +30,7 @@ impl Lines {
     }
 
     /// Whether the value at `path` has a line of its own.
-    pub fn contains_key(&self, path: &[Segment]) -> bool {
+    pub fn has_line(&self, path: &[Segment]) -> bool {
         path.iter().try_fold(self, Self::child).is_some_and(|found| found.own.is_some())
     }
 

@@ -42,7 +42,13 @@ impl AttemptState {
         matches!(self.record.workspace.try_exists(), Ok(false))
     }
 
-    pub(super) fn of_workspace(host: &Host, workspace: &Path) -> Result<Option<Self>> {
+    /// A front end that names no owner may use every attempt.
+    pub(super) fn is_open_to(&self, owner: Option<&str>) -> bool {
+        owner.is_none_or(|owner| self.record.owner.as_deref() == Some(owner))
+    }
+
+    /// A workspace that has moved is matched only with an attempt that is open to `owner`.
+    pub(super) fn of_workspace(host: &Host, workspace: &Path, owner: Option<&str>) -> Result<Option<Self>> {
         // A workspace that has been removed still has a cluster to stop.
         let whole = host.config.current_dir.join(workspace);
         let path = whole.canonicalize().or_else(|_| std::path::absolute(whole));
@@ -56,7 +62,10 @@ impl AttemptState {
         }
         let Ok(Some(marker)) = store::load::<Marker>(&path.join(MARKER)) else { return Ok(None) };
         all.retain(|attempt| {
-            attempt.record.id == marker.lab && attempt.record.seed == marker.seed && attempt.workspace_missing()
+            attempt.record.id == marker.lab
+                && attempt.record.seed == marker.seed
+                && attempt.workspace_missing()
+                && attempt.is_open_to(owner)
         });
         let Some(mut moved) = all.into_iter().max_by_key(|attempt| attempt.cluster.is_running()) else {
             return Ok(None);
@@ -72,7 +81,8 @@ impl AttemptState {
         const BEGIN: &str = "begin one with `labrun start LAB`; `labrun list` shows the labs";
         let here = workspace.map(Path::to_owned).or_else(|| enclosing_workspace(host));
         if let Some(here) = here {
-            return Self::of_workspace(host, &here)?.ok_or_else(|| match store::load::<Marker>(&here.join(MARKER)) {
+            return Self::of_workspace(host, &here, None)?.ok_or_else(|| {
+                match store::load::<Marker>(&here.join(MARKER)) {
                 Ok(Some(Marker { lab, .. })) => Error::usage(format!(
                     "{} has files of {lab}, but no cluster on this machine",
                     here.display()
@@ -82,6 +92,7 @@ impl AttemptState {
                     shell_word(&here)
                 )),
                 _ => Error::usage(format!("there is no attempt in {}", here.display())).with_help(BEGIN),
+            }
             });
         }
         let (running, stopped): (Vec<Self>, Vec<Self>) =

@@ -11,7 +11,7 @@ use super::find::attempts_dir;
 use super::solve::SolveOutcome;
 use super::start::{StartKind, StartOptions};
 use super::state::AttemptState;
-use super::view::{Overview, ShellEnvironment, Solution, Summary};
+use super::view::{Overview, ShellEnvironment, Solution, StepView, Summary};
 use crate::check::{Report, Submission};
 use crate::engine::Engine;
 use crate::error::{Error, Result};
@@ -32,13 +32,12 @@ pub struct Attempt {
 pub struct Checked {
     pub report: Report,
     pub overview: Overview,
-    /// Why the work could not be judged, which the report then says too.
+    /// Why the work could not be judged, which the report then says too; or why its verdicts could not be saved.
     pub error: Option<Error>,
 }
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Solved {
-    pub solution: Solution,
     pub outcome: SolveOutcome,
     pub overview: Overview,
 }
@@ -168,12 +167,11 @@ impl Attempt {
             let steps = only.map_or(lab.steps.as_slice(), std::slice::from_ref);
             let name = state.record.workspace.file_name().unwrap_or_default().to_string_lossy().into_owned();
             let judged = state.judge(&lab, steps, true).await;
-            // Saved before it is shown, so that a pass that the learner has seen is never lost.
-            let noted = judged.and_then(|verdicts| state.note_verdicts(&verdicts).map(|()| verdicts));
-            let (submission, error) = match noted.map_err(|error| state.with_remedy(error)) {
+            let (submission, error) = match judged.map_err(|error| state.with_remedy(error)) {
                 Ok(verdicts) => {
+                    let unsaved = state.note_verdicts(&verdicts).err();
                     let shown = verdicts.into_iter().map(|verdict| attempt.policy.filter(verdict));
-                    (Submission::new(&name, shown.collect()), None)
+                    (Submission::new(&name, shown.collect()), unsaved)
                 }
                 Err(error) => (Submission::unjudged(&name, steps, &error), Some(error)),
             };
@@ -197,22 +195,21 @@ impl Attempt {
         .await
     }
 
-    /// Gives a step's solution, and runs it unless the step passes.
-    pub async fn solve(&self, step: String) -> Result<Solved> {
+    /// Hands a step's solution to `show`, and then runs it unless the step passes.
+    pub async fn solve(&self, step: String, show: impl FnOnce(&StepView, Solution) + Send + 'static) -> Result<Solved> {
         self.run(Some(Action::Solve), async move |attempt, mut state| {
             let lab = attempt.lab(&state)?;
             let step = lab.step(&step)?;
-            let outcome = match state.solve(&lab, step).await.map_err(|error| state.with_remedy(error))? {
+            let show = |state: &AttemptState| {
+                show(&Overview::new(state, &lab, &attempt.policy).steps[step.number - 1], Solution::new(&lab, step));
+            };
+            let outcome = match state.solve(&lab, step, show).await.map_err(|error| state.with_remedy(error))? {
                 SolveOutcome::Ran { printed, verdict } => {
                     SolveOutcome::Ran { printed, verdict: attempt.policy.filter(verdict) }
                 }
                 other => other,
             };
-            Ok(Solved {
-                solution: Solution::new(&lab, step),
-                outcome,
-                overview: Overview::new(&state, &lab, &attempt.policy),
-            })
+            Ok(Solved { outcome, overview: Overview::new(&state, &lab, &attempt.policy) })
         })
         .await
     }

@@ -43,7 +43,7 @@ impl Attempt {
 
     /// The writes on the present cluster that changed any of the fields. Each field is its own name in them.
     pub async fn timeline(&self, query: TimelineQuery) -> Result<Vec<Value>> {
-        self.run(None, async move |_, state| {
+        self.run(Some(Action::Timeline), async move |_, state| {
             let namespace = query.namespace.as_deref().unwrap_or(&state.cluster.plan().namespace);
             let history = evidence::history::read(&state.cluster.audit_log())?;
             let source = TimelineSource {

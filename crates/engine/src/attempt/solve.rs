@@ -31,25 +31,29 @@ pub enum SolveOutcome {
 }
 
 impl AttemptState {
-    pub async fn solve(&mut self, lab: &Lab, step: &Step) -> Result<SolveOutcome> {
+    /// `show` is called once the solution may be seen, before any of it is run.
+    pub async fn solve(&mut self, lab: &Lab, step: &Step, show: impl FnOnce(&Self)) -> Result<SolveOutcome> {
         let was_solved = self.record.solved.contains(&step.id);
-        let outcome = self.solve_unless_passed(lab, step).await;
-        match &outcome {
-            Ok(_) => self.emit(EventKind::SolutionShown { step: step.id.clone() })?,
-            Err(error) if error.fault == Fault::Environment && !was_solved => self.note_unsolved(step)?,
-            Err(_) => {}
+        let outcome = self.solve_unless_passed(lab, step, show).await;
+        if !was_solved && outcome.as_ref().is_err_and(|error| error.fault == Fault::Environment) {
+            self.note_unsolved(step)?;
         }
         outcome
     }
 
-    async fn solve_unless_passed(&mut self, lab: &Lab, step: &Step) -> Result<SolveOutcome> {
+    async fn solve_unless_passed(&mut self, lab: &Lab, step: &Step, show: impl FnOnce(&Self)) -> Result<SolveOutcome> {
         let steps = std::slice::from_ref(step);
         let before = self.judge(lab, steps, false).await?;
         self.note_passes(&before)?;
-        if self.record.passed.contains(&step.id) {
+        let has_passed = self.record.passed.contains(&step.id);
+        if !has_passed {
+            self.ensure_reached(lab, step).await?;
+        }
+        self.emit(EventKind::SolutionShown { step: step.id.clone() })?;
+        show(self);
+        if has_passed {
             return Ok(SolveOutcome::AlreadyPassed);
         }
-        self.ensure_reached(lab, step).await?;
         let printed = match self.run_solution(lab, step).await {
             Err(error) if error.fault == Fault::Lab => return Ok(SolveOutcome::Failed { why: error.message }),
             printed => printed?,

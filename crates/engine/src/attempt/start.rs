@@ -63,7 +63,14 @@ impl AttemptState {
         let marker: Option<Marker> = store::load(&workspace.join(MARKER)).map_err(|error| {
             error.with_help("restore that file, or remove it: an attempt on this machine still knows its seed")
         })?;
-        let mut existing = Self::of_workspace(host, &workspace)?;
+        let taken = |what: String| {
+            Error::usage(format!("{} holds an attempt {what}", workspace.display()))
+                .with_help("choose another folder with --dir")
+        };
+        let mut existing = Self::of_workspace(host, &workspace, options.owner.as_deref())?;
+        if existing.as_ref().is_some_and(|attempt| !attempt.is_open_to(options.owner.as_deref())) {
+            return Err(taken("of someone else's".to_owned()));
+        }
         let asks_otherwise =
             |attempt: &Self| options.backend.is_some_and(|asked| asked != attempt.cluster.plan().backend);
         if let Some(given_up) = existing.take_if(|attempt| attempt.never_started() && asks_otherwise(attempt)) {
@@ -77,10 +84,6 @@ impl AttemptState {
         };
         let kept_seed =
             marker.as_ref().map(|marker| &marker.seed).or(existing.as_ref().map(|attempt| &attempt.record.seed));
-        let taken = |what: String| {
-            Error::usage(format!("{} holds an attempt {what}", workspace.display()))
-                .with_help("choose another folder with --dir")
-        };
         if let Some(marker) = marker.as_ref().filter(|marker| marker.lab != outline.id) {
             return Err(taken(format!("at {}", marker.lab)));
         }

@@ -219,7 +219,11 @@ impl AttemptState {
 
     /// Takes back `note_solved`, where the environment kept the solution from running to its end.
     pub fn note_unsolved(&mut self, step: &Step) -> Result<()> {
-        self.update(|record| record.solved.retain(|id| *id != step.id))
+        if !self.record.solved.contains(&step.id) {
+            return Ok(());
+        }
+        self.update(|record| record.solved.retain(|id| *id != step.id))?;
+        self.emit(EventKind::SolveCancelled { step: step.id.clone() })
     }
 
     /// Judges `steps`. With `is_patient`, it waits for what a controller has yet to write.

@@ -65,7 +65,7 @@ pub struct Solution {
     pub variables: Vec<(String, String)>,
 }
 
-/// What a learner's shell needs. None of it leads to a token or key of labrun's own.
+/// What a learner's shell needs. Only the `argocd` add-on's variables lead into the cluster's private folder.
 #[derive(Clone, Debug, Serialize)]
 pub struct ShellEnvironment {
     pub lab_id: String,

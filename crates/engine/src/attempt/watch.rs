@@ -3,9 +3,8 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
-use std::time::{Duration, Instant};
-
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use tokio::sync::Mutex;
 
@@ -16,6 +15,7 @@ use crate::check::{self, StepVerdict};
 use crate::error::Result;
 use crate::event::EventKind;
 use crate::evidence::Depth;
+use crate::evidence::history::Histories;
 use crate::judge::Judge;
 use crate::lab::{Lab, Source, Step};
 use crate::policy::Action;
@@ -66,7 +66,7 @@ impl Watch {
         self.attempt
             .run(Some(Action::Check), async move |attempt, mut state| {
                 let mut last = watch.last.lock().await;
-                let before = last.0.as_ref().map(|seen| EventKind::checked(&seen.shown));
+                let before = last.seen.as_ref().map(|seen| EventKind::checked(&seen.shown));
                 let judged = last.look(&state, &watch.lab, watch.lab.step(&step)?).await;
                 let verdict = judged.map_err(|error| state.with_remedy(error))?;
                 state.note_passes(std::slice::from_ref(&verdict))?;
@@ -81,11 +81,14 @@ impl Watch {
 }
 
 #[derive(Default)]
-struct LastLook(Option<Seen>);
+struct LastLook {
+    seen: Option<Seen>,
+    histories: Arc<Histories>,
+}
 
 impl LastLook {
     async fn look(&mut self, attempt: &AttemptState, lab: &Lab, step: &Step) -> Result<StepVerdict> {
-        let last = self.0.take().filter(|seen| seen.verdict.id == step.id);
+        let last = self.seen.take().filter(|seen| seen.verdict.id == step.id);
         attempt.ensure_running()?;
         let workspace = attempt.workspace()?;
         let files =
@@ -93,12 +96,13 @@ impl LastLook {
         let history = stamp([attempt.cluster.audit_log()]);
         let last = match last.filter(|seen| seen.files == files) {
             Some(seen) if seen.history == history && seen.at.elapsed() < PERIOD => {
-                return Ok(self.0.insert(seen).shown.clone());
+                return Ok(self.seen.insert(seen).shown.clone());
             }
             last => last,
         };
 
-        let lab_cluster = attempt.lab_cluster(lab).await?;
+        let mut lab_cluster = attempt.lab_cluster(lab).await?;
+        lab_cluster.histories = Arc::clone(&self.histories);
         lab_cluster.ensure_working().await?;
         let judge = Judge { lab_cluster: &lab_cluster, workspace: &workspace, on_wait: None };
         let without_scripts = judge.at_depth(step, Depth::Cluster).await?;
@@ -110,7 +114,7 @@ impl LastLook {
             _ => judge.at_depth(step, Depth::Scripts).await?,
         };
         let shown = judge.naming_deletion(step, verdict.clone()).await?;
-        Ok(self.0.insert(Seen { files, history, at: Instant::now(), without_scripts, verdict, shown }).shown.clone())
+        Ok(self.seen.insert(Seen { files, history, at: Instant::now(), without_scripts, verdict, shown }).shown.clone())
     }
 }
 

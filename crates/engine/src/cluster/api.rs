@@ -20,7 +20,7 @@ use super::wait::{wait_until, within_time};
 use crate::error::{Context, Result};
 
 /// What the API server answered: an object, or the `Status` of a refusal.
-/// Not reaching it at all is an [`Error`] instead.
+/// Not reaching it at all is an error instead.
 pub type Reply = Result<Value, Refusal>;
 
 #[derive(Clone, Debug, thiserror::Error)]

@@ -11,12 +11,12 @@ const PERIOD: Duration = Duration::from_millis(500);
 /// A longer silence is a stall. A shorter one is a busy machine.
 const STALL: Duration = Duration::from_secs(3);
 
-struct Beats {
+struct Responses {
     last: Instant,
     stalled: Duration,
 }
 
-impl Beats {
+impl Responses {
     fn stalled(&self) -> Duration {
         self.stalled + Some(self.last.elapsed()).filter(|silence| *silence > STALL).unwrap_or_default()
     }
@@ -24,29 +24,29 @@ impl Beats {
 
 /// Asks the API server after its storage until it is dropped.
 pub struct StallMonitor {
-    beats: Arc<Mutex<Beats>>,
+    responses: Arc<Mutex<Responses>>,
     task: JoinHandle<()>,
 }
 
 impl StallMonitor {
     pub fn start(api: &Api) -> Self {
-        let beats = Arc::new(Mutex::new(Beats { last: Instant::now(), stalled: Duration::ZERO }));
-        let (api, shared) = (api.clone(), Arc::clone(&beats));
+        let responses = Arc::new(Mutex::new(Responses { last: Instant::now(), stalled: Duration::ZERO }));
+        let (api, shared) = (api.clone(), Arc::clone(&responses));
         let task = tokio::spawn(async move {
             loop {
                 tokio::time::sleep(PERIOD).await;
                 if matches!(api.get_path("/livez/etcd").await, Ok(Ok(_))) {
-                    let mut beats = shared.lock().unwrap_or_else(PoisonError::into_inner);
-                    *beats = Beats { stalled: beats.stalled(), last: Instant::now() };
+                    let mut responses = shared.lock().unwrap_or_else(PoisonError::into_inner);
+                    *responses = Responses { stalled: responses.stalled(), last: Instant::now() };
                 }
             }
         });
-        Self { beats, task }
+        Self { responses, task }
     }
 
     /// The length of all stalls so far.
     pub fn stalled(&self) -> Duration {
-        self.beats.lock().unwrap_or_else(PoisonError::into_inner).stalled()
+        self.responses.lock().unwrap_or_else(PoisonError::into_inner).stalled()
     }
 }
 

@@ -94,7 +94,7 @@ async fn is_any_gone(lab_cluster: &LabCluster<'_>, writes: impl Iterator<Item = 
 /// Whether one of these steps looks for such a deletion, or the last of them looks at such objects.
 fn may_ask_to_delete(steps: &[Step], resource: &str, kind: &str) -> bool {
     steps.iter().any(|step| {
-        step.scopes.iter().flat_map(|group| group.evidence.values()).any(|source| match source {
+        step.scopes.iter().flat_map(|scope| scope.evidence.values()).any(|source| match source {
             Source::Object(object) => object.kind == kind && (object.errors || step.number == steps.len()),
             Source::History(history) => {
                 history.resource.starts_with(resource)
@@ -110,7 +110,7 @@ fn looks_at(step: &Step, resource: &str, kind: &str) -> bool {
     let is_resource = |other: &str| other.split('.').next() == resource.split('.').next();
     let mut named = step.manifests.iter().flat_map(|manifest| &manifest.objects);
     named.any(|object| object.split('/').next() == Some(kind))
-        || step.scopes.iter().flat_map(|group| group.evidence.values()).any(|source| match source {
+        || step.scopes.iter().flat_map(|scope| scope.evidence.values()).any(|source| match source {
             Source::Object(object) => object.kind == kind,
             Source::History(history) => is_resource(&history.resource),
             Source::Timeline(timeline) => is_resource(&timeline.resource),

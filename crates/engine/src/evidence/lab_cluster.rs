@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
 use serde_json::{Value, json};
@@ -34,7 +35,7 @@ pub struct LabCluster<'a> {
     pub secrets: Vec<PathBuf>,
     /// Where the history is: this cluster's log, after those of the clusters that resets have ended.
     pub segments: Vec<HistorySegment>,
-    pub(super) histories: Histories,
+    pub histories: Arc<Histories>,
     /// Why `grade` could not apply an object, by its manifest's path and its `Kind/name`.
     refusals: RefCell<HashMap<(String, String), String>>,
 }
@@ -48,7 +49,7 @@ impl<'a> LabCluster<'a> {
             cluster,
             api,
             segments,
-            histories: Histories::default(),
+            histories: Arc::default(),
             replayed: false,
             secrets: Vec::new(),
             refusals: RefCell::default(),
@@ -122,7 +123,7 @@ impl<'a> LabCluster<'a> {
     }
 
     /// Runs commands that have to succeed, and gives what they printed.
-    async fn ensure_commands(&self, name: &str, script: &str, user: User, dir: &Path) -> Result<String> {
+    async fn run_or_fail(&self, name: &str, script: &str, user: User, dir: &Path) -> Result<String> {
         match self.run_commands(name, script, user, dir).await? {
             outcome if outcome.succeeded() => Ok(outcome.stdout),
             outcome => Err(Error::lab(format!("the lab's {name} {}", outcome.summary()))),
@@ -137,7 +138,7 @@ impl<'a> LabCluster<'a> {
         };
         await_account("default").await?;
         if let Some((name, script)) = self.lab.files.get_key_value("setup.sh") {
-            self.ensure_commands(name, script, User::Lab, self.cluster.host.scratch_dir()?.path()).await?;
+            self.run_or_fail(name, script, User::Lab, self.cluster.host.scratch_dir()?.path()).await?;
         }
         await_account(&self.lab.namespace).await
     }
@@ -152,7 +153,7 @@ impl<'a> LabCluster<'a> {
     pub async fn perform(&self, step: &Step, dir: &Path) -> Result<String> {
         let script = step.own("solve.sh");
         let name = if self.lab.files.contains_key(&script) { script } else { format!("solution to step {}", step.id) };
-        self.ensure_commands(&name, &self.lab.commands(step), User::Learner, dir).await
+        self.run_or_fail(&name, &self.lab.commands(step), User::Learner, dir).await
     }
 
     /// Runs a script that serves as a check, on a decoded copy of the workspace.

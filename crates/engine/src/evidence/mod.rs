@@ -41,7 +41,7 @@ pub async fn gather_some(
     depth: Depth,
     wanted: impl Fn(&Source) -> bool,
 ) -> Result<Facts> {
-    let declared = step.scopes.iter().flat_map(|group| group.evidence.values());
+    let declared = step.scopes.iter().flat_map(|scope| scope.evidence.values());
     let mut seen = HashSet::new();
     let sources: Vec<&Source> = declared
         .chain(step.checks.iter().flat_map(|check| &check.reads))
@@ -70,8 +70,8 @@ pub async fn gather_some(
                     .and_then(|text| file::parse(file, &text, &step.keys(source)))
                 {
                     Ok(_) if deferred => Fact::Deferred,
-                    Ok(known) if file.shape == Shape::Applied => {
-                        applied::gather(lab_cluster, step, file, known, &history).await?.into()
+                    Ok(found) if file.shape == Shape::Applied => {
+                        applied::gather(lab_cluster, step, file, found, &history).await?.into()
                     }
                     read => read.into(),
                 }

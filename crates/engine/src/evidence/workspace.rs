@@ -31,7 +31,7 @@ impl Workspace {
         &self.root
     }
 
-    /// The text of one file, decoded. A failure of the disk is an error; anything about the file itself is a lack.
+    /// The text of one file, decoded. A failure of the disk is an error; anything about the file itself is [`Missing`].
     pub fn read(&self, path: &str) -> Result<Result<String, Missing>> {
         self.read_among(path, &[])
     }

@@ -53,12 +53,12 @@ impl Grader {
     /// A failure of the environment is tried once more, and then reported as such.
     pub async fn grade(&self, entry: &Entry) -> Submission {
         let started = Instant::now();
-        let graded = match self.attempt(entry).await {
+        let graded = match self.try_once(entry).await {
             Ok((submission, false)) => Ok(submission),
             Err(error) if error.fault != Fault::Environment => Err(error),
             first => {
                 tracing::info!(submission = entry.name, error = ?first.err().map(|error| error.message), "grading once more");
-                self.attempt(entry).await.map(|(submission, _)| submission)
+                self.try_once(entry).await.map(|(submission, _)| submission)
             }
         };
         let submission = graded.unwrap_or_else(|error| Submission::unjudged(&entry.name, &self.outline.steps, &error));
@@ -66,7 +66,7 @@ impl Grader {
     }
 
     /// The verdict, and whether a passing fault of the environment could be behind it.
-    async fn attempt(&self, entry: &Entry) -> Result<(Submission, bool)> {
+    async fn try_once(&self, entry: &Entry) -> Result<(Submission, bool)> {
         let workspace = match submissions::open(&entry.path, &self.outline)? {
             Ok(workspace) => workspace,
             Err(why) => return Ok((self.refuse(entry, &why), false)),

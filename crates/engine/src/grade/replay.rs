@@ -28,6 +28,8 @@ pub(super) enum Stage<'a> {
     Preparing,
     /// Judge the next step of this state with the learner's files.
     Judging(&'a ReplayState),
+    /// Wait for the cluster to finish the step with this number, which has its verdict, by checks that read the learner's files.
+    Settling(&'a ReplayState, usize),
     /// Look again at a check that is waiting for a controller.
     Waiting,
 }
@@ -247,7 +249,10 @@ impl<'a> ClusterRun<'a> {
             write_files(dir.path(), &self.so_far)?;
             Judge { workspace: &Workspace::open(dir.path())?, ..self.judge }.settle(step).await?
         } else {
-            self.judge.settle(step).await?
+            (self.on_stage)(Stage::Settling(self.state, step.number));
+            let timed_out = self.judge.settle(step).await?;
+            (self.on_stage)(Stage::Preparing);
+            timed_out
         };
         Ok(timed_out.and_then(|timed_out| step.checks.iter().position(|check| std::ptr::eq(check, timed_out))))
     }

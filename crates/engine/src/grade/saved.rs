@@ -1,5 +1,6 @@
 //! Verdicts that are saved as they are reached, so that a run that is cut short can be carried on.
 
+use std::collections::HashSet;
 use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -59,10 +60,17 @@ impl SavedVerdicts {
         let mut paths: Vec<PathBuf> =
             submissions::contents(&root).iter().map(|found| found.path().to_owned()).collect();
         paths.sort();
+        // A link to a folder can lead to files that are not listed.
+        paths.extend(grader.outline.steps.iter().flat_map(lab::Step::paths).map(|path| root.join(path)));
+        let mut hashed = HashSet::new();
         for path in paths {
-            let content = content(&root, &path);
-            add(format!("{:?}", (&path, fs::read_link(&path).ok(), path.is_dir(), content.is_some())).as_bytes());
-            add(&content.unwrap_or_default());
+            let real = path.canonicalize().ok().filter(|real| real.starts_with(&root) && real.is_file());
+            add(format!("{:?}", (&path, fs::read_link(&path).ok(), path.is_dir(), &real)).as_bytes());
+            if let Some(real) = real.filter(|real| hashed.insert(real.clone())) {
+                let content = content(&real);
+                add(&[u8::from(content.is_some())]);
+                add(&content.unwrap_or_default());
+            }
         }
         hex::encode(digest.finalize())
     }
@@ -85,9 +93,8 @@ impl SavedVerdicts {
 }
 
 /// As much of a file as grading reads.
-fn content(root: &Path, path: &Path) -> Option<Vec<u8>> {
-    let real = path.canonicalize().ok().filter(|real| real.starts_with(root) && real.is_file())?;
+fn content(path: &Path) -> Option<Vec<u8>> {
     let mut bytes = Vec::new();
-    File::open(real).ok()?.take(MAX_FILE + 1).read_to_end(&mut bytes).ok()?;
+    File::open(path).ok()?.take(MAX_FILE + 1).read_to_end(&mut bytes).ok()?;
     Some(bytes)
 }

@@ -46,7 +46,7 @@ pub enum Reply {
         state: ReplayState,
         uids: Vec<String>,
     },
-    /// A step has failed for passing a limit, and the later ones are still to be judged.
+    /// A step's files have passed a limit, and the later steps are still to be judged.
     GaveUp(ReplayState),
     Failed(Error),
 }
@@ -63,7 +63,7 @@ pub(super) async fn replay(mut order: Order) -> Result<(ReplayState, Vec<String>
         }
         let output = worker.wait().await.context(what)?;
         let said = String::from_utf8_lossy(&output.stderr);
-        said.lines().for_each(|line| tracing::debug!("{line}"));
+        said.lines().for_each(|line| tracing::warn!("worker: {line}"));
         match serde_json::from_slice(&output.stdout) {
             Ok(Reply::Finished { state, uids }) => return Ok((state, uids)),
             Ok(Reply::GaveUp(state)) => order.state = state,
@@ -78,8 +78,8 @@ pub(super) async fn replay(mut order: Order) -> Result<(ReplayState, Vec<String>
 /// What the replay has last said of itself.
 #[derive(Default)]
 struct Checkpoint {
-    /// Set while a step is being judged with the learner's files, to the state before that step.
-    judging: Option<ReplayState>,
+    /// Set while the learner's files are being read: the state before that, and the step that they belong to.
+    reading: Option<(ReplayState, usize)>,
     /// Whether it has said anything since this was last cleared.
     is_fresh: bool,
 }
@@ -101,7 +101,12 @@ impl Worker {
 }
 
 async fn replay_within_limits(operations: &Operations, order: Order) -> Result<Reply> {
-    let lab = Arc::new(Lab::load(&order.lab, &order.seed, DEFAULT_LANGUAGE)?);
+    // A report has no place for a list of problems.
+    let with_first_problem = |error: Error| match error.problems.first() {
+        Some(first) => Error::lab(format!("{error}: {}:{}: {}", first.file, first.line, first.message)),
+        None => error,
+    };
+    let lab = Arc::new(Lab::load(&order.lab, &order.seed, DEFAULT_LANGUAGE).map_err(with_first_problem)?);
     let checkpoint = Arc::new(Mutex::new(Checkpoint::default()));
     let limits = order.config.limits;
     let replay = {
@@ -110,14 +115,18 @@ async fn replay_within_limits(operations: &Operations, order: Order) -> Result<R
         operations.run(async move || finish(order, &lab, &checkpoint).await)
     };
     let excess = tokio::select! { reply = replay => return reply, excess = excess(limits, &checkpoint) => excess? };
-    let Some(mut state) = checkpoint.lock().unwrap_or_else(PoisonError::into_inner).judging.take() else {
+    let Some((mut state, step)) = checkpoint.lock().unwrap_or_else(PoisonError::into_inner).reading.take() else {
         return Err(Error::lab(format!("even with the lab's own files, judging took {excess}")));
     };
+    if step < state.next_step() {
+        state.note_oversized(step);
+        return Ok(Reply::GaveUp(state));
+    }
     let why = format!(
         "Judging this step took {excess}, which is the limit. Make its files smaller, and hand in only what the task asks for."
     );
     let failed = CheckVerdict::new("The step can be judged within the limits", Status::Failed, why);
-    state.fail_oversized(StepVerdict::new(&lab.steps[state.next_step() - 1], vec![failed]));
+    state.fail_oversized(StepVerdict::new(&lab.steps[step - 1], vec![failed]));
     Ok(Reply::GaveUp(state))
 }
 
@@ -128,8 +137,9 @@ async fn finish(order: Order, lab: &Lab, checkpoint: &Mutex<Checkpoint>) -> Resu
         let mut checkpoint = checkpoint.lock().unwrap_or_else(PoisonError::into_inner);
         checkpoint.is_fresh = true;
         match stage {
-            Stage::Preparing => checkpoint.judging = None,
-            Stage::Judging(state) => checkpoint.judging = Some(state.clone()),
+            Stage::Preparing => checkpoint.reading = None,
+            Stage::Judging(state) => checkpoint.reading = Some((state.clone(), state.next_step())),
+            Stage::Settling(state, step) => checkpoint.reading = Some((state.clone(), step)),
             Stage::Waiting => {}
         }
     };

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use nix::sys::signal::{Signal, killpg};
 use nix::unistd::Pid;
 
-use super::platform::{Host, Platform};
+use super::platform::{Os, Platform};
 
 /// How long a process that was asked to end may take before it is killed.
 const GRACE: Duration = Duration::from_secs(10);
@@ -135,8 +135,8 @@ fn prepare(command: &mut Command, lifetime: Lifetime) {
     // SAFETY: the closure only makes a system call.
     unsafe { command.pre_exec(|| Ok(nix::unistd::setsid().map(drop)?)) };
     match lifetime {
-        Lifetime::Killed => Host::signal_on_parent_death(command, Signal::SIGKILL),
-        Lifetime::Asked => Host::signal_on_parent_death(command, Signal::SIGTERM),
+        Lifetime::Killed => Os::signal_on_parent_death(command, Signal::SIGKILL),
+        Lifetime::Asked => Os::signal_on_parent_death(command, Signal::SIGTERM),
         Lifetime::Detached => {}
     }
 }

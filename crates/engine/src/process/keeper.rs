@@ -8,7 +8,7 @@ use std::io::{self, Read};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::Path;
 use std::process::{Command, Stdio};
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicI32, Ordering};
 use std::sync::{Arc, Mutex, mpsc};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -20,7 +20,7 @@ use sysinfo::{ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, System};
 use walkdir::os::unix::MetadataExt;
 
 use super::job::{Job, Limit, MAX_DISK, MAX_MEMORY, MAX_OUTPUT, MAX_PROCESSES, Outcome};
-use super::platform::{Host, Platform};
+use super::platform::{Os, Platform};
 use crate::error::{Context, Result};
 
 const POLL_PERIOD: Duration = Duration::from_millis(200);
@@ -33,8 +33,15 @@ const FAIR_SHARE: usize = 8;
 
 static ASKED_TO_END: AtomicBool = AtomicBool::new(false);
 
+/// The job's process group, once it has one.
+static GROUP: AtomicI32 = AtomicI32::new(0);
+
+/// labrun may be about to kill the keeper, so this does not wait for the next poll.
 extern "C" fn on_terminate(_: std::ffi::c_int) {
     ASKED_TO_END.store(true, Ordering::Relaxed);
+    if let group @ 1.. = GROUP.load(Ordering::Relaxed) {
+        let _ = killpg(Pid::from_raw(group), Signal::SIGKILL);
+    }
 }
 
 /// Reads a [`Job`] from standard input, runs it and writes its [`Outcome`] to standard output.
@@ -46,12 +53,13 @@ pub fn keep() -> Result<()> {
 }
 
 fn run(job: &Job) -> io::Result<Outcome> {
-    // SAFETY: the handler only stores to an atomic.
+    // SAFETY: the handler only uses atomics and makes a system call.
     unsafe { signal(Signal::SIGTERM, SigHandler::Handler(on_terminate)) }?;
-    Host::adopt_orphans()?;
+    Os::adopt_orphans()?;
 
     let mut child = command(job)?.spawn()?;
     let group = Pid::from_raw(child.id().cast_signed());
+    GROUP.store(group.as_raw(), Ordering::Relaxed);
     let streams = [Stream::read(child.stdout.take()), Stream::read(child.stderr.take())];
     let (sender, ended) = mpsc::channel();
     thread::spawn(move || sender.send(child.wait()));
@@ -75,7 +83,7 @@ fn run(job: &Job) -> io::Result<Outcome> {
         }
     };
 
-    let drained = Instant::now() + DRAIN;
+    let drained = Instant::now() + if ASKED_TO_END.load(Ordering::Relaxed) { Duration::ZERO } else { DRAIN };
     while !streams.iter().all(|stream| stream.reader.is_finished()) && Instant::now() < drained {
         thread::sleep(Duration::from_millis(1));
     }
@@ -97,7 +105,7 @@ fn command(job: &Job) -> io::Result<Command> {
     command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
     if let Some(confinement) = &job.confinement {
         // SAFETY: this process has one thread until the job has started.
-        unsafe { Host::confine_script(&mut command, confinement) };
+        unsafe { Os::confine_script(&mut command, confinement) };
     }
     Ok(command)
 }
@@ -153,7 +161,7 @@ fn descendants() -> Vec<Descendant> {
             pending.push(pid);
             found.push(Descendant {
                 pid: Pid::from_raw(pid.cast_signed()),
-                memory: Host::memory_use(process),
+                memory: Os::memory_use(process),
                 busy: process.status() == ProcessStatus::Run,
             });
         }
@@ -167,7 +175,7 @@ fn kill_descendants() {
     }
 }
 
-/// Buries the children that have ended, and says whether any is left.
+/// Reaps the children that have ended, and says whether any is left.
 fn has_children() -> bool {
     loop {
         match waitpid(None, Some(WaitPidFlag::WNOHANG)) {

@@ -11,9 +11,9 @@ pub use job::{Confinement, Job, Limit, Outcome};
 pub use keeper::keep;
 pub use sandbox::ServerSandbox;
 
-use platform::{Host, Platform};
+use platform::{Os, Platform};
 
 /// Why scripts cannot be confined on this machine, if they cannot.
 pub fn confinement_gap() -> Option<String> {
-    Host::confinement_gap()
+    Os::confinement_gap()
 }

@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use super::platform::{Host, Platform};
+use super::platform::{Os, Platform};
 
-/// All that a fenced server may reach, besides the system's programs and libraries.
+/// All that a server in the sandbox may reach, besides the system's programs and libraries.
 /// It holds as far as the kernel can enforce it: see [`super::confinement_gap`].
 #[derive(Clone, Debug, Default)]
 pub struct ServerSandbox {
@@ -17,8 +17,8 @@ pub struct ServerSandbox {
 }
 
 impl ServerSandbox {
-    /// `command`, which will enter the fence before it starts.
+    /// `command`, which will enter the sandbox before it starts.
     pub fn around(self, command: &duct::Expression) -> duct::Expression {
-        command.before_spawn(move |command| Host::confine_server(command, &self))
+        command.before_spawn(move |command| Os::confine_server(command, &self))
     }
 }

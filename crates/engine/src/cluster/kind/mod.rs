@@ -97,6 +97,11 @@ impl Node {
     }
 }
 
+/// Whether the cluster in `dir` may still have a container.
+pub fn has_node(dir: &Path) -> bool {
+    dir.join(RECORD).exists()
+}
+
 fn node_image(host: &Host) -> &str {
     host.config.kind.node_image.as_deref().unwrap_or(pins::KIND_NODE_IMAGE)
 }

@@ -10,9 +10,9 @@ use std::io;
 use std::process::Command;
 
 #[cfg(target_os = "linux")]
-pub(super) use linux::Linux as Host;
+pub(super) use linux::Linux as Os;
 #[cfg(target_os = "macos")]
-pub(super) use macos::MacOs as Host;
+pub(super) use macos::MacOs as Os;
 use nix::sys::signal::Signal;
 
 use super::{Confinement, ServerSandbox};
