@@ -10,7 +10,7 @@ import statistics
 import subprocess
 import sys
 import uuid
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import stock
@@ -35,7 +35,8 @@ def baseline(scratch: Path) -> tuple[float, Path]:
 
 def make_class(bench: Bench, size: int, wrong_every: int) -> tuple[Command, list[list[int]]]:
     """The command that grades distinct submissions into class.json, and the steps that each must fail."""
-    folders, fails = [], []
+    folders: list[Path] = []
+    fails: list[list[int]] = []
     for number in range(size):
         folder = Path(shutil.copytree(baseline(bench.scratch)[1], bench.scratch / f"class-{size}/learner-{number:03}"))
         uid = uuid.uuid4()
@@ -107,5 +108,5 @@ def labs(bench: Bench) -> None:
         slowest = max(steps)
         bench.row(f"The slowest step of {lab}", f"{slowest:.1f} s, step {steps.index(slowest) + 1}", "15 s", slowest <= 15)
         limit = 120 if re.search(r"^needs:.*\bargocd\b", text, re.MULTILINE) else 90
-        taken = seconds(lambda: bench.labrun("grade", lab, workspace))
+        taken = seconds(partial(bench.labrun, "grade", lab, workspace))
         bench.row(f"Grading {lab}", f"{taken:.1f} s", f"under {limit} s", taken < limit)

@@ -8,6 +8,7 @@ import resource
 import shlex
 import statistics
 import time
+from functools import partial
 from pathlib import Path
 
 from measure import Bench, cpu_seconds, family, output, program, seconds
@@ -36,7 +37,7 @@ def check_and_idle(bench: Bench) -> None:
 
         def compare(when: str) -> None:
             get = seconds(lambda: output([program("kubectl"), "get", "shard", "a"], env=env), times=15)
-            worst = max(seconds(lambda: bench.labrun("check", str(step), "--dir", workspace), times=7) for step in range(1, 8))
+            worst = max(seconds(partial(bench.labrun, "check", str(step), "--dir", workspace), times=7) for step in range(1, 8))
             result = f"{worst * 1000:.0f} ms against {get * 1000:.0f} ms"
             bench.row(f"Checking the slowest of steps 1 to 7, {when}", result, "one `kubectl get`", worst <= get)
 

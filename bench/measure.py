@@ -102,7 +102,8 @@ def megabytes(pids: list[int]) -> float:
 
 def watched(command: Command, interval: float) -> tuple[float, list[float]]:
     """How long a command took, and samples of the memory of all its processes."""
-    started, samples = time.monotonic(), []
+    started = time.monotonic()
+    samples: list[float] = []
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
         while True:
             try:
