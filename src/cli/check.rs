@@ -48,13 +48,15 @@ impl Args {
     async fn check(&self, attempt: &Attempt) -> Result<Exit> {
         let Checked { report, overview, error } = attempt.check(self.step.clone()).await?;
         let submission = &report.submissions[0];
+        let is_judged = error.is_none() || submission.error.is_none();
         match self.format {
             Format::Json => report::print(&json::render(&report))?,
-            Format::Text if submission.error.is_none() => report::print(&text::submission(submission))?,
+            Format::Text if is_judged => report::print(&text::submission(submission))?,
             Format::Text => {}
         }
         error.map_or(Ok(()), Err)?;
-        if self.format == Format::Text && (self.step.is_none() || report.exit() == Exit::Passed) {
+        let can_go_on = report.exit() == Exit::Passed || report.exit() == Exit::FellShort && self.step.is_none();
+        if self.format == Format::Text && can_go_on {
             point_onward(&overview);
         }
         Ok(report.exit())

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use fastrand::Rng;
 use serde_json::{Value, json};
 
-use super::scope::classify;
+use super::scope::blame;
 use super::standard::ENV;
 use super::value::Val;
 use super::{Expr, Failure, Scope};
@@ -29,7 +29,7 @@ fn assert_agrees(source: &str, data: &Value) -> bool {
         context.add_variable_as_val(name, Val::from_json(value).to_cel());
     }
     let expr = parse(source);
-    let theirs = context.resolve(&expr.ast).map(|value| value.json().unwrap()).map_err(classify);
+    let theirs = context.resolve(&expr.ast).map(|value| value.json().unwrap()).map_err(|error| blame(&expr, error));
     let ours = scope_of(data).eval(&expr);
     assert_eq!(ours.as_ref().map_err(discriminant), theirs.as_ref().map_err(discriminant), "{source} over {data}");
     ours.is_ok()

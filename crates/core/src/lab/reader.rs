@@ -39,7 +39,8 @@ impl<'a> Reader<'a> {
         match Document::parse(text) {
             Ok(document) => Some(Self { name, text, document, problems }),
             Err(error) => {
-                let fix = "correct the YAML; a value that starts with {{ needs quotes";
+                let has_template = text.lines().nth(error.line - 1).is_some_and(|line| line.contains("{{"));
+                let fix = if has_template { "a value that starts with {{ needs quotes" } else { "correct the YAML" };
                 problems.add(|| Problem::new(&name, text, error.line, error.message, fix));
                 None
             }
@@ -155,7 +156,9 @@ impl<'a> Place<'a> {
             if said.starts_with("unknown variant") {
                 place.problem(format!("unknown word `{name}`"), text::suggest(name, names));
             } else if !said.starts_with("missing field") {
-                place.problem(&said, "give it a value of that type; `labrun schema` describes every key");
+                let said =
+                    said.replace("expected u32", "expected a whole number, neither negative nor in the billions");
+                place.problem(said, "give it a value of that type; `labrun schema` describes every key");
             } else if !misspelt.contains(&path) {
                 place.problem(format!("the key `{name}` is missing"), format!("add `{name}:`"));
             }
@@ -184,7 +187,8 @@ impl<'a> Place<'a> {
             );
         }
         if self.reader.problems.thorough {
-            expr.bad_calls().into_iter().for_each(|(why, fix)| self.problem(why, fix));
+            let bad_calls = self.evaluate(&mut Scope::new(false), |scope| expr.bad_calls(scope))?;
+            bad_calls.into_iter().for_each(|(why, fix)| self.problem(why, fix));
         }
         Some(expr)
     }
