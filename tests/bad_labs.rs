@@ -3,6 +3,8 @@
 
 mod common;
 
+use std::os::unix::fs::symlink;
+
 use common::User;
 
 const STEP: &str = "id: a\n  files: [a.txt]\n  evidence: { a: { file: { path: a.txt, as: text } } }";
@@ -88,4 +90,52 @@ fn aliases_are_allowed_up_to_their_limit() {
     };
     user_with_lab(&lab(200), &[]).run(&["lint", "./lab"]).expect(0);
     assert_refused(&lab(201), &[], "lab.yaml:4", "200 aliases");
+}
+
+#[test]
+fn a_variable_that_no_script_can_be_given() {
+    let lab = |size: usize| {
+        let rest = format!("variables: {{ v: {{ choice: [{}] }} }}\nsteps:\n- {STEP}\n  {CHECK}", "x".repeat(size));
+        user_with_lab(&rest, &[("setup.sh", "kubectl create namespace a")])
+    };
+    let largest = (128 << 10) - "LAB_V=\0".len();
+    let (fits, too_large) = (lab(largest), lab(largest + 1));
+    for user in [&fits, &too_large] {
+        user.write("work/a.txt", "a");
+        user.write("seeds.csv", "work,1");
+    }
+    let grade = ["grade", "./lab", "work", "--seeds", "seeds.csv"];
+    fits.run(&grade).expect(0);
+    too_large.run(&["lint", "./lab"]).expect(2).says("lab.yaml:4").says("`v` is too large");
+    too_large.run(&grade).expect(2).says("lab.yaml: `v` is too large");
+}
+
+#[test]
+fn a_broken_link_is_named_unless_it_is_hidden() {
+    let user = user_with_lab(&format!("steps:\n- {STEP}\n  {CHECK}"), &[]);
+    symlink("someone@somewhere.1234", user.path("lab/.#lab.yaml")).unwrap();
+    user.run(&["lint", "./lab"]).expect(0);
+    for (target, cause) in [("gone", "cannot be followed"), ("link", "cannot be followed"), ("..", "makes a loop")] {
+        symlink(target, user.path("lab/text/link")).unwrap();
+        user.run(&["lint", "./lab"]).expect(2).says("link:").says(cause);
+        std::fs::remove_file(user.path("lab/text/link")).unwrap();
+    }
+}
+
+#[test]
+fn check_says_which_expression_is_broken_and_gives_no_score() {
+    let lab = |claim: &str| format!("steps:\n- {STEP}\n  checks: [{{ title: A, that: \"{claim}\", message: Wrong. }}]");
+    let user = user_with_lab(&lab("a != ''"), &[("setup.sh", "kubectl create namespace a")]);
+    user.run(&["start", "./lab", "--no-shell", "--dir", "work"]).expect(0);
+    user.write("work/a.txt", "a");
+    user.run(&["check", "--dir", "work"]).expect(0);
+    for (claim, cause) in [
+        ("size(a)", "not true or false"),
+        ("a.matches('(')", "not a valid regex"),
+        ("size(a) / 0 > 0", "divides by zero"),
+    ] {
+        user.write("lab/lab.yaml", format!("format: 1\nid: a\nnamespace: a\n{}\n", lab(claim)));
+        let ran = user.run(&["check", "--dir", "work"]).expect(2).says("no score").says("lab.yaml:8").says(cause);
+        assert!(!ran.stderr.contains("the whole lab"), "{}", ran.stderr);
+    }
 }

@@ -80,13 +80,19 @@ impl Library {
 /// Whatever is wrong with a file here is the lab's fault.
 fn read_files(root: &Path) -> Result<BTreeMap<String, String>> {
     let refuse = |path: &Path, why: String| Error::lab(format!("cannot read {}: {why}", path.display()));
-    let is_visible =
-        |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
-    let walk = walkdir::WalkDir::new(root).follow_links(true).into_iter().filter_entry(is_visible);
+    let is_hidden =
+        |path: &Path| path != root && path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
+    let walk =
+        walkdir::WalkDir::new(root).follow_links(true).into_iter().filter_entry(|entry| !is_hidden(entry.path()));
     let mut files = BTreeMap::new();
     let mut size = 0;
     for (index, entry) in walk.enumerate() {
-        let entry = entry.map_err(|error| Error::lab(format!("cannot read the lab: {error}")))?;
+        let entry = match entry {
+            Ok(entry) => entry,
+            // An editor's lock file is a hidden link that leads nowhere.
+            Err(error) if error.path().is_some_and(is_hidden) => continue,
+            Err(error) => return Err(refuse(error.path().unwrap_or(root), why_unreadable(&error))),
+        };
         let path = entry.path();
         if index > MAX_ENTRIES {
             return Err(refuse(path, format!("a lab holds at most {MAX_ENTRIES} files and folders, links followed")));
@@ -95,12 +101,12 @@ fn read_files(root: &Path) -> Result<BTreeMap<String, String>> {
             continue;
         }
         let length = path.metadata().map_err(|error| refuse(path, error.to_string()))?.len();
-        if length > MAX_FILE || files.len() >= MAX_FILES || size > MAX_TEXT {
-            let (each, all) = (MAX_FILE >> 20, MAX_TEXT >> 20);
-            return Err(refuse(
-                path,
-                format!("a lab holds at most {MAX_FILES} files of {each} MiB each, and {all} MiB of text"),
-            ));
+        if length > MAX_FILE {
+            return Err(refuse(path, format!("it is larger than the limit of {} MiB", MAX_FILE >> 20)));
+        } else if files.len() >= MAX_FILES {
+            return Err(refuse(root, format!("it holds more than the limit of {MAX_FILES} files")));
+        } else if size > MAX_TEXT {
+            return Err(refuse(root, format!("it holds more than the limit of {} MiB of text", MAX_TEXT >> 20)));
         }
         let bytes = std::fs::read(path).map_err(|error| refuse(path, error.to_string()))?;
         match text::decode(&bytes) {
@@ -114,6 +120,14 @@ fn read_files(root: &Path) -> Result<BTreeMap<String, String>> {
         }
     }
     Ok(files)
+}
+
+fn why_unreadable(error: &walkdir::Error) -> String {
+    match (error.io_error(), error.path()) {
+        (Some(cause), Some(path)) if path.is_symlink() => format!("it is a link that cannot be followed: {cause}"),
+        (Some(cause), _) => cause.to_string(),
+        (None, _) => "it is a link to a folder that holds it, which makes a loop".to_owned(),
+    }
 }
 
 /// The text files below a built-in folder, by their path inside it.

@@ -48,6 +48,9 @@ impl Lint<'_> {
         let text = self.folder.files.get(LAB_FILE).map_or("", String::as_str);
         let Some(reader) = Reader::open(self.folder.display(LAB_FILE), text, self.problems) else { return Ok(()) };
         let root = reader.root();
+        if let Some((name, why)) = self.lab.oversized_variable() {
+            root.at("variables").at(name).problem(why, "make it smaller, or move the text to a file under $LAB_DIR");
+        }
         let place_of = |step: &Step| root.at("steps").at(step.number - 1);
         for step in &self.lab.steps {
             self.solution(step, &place_of(step));

@@ -215,6 +215,19 @@ impl Lab {
         self.variables.iter().map(move |(name, value)| (format!("LAB_{}", name.to_uppercase()), text(value)))
     }
 
+    /// The first variable that does not fit in a script's environment, and why.
+    pub fn oversized_variable(&self) -> Option<(&str, String)> {
+        let (each, all) = (limits::MAX_SCRIPT_VARIABLE, limits::MAX_SCRIPT_VARIABLES);
+        let mut total = 0;
+        let (name, _) = self.variables.keys().zip(self.script_variables()).find(|(_, (name, text))| {
+            let size = name.len() + text.len() + "=\0".len();
+            total += size;
+            size > each || total > all
+        })?;
+        let limit = format!("{} KiB for each variable, and {} MiB for all", each >> 10, all >> 20);
+        Some((name, format!("`{name}` is too large to give to a script, where the limit is {limit}")))
+    }
+
     pub fn is_seeded(&self) -> bool {
         !self.drawn.is_empty()
     }

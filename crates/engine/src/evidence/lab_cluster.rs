@@ -13,7 +13,7 @@ use super::{Fact, Workspace};
 use crate::cluster::{Api, Cluster, StallMonitor, User, path_string};
 use crate::error::{Context, Error, Result};
 use crate::lab::format::FileSource;
-use crate::lab::{Lab, Step};
+use crate::lab::{LAB_FILE, Lab, Step};
 use crate::process::{Job, Outcome};
 use crate::store::write_files;
 use crate::{addon, store};
@@ -78,6 +78,9 @@ impl<'a> LabCluster<'a> {
 
     /// Runs `script` with bash's strict options. Its errors carry `name`.
     pub async fn run_commands(&self, name: &str, script: &str, user: User, dir: &Path) -> Result<Outcome> {
+        if let Some((_, why)) = self.lab.oversized_variable() {
+            return Err(Error::lab(format!("{LAB_FILE}: {why}")));
+        }
         let home = self.cluster.host.scratch_dir()?;
         let mut env = addon::env(self.cluster, user)?;
         env.extend(self.lab.script_variables());

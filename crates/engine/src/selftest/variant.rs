@@ -79,8 +79,11 @@ fn changed(variant: &Variant, solved: &Files) -> Result<Files> {
 }
 
 fn trial(name: &str, variant: &Variant, judged: Result<Vec<StepVerdict>>) -> Result<Trial> {
-    let claim =
-        if variant.fails.is_empty() { "passes".to_owned() } else { format!("fails only {}", variant.fails.join(", ")) };
+    let claim = if variant.fails.is_empty() {
+        "it passes".to_owned()
+    } else {
+        format!("it fails only {}", variant.fails.join(", "))
+    };
     let findings = labs_fault(judged)?.map_or_else(|finding| vec![finding], |verdicts| compare(variant, &verdicts));
     Ok(Trial::new(name, claim, findings))
 }

@@ -33,7 +33,8 @@ impl From<tera::Error> for TemplateError {
     fn from(error: tera::Error) -> Self {
         match error.kind() {
             ErrorKind::SyntaxError(report) | ErrorKind::RenderingError(report) => {
-                Self { line: report.span().start_line, message: report.message().to_owned(), fix: FIX }
+                let fix = if report.message().contains("exceeds the limit") { TOO_MUCH_WORK_FIX } else { FIX };
+                Self { line: report.span().start_line, message: report.message().to_owned(), fix }
             }
             _ => Self { line: 1, message: error.to_string(), fix: FIX },
         }
