@@ -139,3 +139,13 @@ fn check_says_which_expression_is_broken_and_gives_no_score() {
         assert!(!ran.stderr.contains("the whole lab"), "{}", ran.stderr);
     }
 }
+
+#[test]
+fn a_script_or_a_task_that_is_not_text_is_not_passed_over() {
+    let steps = format!("steps:\n- {STEP}\n  {CHECK}");
+    for path in ["setup.sh", "steps/a/replay.sh", "text/en/a.md", "tests.yaml"] {
+        assert_refused(&steps, &[(path, "# A\nt\0r\0u\0e\0")], path, "not a text file");
+    }
+    let harmless = [("text/en/picture.png", "\0"), ("text/en/lab.md", "#\u{a0}A")];
+    user_with_lab(&steps, &harmless).run(&["lint", "./lab"]).expect(0);
+}

@@ -7,7 +7,7 @@ use include_dir::{Dir, DirEntry};
 use indexmap::IndexSet;
 
 use crate::error::{Context, Error, Result};
-use crate::lab::{LAB_FILE, LabSource};
+use crate::lab::{LAB_FILE, LabSource, TESTS_FILE};
 use crate::text;
 
 const MAX_FILE: u64 = 1 << 20;
@@ -109,17 +109,27 @@ fn read_files(root: &Path) -> Result<BTreeMap<String, String>> {
             return Err(refuse(root, format!("it holds more than the limit of {} MiB of text", MAX_TEXT >> 20)));
         }
         let bytes = std::fs::read(path).map_err(|error| refuse(path, error.to_string()))?;
+        let name = path.strip_prefix(root).unwrap_or(path).to_string_lossy().into_owned();
         match text::decode(&bytes) {
             Ok(content) => {
                 size += content.len();
-                files.insert(path.strip_prefix(root).unwrap_or(path).to_string_lossy().into_owned(), content);
+                files.insert(name, content);
             }
-            Err(why) if path == root.join(LAB_FILE) => return Err(refuse(path, why)),
+            Err(why) if must_be_text(&name) => return Err(refuse(path, why)),
             // Pictures and the like are for people; labrun has no use for them.
             Err(_) => {}
         }
     }
     Ok(files)
+}
+
+/// Whether labrun reads or runs the file by its name, so that passing over it would change the lab.
+fn must_be_text(name: &str) -> bool {
+    match name.split('/').collect::<Vec<_>>()[..] {
+        [LAB_FILE | TESTS_FILE | "setup.sh"] | ["steps", _, "solve.sh" | "replay.sh"] => true,
+        ["checks", file] | ["text", _, file] => file.ends_with(".md") || file.ends_with(".yaml"),
+        _ => false,
+    }
 }
 
 fn why_unreadable(error: &walkdir::Error) -> String {

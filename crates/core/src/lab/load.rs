@@ -211,7 +211,7 @@ impl Loader<'_> {
         };
         let rendered = self.render(path, source, values);
         let (first, rest) = rendered.trim_start().split_once('\n').unwrap_or((rendered.trim(), ""));
-        let title = first.strip_prefix("# ").unwrap_or_else(|| {
+        let title = first.strip_prefix('#').filter(|rest| rest.starts_with(char::is_whitespace)).unwrap_or_else(|| {
             self.problems.add(|| {
                 Problem::new(
                     &self.folder.display(path),
