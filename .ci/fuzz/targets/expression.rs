@@ -6,7 +6,7 @@ use labrun_core::expr::{self, Expr, Scope};
 libfuzzer_sys::fuzz_target!(|source: &str| {
     let _ = expr::field_path(source);
     let Ok(parsed) = Expr::parse(source, "") else { return };
-    parsed.bad_calls(&Scope::new(false));
+    parsed.bad_calls();
     let mut scope = Scope::new(false);
     for name in parsed.names() {
         scope.set_evidence(&name, &serde_json::json!([{ "n": 1, "ok": true, "name": "a" }, 2.5, "500m"]));

@@ -127,7 +127,8 @@ fn read_files(root: &Path) -> Result<BTreeMap<String, String>> {
 fn must_be_text(name: &str) -> bool {
     match name.split('/').collect::<Vec<_>>()[..] {
         [LAB_FILE | TESTS_FILE | "setup.sh"] | ["steps", _, "solve.sh" | "replay.sh"] => true,
-        ["checks", file] | ["text", _, file] => file.ends_with(".md") || file.ends_with(".yaml"),
+        ["checks", file] => file.ends_with(".yaml"),
+        ["text", _, file] => file.ends_with(".md") || file == "messages.yaml",
         _ => false,
     }
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use fastrand::Rng;
 use serde_json::{Value, json};
 
-use super::scope::blame;
+use super::scope::classify;
 use super::standard::ENV;
 use super::value::Val;
 use super::{Expr, Failure, Scope};
@@ -29,8 +29,17 @@ fn assert_agrees(source: &str, data: &Value) -> bool {
         context.add_variable_as_val(name, Val::from_json(value).to_cel());
     }
     let expr = parse(source);
-    let theirs = context.resolve(&expr.ast).map(|value| value.json().unwrap()).map_err(|error| blame(&expr, error));
+    let theirs = context.resolve(&expr.ast).map(|value| value.json().unwrap()).map_err(classify);
     let ours = scope_of(data).eval(&expr);
+    // The `cel` crate does not tell a call that fails on a literal from one that fails on data, but says the same of both.
+    let theirs = match (theirs, &ours) {
+        (Err(Failure::Data(why)), Err(Failure::Broken(own)))
+            if why == *own || [&why, own].iter().all(|said| said.contains("by zero") || said.contains("regex")) =>
+        {
+            Err(Failure::Broken(why))
+        }
+        (theirs, _) => theirs,
+    };
     assert_eq!(ours.as_ref().map_err(discriminant), theirs.as_ref().map_err(discriminant), "{source} over {data}");
     ours.is_ok()
 }

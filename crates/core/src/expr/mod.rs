@@ -24,7 +24,7 @@ mod value;
 use std::collections::BTreeSet;
 
 use cel::IdedExpr;
-use cel::common::ast::{CallExpr, EntryExpr, Expr as Node, LiteralValue, operators};
+use cel::common::ast::{EntryExpr, Expr as Node, LiteralValue, operators};
 use cel::parser::PrattParser;
 
 pub use answer::means;
@@ -75,13 +75,13 @@ impl Expr {
         paths
     }
 
-    /// The calls that no data could make work, each with the reason and a fix. `scope` counts the work.
-    pub fn bad_calls(&self, scope: &Scope) -> Vec<(String, String)> {
-        self.calls().filter_map(|call| calls::objection(call, scope)).collect()
-    }
-
-    fn calls(&self) -> impl Iterator<Item = &CallExpr> {
-        self.nodes().filter_map(|node| if let Node::Call(call) = &node.expr { Some(call) } else { None })
+    /// The calls that no data could make work, each with the reason and a fix.
+    pub fn bad_calls(&self) -> Vec<(String, String)> {
+        let objection = |node: &IdedExpr| match &node.expr {
+            Node::Call(call) => calls::objection(call),
+            _ => None,
+        };
+        self.nodes().filter_map(objection).collect()
     }
 
     /// Every field that the expression selects by name, from whatever value.

@@ -32,7 +32,23 @@ pub(super) fn has(operand: &Val, field: &str, budget: &mut Budget) -> Outcome {
     }
 }
 
+/// A call that fails on a value written in the expression would fail on any data, so the expression is broken.
 pub(super) fn call(evaluator: &mut Evaluator, callee: Callee, arguments: &[Val]) -> Outcome {
+    use ExecutionError as E;
+    compute(evaluator, callee, arguments).map_err(|error| {
+        let is_pattern = matches!((callee.name, arguments), ("matches", [Val::Text(_), Val::Text(_)]));
+        let to_blame = if is_pattern { 1 } else { arguments.len().max(1) };
+        match error {
+            E::DivisionByZero(_) | E::RemainderByZero(_) if callee.literals > 0 => {
+                E::InternalError("it divides by zero".to_owned())
+            }
+            E::FunctionError { message, .. } if callee.literals >= to_blame => E::InternalError(message),
+            other => other,
+        }
+    })
+}
+
+fn compute(evaluator: &mut Evaluator, callee: Callee, arguments: &[Val]) -> Outcome {
     let own = match (callee.name, arguments) {
         _ if callee.namespace.is_some() => None,
         ("matches", [Val::Text(text), Val::Text(pattern)]) => {

@@ -42,6 +42,8 @@ pub(super) struct Callee<'a> {
     pub name: &'a str,
     pub namespace: Option<&'a str>,
     pub is_method: bool,
+    /// How many of its arguments, counted from the last, are written out as literals.
+    pub literals: usize,
 }
 
 pub(super) struct Loop<'a> {
@@ -160,7 +162,9 @@ impl<'a> Compiler<'a> {
         {
             need_only(list, Needed::First);
         }
-        Kind::Call(Callee { name, namespace, is_method: target.is_some() }, arguments)
+        let written = target.into_iter().chain(&call.args).rev();
+        let literals = written.take_while(|ast| matches!(ast.expr, Ast::Literal(_))).count();
+        Kind::Call(Callee { name, namespace, is_method: target.is_some(), literals }, arguments)
     }
 
     /// The parser writes each macro as a fold, whose first value tells which macro it was.

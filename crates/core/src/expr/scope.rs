@@ -6,11 +6,11 @@ use std::collections::HashMap;
 use cel::ExecutionError;
 use serde_json::Value;
 
+use super::Expr;
 use super::budget::{Budget, Outcome};
 use super::evaluator::Evaluator;
 use super::program::Program;
 use super::value::Val;
-use super::{Expr, calls};
 
 /// Why an expression has no value.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -82,7 +82,7 @@ impl Scope {
 
     fn value_of(&self, expr: &Expr) -> Result<Val, Failure> {
         let (outcome, budget) = self.run(expr);
-        budget.exceeded.map_or_else(|| outcome.map_err(|error| blame(expr, error)), |why| Err(Failure::Limit(why)))
+        budget.exceeded.map_or_else(|| outcome.map_err(classify), |why| Err(Failure::Limit(why)))
     }
 
     pub(super) fn run(&self, expr: &Expr) -> (Outcome, Budget) {
@@ -103,15 +103,6 @@ impl Scope {
         let value = self.eval(expr)?;
         value.as_bool().ok_or_else(|| Failure::Broken(format!("it gives {value}, not true or false")))
     }
-}
-
-/// A function that fails on a value written in the expression has not failed because of the data.
-pub(super) fn blame(expr: &Expr, error: ExecutionError) -> Failure {
-    use ExecutionError as E;
-    let may_be_written = matches!(error, E::FunctionError { .. } | E::DivisionByZero(_) | E::RemainderByZero(_));
-    let empty = Scope { shared: Some(Cell::default()), ..Scope::new(false) };
-    let written = expr.calls().filter(|_| may_be_written).find_map(|call| calls::bad_literal(call, &empty));
-    written.map_or_else(|| classify(error), Failure::Broken)
 }
 
 pub(super) fn classify(error: ExecutionError) -> Failure {
@@ -201,14 +192,26 @@ mod tests {
     fn failures_say_whose_they_are() {
         assert!(matches!(eval("object.absent", false), Err(Failure::Data(_))));
         assert!(matches!(eval("condition(object, 'Other')", false), Err(Failure::Data(_))));
-        for source in
-            ["int(object.metadata.namespace)", "1 / (object.n - 2)", "'a'.matches(object.metadata.namespace + '(')"]
-        {
+        for source in [
+            "int(object.metadata.namespace)",
+            "1 / (object.n - 2)",
+            "'a'.matches(object.metadata.namespace + '(')",
+            "object.none.matches('a')",
+            "int(object.metadata.namespace) == 3 && ('none' == 'none' || quantity('none') > 0.0)",
+        ] {
             assert!(matches!(eval(source, false), Err(Failure::Data(_))), "{source}");
         }
-        for source in ["int('five')", "object.n / 0", "object.status.conditions.exists(c, c.type.matches('('))"] {
+        for source in [
+            "int('five')",
+            "quantity('5x')",
+            "object.n / 0",
+            "object.n % 0",
+            "object.status.conditions.exists(c, c.type.matches('('))",
+            "object.metadata.namespace.matches('a{9999}{9999}')",
+        ] {
             assert!(matches!(eval(source, false), Err(Failure::Broken(_))), "{source}");
         }
+        assert_eq!(eval("0 == 0 || object.n / 0 > 1", false), Ok(json!(true)));
         assert!(matches!(eval("object.n + 'a'", false), Err(Failure::Type(_))));
         assert!(matches!(eval("nonsense(1)", false), Err(Failure::Broken(_))));
         assert!(matches!(eval("captures('a', '(')", false), Err(Failure::Broken(_))));

@@ -20,9 +20,9 @@ pub const MAX_POINTS: u64 = 1_000_000;
 pub const MAX_SECONDS: u64 = 86_400;
 /// Of a variable, a value in a template, or a filled-in template.
 pub const MAX_VALUE: usize = 2 << 20;
-/// What a script can be given, in one variable with its name and in all of them. Linux starts no program with more than the first.
+/// What a script can be given, in one variable with its name and in all of them. Linux starts no program with more.
 pub const MAX_SCRIPT_VARIABLE: usize = 128 << 10;
-pub const MAX_SCRIPT_VARIABLES: usize = 1 << 20;
+pub const MAX_SCRIPT_VARIABLES: usize = 2000 << 10;
 pub const MAX_PROBLEMS: usize = 100;
 /// What a value weighs besides its text.
 pub const VALUE_WEIGHT: usize = 8;

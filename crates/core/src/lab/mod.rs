@@ -224,7 +224,7 @@ impl Lab {
             total += size;
             size > each || total > all
         })?;
-        let limit = format!("{} KiB for each variable, and {} MiB for all", each >> 10, all >> 20);
+        let limit = format!("{} KiB for each variable, and {} KiB for all", each >> 10, all >> 10);
         Some((name, format!("`{name}` is too large to give to a script, where the limit is {limit}")))
     }
 

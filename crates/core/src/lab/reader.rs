@@ -187,8 +187,7 @@ impl<'a> Place<'a> {
             );
         }
         if self.reader.problems.thorough {
-            let bad_calls = self.evaluate(&mut Scope::new(false), |scope| expr.bad_calls(scope))?;
-            bad_calls.into_iter().for_each(|(why, fix)| self.problem(why, fix));
+            expr.bad_calls().into_iter().for_each(|(why, fix)| self.problem(why, fix));
         }
         Some(expr)
     }

@@ -76,14 +76,26 @@ impl<'a> LabCluster<'a> {
         self.run_commands(path, script, user, dir).await.map(Some)
     }
 
-    /// Runs `script` with bash's strict options. Its errors carry `name`.
-    pub async fn run_commands(&self, name: &str, script: &str, user: User, dir: &Path) -> Result<Outcome> {
+    /// Runs commands of the lab's, with its variables.
+    async fn run_commands(&self, name: &str, script: &str, user: User, dir: &Path) -> Result<Outcome> {
         if let Some((_, why)) = self.lab.oversized_variable() {
             return Err(Error::lab(format!("{LAB_FILE}: {why}")));
         }
+        self.run_bash(name, script, user, dir, self.lab.script_variables().collect()).await
+    }
+
+    /// Runs `script` with bash's strict options. Its errors carry `name`.
+    pub async fn run_bash(
+        &self,
+        name: &str,
+        script: &str,
+        user: User,
+        dir: &Path,
+        variables: Vec<(String, String)>,
+    ) -> Result<Outcome> {
         let home = self.cluster.host.scratch_dir()?;
         let mut env = addon::env(self.cluster, user)?;
-        env.extend(self.lab.script_variables());
+        env.extend(variables);
         if script.contains("LAB_DIR") {
             write_files(&home.path().join("lab"), &self.lab.files)?;
             env.insert("LAB_DIR".to_owned(), path_string(&home.path().join("lab"))?);

@@ -30,8 +30,8 @@ impl<'a> Applier<'a> {
         // Merging lists by their keys takes the schema, so this is left to kubectl itself.
         let dir = self.lab_cluster.cluster.host.scratch_dir()?;
         write_files(dir.path(), [("object.json", placed(object, namespace).to_string())])?;
-        let applied =
-            self.lab_cluster.run_commands("apply", "kubectl apply -f object.json", User::Learner, dir.path()).await?;
+        let command = "kubectl apply -f object.json";
+        let applied = self.lab_cluster.run_bash("apply", command, User::Learner, dir.path(), Vec::new()).await?;
         if !applied.succeeded() {
             return self.replace(object, namespace).await;
         }
