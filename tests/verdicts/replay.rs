@@ -56,3 +56,46 @@ fn a_field_that_only_a_replace_takes_away_is_gone() {
     edit(&user.path("lab/setup.sh"), "kubectl apply", "kubectl create");
     grade_each(&user, &[("till.yaml", "till:1", "till:2", &[], "")]);
 }
+
+#[test]
+fn a_pod_keeps_its_node_unless_only_the_learners_cluster_had_it() {
+    let user = User::new();
+    user.write(
+        "lab/lab.yaml",
+        "format: 1
+id: pod
+namespace: default
+needs: [nodes]
+steps:
+  - id: run
+    manifests: [{ path: pod.yaml, objects: [Pod/web] }]
+    evidence: { pod: { object: { apiVersion: v1, kind: Pod, name: web } } }
+    checks:
+      - { title: It runs, that: \"pod.status.phase == 'Running'\", wait: 10 }
+      - { title: It is where it asks to be, that: 'pod.spec.nodeName.startsWith(pod.metadata.labels.place)' }
+",
+    );
+    let pod = |node: &str, place: &str, status: &str| {
+        format!(
+            "{{ apiVersion: v1, kind: Pod, metadata: {{ name: web, labels: {{ place: {place} }} }}, status: {{ {status} }}, \
+            spec: {{ nodeName: {node}, containers: [{{ name: web, image: web }}] }} }}"
+        )
+    };
+    user.write("lab/text/en/lab.md", "# Pod");
+    user.write("lab/text/en/run.md", "# Run\npod.yaml");
+    user.write("lab/steps/run/solution/pod.yaml", pod("node-1", "node", ""));
+    let scheduled = "conditions: [{ type: PodScheduled, status: 'True' }]";
+    for (name, node, place, status) in [
+        ("exported", "pool-7", "node", scheduled),
+        ("from-kind", "labrun-abc-control-plane", "node", ""),
+        ("on-1", "node-1", "node-1", scheduled),
+        ("on-2", "node-2", "node-2", scheduled),
+        ("mistyped", "node1", "node", ""),
+    ] {
+        user.write(&format!("{name}/pod.yaml"), pod(node, place, status));
+    }
+    let graded = user.run(&["grade", "./lab", "exported", "from-kind", "on-1", "on-2", "mistyped", "--format", "json"]);
+    let report = graded.expect(1).json();
+    let statuses: Vec<_> = report["submissions"].as_array().unwrap().iter().map(|one| &one["status"]).collect();
+    assert_eq!(statuses, ["passed", "passed", "passed", "passed", "failed"], "{report:#}");
+}

@@ -8,6 +8,7 @@ mod fixtures;
 pub mod history;
 mod lab_cluster;
 mod object;
+mod placement;
 mod rights;
 mod run;
 mod workspace;
@@ -23,6 +24,7 @@ pub use applied::has_content_of;
 pub use deleted::deletion;
 pub use dry_run::stored_alone;
 pub use lab_cluster::LabCluster;
+pub use placement::{learners_node, without_node};
 pub use workspace::{KEPT, MAX_FILE, Workspace};
 
 use crate::error::{Error, Result};

@@ -35,12 +35,18 @@ const CONFIG: &str = "kind.json";
 /// kind would otherwise write to the user's own kubeconfig.
 const KUBECONFIG: &str = "kind.kubeconfig";
 const NAME_PREFIX: &str = "labrun-";
+const NODE_SUFFIX: &str = "-control-plane";
 pub(super) const START_TIMEOUT: Duration = Duration::from_secs(600);
 /// What kind says of a node that has not booted within its fixed 30 s, as happens on a busy machine.
 const SLOW_BOOT: &str = "could not find a log line";
 const BOOT_TRIES: usize = 3;
 /// How long the engine may go on making a container after the command that asked for it was killed.
 const LATE_CONTAINER: Duration = Duration::from_secs(6);
+
+/// Whether this is the name of the node of some cluster that labrun made with kind.
+pub fn is_node_name(name: &str) -> bool {
+    name.starts_with(NAME_PREFIX) && name.ends_with(NODE_SUFFIX)
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -69,7 +75,7 @@ impl Node {
     }
 
     fn container(&self) -> String {
-        format!("{}-control-plane", self.cluster)
+        format!("{}{NODE_SUFFIX}", self.cluster)
     }
 
     async fn exists(&self) -> Result<bool> {
