@@ -98,7 +98,7 @@ async fn sit(engine: Engine, name: String, policy: Policy) -> Sitting {
         ("eval", told(attempt.evaluate("1".into(), None).await.map(Result::ok))),
         ("timeline", told(attempt.timeline(query).await)),
         ("hint", told(attempt.hint(Some("1".into())).await)),
-        ("solve", told(attempt.solve("2".into(), move |_, solution| show.send(solution).unwrap()).await)),
+        ("solve", told(attempt.solve("2".into(), Box::new(move |_, solution| show.send(solution).unwrap())).await)),
         ("solution", json!(shown.try_recv().ok())),
         ("overview", told(attempt.overview().await)),
     ];

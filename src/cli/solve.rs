@@ -25,7 +25,8 @@ impl Args {
             // If the output is broken, the next print says so.
             let _ = report::print(&markdown::solution(step, &solution));
         };
-        let Solved { outcome, overview } = self.which.find(engine).await?.solve(self.step.clone(), show).await?;
+        let Solved { outcome, overview } =
+            self.which.find(engine).await?.solve(self.step.clone(), Box::new(show)).await?;
         let number = overview.step(&self.step)?.number;
         let way_out = format!(
             "The solution expects the cluster as it is at the start of the step.\n`labrun reset {number}` puts it there; then solve again."

@@ -3,12 +3,14 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use futures::future::LocalBoxFuture;
+
 use crate::config::Config;
 use crate::error::Result;
 use crate::event::Observer;
 use crate::host::{self, Host};
 use crate::library::Library;
-use crate::operations::Operations;
+use crate::operations::{Operation, Operations};
 use crate::{addon, cluster, process, store};
 
 /// Cheap to clone, and for any number of attempts at once. Its futures are `Send`, and need a tokio runtime.
@@ -29,12 +31,12 @@ impl Engine {
         Self { host: Host { observer, ..self.host.clone() }, ..self.clone() }
     }
 
-    pub(crate) async fn run<T: Send + 'static>(
+    pub(crate) fn run<T: Send + 'static>(
         &self,
         work: impl AsyncFnOnce(&Self) -> Result<T> + Send + 'static,
-    ) -> Result<T> {
-        let engine = self.clone();
-        self.operations.run(async move || work(&engine).await).await
+    ) -> Operation<T> {
+        let (engine, operations) = (self.clone(), self.operations.clone());
+        Box::pin(async move { operations.run(async move || work(&engine).await).await })
     }
 
     /// Waits until every operation has ended. One whose future was dropped has by then ended its processes.
@@ -44,8 +46,8 @@ impl Engine {
 }
 
 /// What `labrun supervise` does: runs the cluster in `dir` until this process is asked to end.
-pub async fn supervise(config: Config, dir: &Path) -> Result<()> {
-    cluster::supervise(&Host::new(config), dir, addon::start).await
+pub fn supervise(config: Config, dir: &Path) -> LocalBoxFuture<'_, Result<()>> {
+    Box::pin(async move { cluster::supervise(&Host::new(config), dir, addon::start).await })
 }
 
 /// Ends every child and removes every temporary folder, for a process that is about to exit while operations are running.

@@ -28,4 +28,5 @@ pub use cluster::Backend;
 pub use config::{Config, KindConfig, Limits};
 pub use engine::{Engine, abandon_all, supervise};
 pub use library::{Library, embedded_files};
+pub use operations::Operation;
 pub use process::keep;

@@ -5,10 +5,14 @@
 
 use std::sync::Arc;
 
+use futures::future::BoxFuture;
 use tokio::runtime::Handle;
 use tokio::sync::{oneshot, watch};
 
 use crate::error::{Context, Error, Result};
+
+/// Work that begins when it is awaited. It is boxed, since the body of an `async fn` is compiled again with each front end.
+pub type Operation<T> = BoxFuture<'static, Result<T>>;
 
 /// As much as a main thread has.
 const STACK_SIZE: usize = 8 << 20;

@@ -17,6 +17,7 @@ use crate::engine::Engine;
 use crate::error::{Error, Result};
 use crate::event::{Event, EventKind, Observer, Progress};
 use crate::lab::Lab;
+use crate::operations::Operation;
 use crate::policy::{Action, Policy};
 
 /// It holds no progress of its own: each operation reads the attempt as it is on disk then.
@@ -42,6 +43,8 @@ pub struct Solved {
     pub overview: Overview,
 }
 
+pub type ShowSolution = Box<dyn FnOnce(&StepView, Solution) + Send>;
+
 /// Passes on only the events that a policy shows.
 struct Filtered(Arc<dyn Observer>, Policy);
 
@@ -59,18 +62,17 @@ impl Observer for Filtered {
 
 impl Engine {
     /// Begins an attempt or resumes one, and starts its cluster unless that is running.
-    pub async fn start(&self, options: StartOptions, policy: Policy) -> Result<(Attempt, Overview, StartKind)> {
-        policy.permit(Action::Work, Timestamp::now())?;
+    pub fn start(&self, options: StartOptions, policy: Policy) -> Operation<(Attempt, Overview, StartKind)> {
         self.run(async move |engine| {
+            policy.permit(Action::Work, Timestamp::now())?;
             let (mut state, lab, kind) = AttemptState::prepare(&engine.host, &engine.library, options).await?;
             state.boot(&lab).await?;
             Ok((Attempt::new(engine, &state, policy), Overview::new(&state, &lab, &policy), kind))
         })
-        .await
     }
 
     /// The attempt with this [`Attempt::id`].
-    pub async fn open(&self, id: &str, policy: Policy) -> Result<Attempt> {
+    pub fn open(&self, id: &str, policy: Policy) -> Operation<Attempt> {
         let id = id.to_owned();
         self.run(async move |engine| {
             let dir = attempts_dir(&engine.host).join(&id);
@@ -79,15 +81,13 @@ impl Engine {
             let state = state.ok_or_else(|| Error::usage(format!("there is no attempt `{id}`")))?;
             Ok(Attempt::new(engine, &state, policy))
         })
-        .await
     }
 
     /// The attempt in `workspace`; without one, that of the current folder or one above it, or else the only one running.
-    pub async fn find(&self, workspace: Option<PathBuf>, policy: Policy) -> Result<Attempt> {
+    pub fn find(&self, workspace: Option<PathBuf>, policy: Policy) -> Operation<Attempt> {
         self.run(async move |engine| {
             Ok(Attempt::new(engine, &AttemptState::find(&engine.host, workspace.as_deref())?, policy))
         })
-        .await
     }
 }
 
@@ -108,18 +108,18 @@ impl Attempt {
     }
 
     /// Runs one operation, if the policy permits `action`. One that only looks at the attempt or ends it has none.
-    pub(super) async fn run<T: Send + 'static>(
+    pub(super) fn run<T: Send + 'static>(
         &self,
         action: Option<Action>,
         work: impl AsyncFnOnce(&Self, AttemptState) -> Result<T> + Send + 'static,
-    ) -> Result<T> {
-        action.map_or(Ok(()), |action| self.policy.permit(action, Timestamp::now()))?;
+    ) -> Operation<T> {
         let attempt = self.clone();
         let operation = self.engine.run(async move |engine| {
+            action.map_or(Ok(()), |action| attempt.policy.permit(action, Timestamp::now()))?;
             let state = AttemptState::reopen(&engine.host, attempts_dir(&engine.host).join(&attempt.id))?;
             work(&attempt, state).await
         });
-        tracing::Instrument::instrument(operation, tracing::info_span!("attempt", id = self.id)).await
+        Box::pin(tracing::Instrument::instrument(operation, tracing::info_span!("attempt", id = self.id)))
     }
 
     pub(super) fn lab(&self, state: &AttemptState) -> Result<Lab> {
@@ -134,32 +134,33 @@ impl Attempt {
         Ok(lab)
     }
 
-    pub async fn summary(&self) -> Result<Summary> {
-        self.run(None, async |_, state| Ok(Summary::new(&state))).await
+    pub fn summary(&self) -> Operation<Summary> {
+        self.run(None, async |_, state| Ok(Summary::new(&state)))
     }
 
-    pub async fn overview(&self) -> Result<Overview> {
-        self.run(None, async |attempt, state| Ok(Overview::new(&state, &attempt.lab(&state)?, &attempt.policy))).await
+    pub fn overview(&self) -> Operation<Overview> {
+        self.run(None, async |attempt, state| Ok(Overview::new(&state, &attempt.lab(&state)?, &attempt.policy)))
     }
 
     /// What has happened to the attempt, oldest first.
-    pub async fn events(&self) -> Result<Vec<Event>> {
-        let events = self.run(None, async |_, state| state.events()).await?;
-        Ok(events.into_iter().filter(|event| self.policy.shows_event(&event.kind)).collect())
+    pub fn events(&self) -> Operation<Vec<Event>> {
+        self.run(None, async |attempt, state| {
+            Ok(state.events()?.into_iter().filter(|event| attempt.policy.shows_event(&event.kind)).collect())
+        })
     }
 
     /// It can be had while the cluster is stopped. See [`Self::ensure_ready`].
-    pub async fn shell_environment(&self) -> Result<ShellEnvironment> {
-        self.run(Some(Action::Work), async |_, state| ShellEnvironment::new(&state)).await
+    pub fn shell_environment(&self) -> Operation<ShellEnvironment> {
+        self.run(Some(Action::Work), async |_, state| ShellEnvironment::new(&state))
     }
 
     /// Fails unless the cluster is running and the workspace is there.
-    pub async fn ensure_ready(&self) -> Result<()> {
-        self.run(None, async |_, state| state.ensure_running().and_then(|()| state.workspace()).map(drop)).await
+    pub fn ensure_ready(&self) -> Operation<()> {
+        self.run(None, async |_, state| state.ensure_running().and_then(|()| state.workspace()).map(drop))
     }
 
     /// Judges the step with this number or id, or else every step. It waits for what a controller has yet to write.
-    pub async fn check(&self, step: Option<String>) -> Result<Checked> {
+    pub fn check(&self, step: Option<String>) -> Operation<Checked> {
         self.run(Some(Action::Check), async move |attempt, mut state| {
             let started = Instant::now();
             let lab = attempt.lab_to_check(&state)?;
@@ -180,11 +181,10 @@ impl Attempt {
             let overview = Overview::new(&state, &lab, &attempt.policy);
             Ok(Checked { report: Report::new(&lab, vec![submission]), overview, error })
         })
-        .await
     }
 
     /// Gives one more hint for the step with this number or id, or else for the current one, if it has one more.
-    pub async fn hint(&self, step: Option<String>) -> Result<Overview> {
+    pub fn hint(&self, step: Option<String>) -> Operation<Overview> {
         self.run(Some(Action::Hint), async move |attempt, mut state| {
             let lab = attempt.lab(&state)?;
             if let Some(step) = Overview::new(&state, &lab, &attempt.policy).step_or_current(step.as_deref())? {
@@ -192,11 +192,10 @@ impl Attempt {
             }
             Ok(Overview::new(&state, &lab, &attempt.policy))
         })
-        .await
     }
 
     /// Hands a step's solution to `show`, and then runs it unless the step passes.
-    pub async fn solve(&self, step: String, show: impl FnOnce(&StepView, Solution) + Send + 'static) -> Result<Solved> {
+    pub fn solve(&self, step: String, show: ShowSolution) -> Operation<Solved> {
         self.run(Some(Action::Solve), async move |attempt, mut state| {
             let lab = attempt.lab(&state)?;
             let step = lab.step(&step)?;
@@ -211,11 +210,10 @@ impl Attempt {
             };
             Ok(Solved { outcome, overview: Overview::new(&state, &lab, &attempt.policy) })
         })
-        .await
     }
 
     /// Goes back to the start of a step on a new cluster. Also gives the numbers of the earlier steps that then fail.
-    pub async fn reset(&self, step: String) -> Result<(Overview, Vec<usize>)> {
+    pub fn reset(&self, step: String) -> Operation<(Overview, Vec<usize>)> {
         self.run(Some(Action::Work), async move |attempt, mut state| {
             let lab = attempt.lab(&state)?;
             let step = lab.step(&step)?;
@@ -229,22 +227,20 @@ impl Attempt {
             let failing = state.reset(&lab, step).await?;
             Ok((Overview::new(&state, &lab, &attempt.policy), failing))
         })
-        .await
     }
 
     /// Stops the cluster, and keeps all that it holds.
-    pub async fn stop(&self) -> Result<()> {
+    pub fn stop(&self) -> Operation<()> {
         self.run(None, async |_, state| {
             state.cluster.stop().await?;
             // A full disk is a reason to stop, so it must not make stopping fail.
             state.emit(EventKind::Stopped).unwrap_or_else(|error| tracing::warn!("{error}"));
             Ok(())
         })
-        .await
     }
 
     /// Removes the cluster, the progress and the events. The workspace stays.
-    pub async fn delete(&self) -> Result<()> {
-        self.run(None, async |_, state| state.delete().await).await
+    pub fn delete(&self) -> Operation<()> {
+        self.run(None, async |_, state| state.delete().await)
     }
 }

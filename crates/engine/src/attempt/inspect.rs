@@ -10,6 +10,7 @@ use crate::evidence::{self, Depth, LabCluster, Workspace};
 use crate::expr::{Expr, Failure};
 use crate::lab::format::TimelineSource;
 use crate::lab::{CheckScope, Step};
+use crate::operations::Operation;
 use crate::policy::Action;
 use crate::text;
 
@@ -26,7 +27,7 @@ pub struct TimelineQuery {
 
 impl Attempt {
     /// The value of a CEL expression among a step's names; without one, every name with its value.
-    pub async fn evaluate(&self, step: String, expression: Option<String>) -> Result<Result<Value, Failure>> {
+    pub fn evaluate(&self, step: String, expression: Option<String>) -> Operation<Result<Value, Failure>> {
         self.run(Some(Action::Inspect), async move |attempt, state| {
             let lab = attempt.lab(&state)?;
             let step = lab.step(&step)?;
@@ -38,11 +39,10 @@ impl Attempt {
                 None => all_names(&lab_cluster, &workspace, step).await.map(Ok),
             }
         })
-        .await
     }
 
     /// The writes on the present cluster that changed any of the fields. Each field is its own name in them.
-    pub async fn timeline(&self, query: TimelineQuery) -> Result<Vec<Value>> {
+    pub fn timeline(&self, query: TimelineQuery) -> Operation<Vec<Value>> {
         self.run(Some(Action::Timeline), async move |_, state| {
             let namespace = query.namespace.as_deref().unwrap_or(&state.cluster.plan().namespace);
             let history = evidence::history::read(&state.cluster.audit_log())?;
@@ -54,7 +54,6 @@ impl Attempt {
             };
             Timelines::new(&history, namespace).changes(&source).map_err(Error::usage)
         })
-        .await
     }
 }
 

@@ -13,7 +13,7 @@ mod state;
 mod view;
 mod watch;
 
-pub use handle::{Attempt, Checked, Solved};
+pub use handle::{Attempt, Checked, ShowSolution, Solved};
 pub use inspect::TimelineQuery;
 pub(crate) use marker::{MARKER, Marker};
 pub use solve::SolveOutcome;

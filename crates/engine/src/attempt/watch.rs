@@ -18,6 +18,7 @@ use crate::evidence::Depth;
 use crate::evidence::history::Histories;
 use crate::judge::Judge;
 use crate::lab::{Lab, Source, Step};
+use crate::operations::Operation;
 use crate::policy::Action;
 
 /// Some changes in a cluster leave no trace in its history, so a step is also judged this often.
@@ -43,40 +44,37 @@ pub struct Watch {
 }
 
 impl Attempt {
-    pub async fn watch(&self) -> Result<Watch> {
+    pub fn watch(&self) -> Operation<Watch> {
         self.run(Some(Action::Check), async |attempt, state| {
             let lab = attempt.lab_to_check(&state)?;
             Ok(Watch { attempt: attempt.clone(), lab: Arc::new(lab), last: Arc::default() })
         })
-        .await
     }
 }
 
 impl Watch {
     /// Other commands may check, solve and reset meanwhile, so this is read anew each time.
-    pub async fn overview(&self) -> Result<Overview> {
+    pub fn overview(&self) -> Operation<Overview> {
         let lab = Arc::clone(&self.lab);
-        self.attempt.run(None, async move |attempt, state| Ok(Overview::new(&state, &lab, &attempt.policy))).await
+        self.attempt.run(None, async move |attempt, state| Ok(Overview::new(&state, &lab, &attempt.policy)))
     }
 
     /// The verdict now on the step with this id. It waits for no controller, and costs little while nothing changes.
-    pub async fn verdict(&self, step: &str) -> Result<StepVerdict> {
+    pub fn verdict(&self, step: &str) -> Operation<StepVerdict> {
         let watch = self.clone();
         let step = step.to_owned();
-        self.attempt
-            .run(Some(Action::Check), async move |attempt, mut state| {
-                let mut last = watch.last.lock().await;
-                let before = last.seen.as_ref().map(|seen| EventKind::checked(&seen.shown));
-                let judged = last.look(&state, &watch.lab, watch.lab.step(&step)?).await;
-                let verdict = judged.map_err(|error| state.with_remedy(error))?;
-                state.note_passes(std::slice::from_ref(&verdict))?;
-                let now = EventKind::checked(&verdict);
-                if before.as_ref() != Some(&now) {
-                    state.emit(now)?;
-                }
-                Ok(attempt.policy.filter(verdict))
-            })
-            .await
+        self.attempt.run(Some(Action::Check), async move |attempt, mut state| {
+            let mut last = watch.last.lock().await;
+            let before = last.seen.as_ref().map(|seen| EventKind::checked(&seen.shown));
+            let judged = last.look(&state, &watch.lab, watch.lab.step(&step)?).await;
+            let verdict = judged.map_err(|error| state.with_remedy(error))?;
+            state.note_passes(std::slice::from_ref(&verdict))?;
+            let now = EventKind::checked(&verdict);
+            if before.as_ref() != Some(&now) {
+                state.emit(now)?;
+            }
+            Ok(attempt.policy.filter(verdict))
+        })
     }
 }
 

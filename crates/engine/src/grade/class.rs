@@ -4,6 +4,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
+use futures::future::BoxFuture;
 use futures::{StreamExt, stream};
 
 use super::grader::Grader;
@@ -17,6 +18,7 @@ use crate::engine::Engine;
 use crate::error::{Error, Result};
 use crate::event::Progress;
 use crate::lab::{DEFAULT_LANGUAGE, Lab};
+use crate::operations::Operation;
 use crate::{addon, machine, process};
 
 #[derive(Clone, Debug, Default)]
@@ -54,9 +56,10 @@ struct Class {
 
 impl Engine {
     /// Makes sure that the lab, the folders and the machine will do. Nothing is fetched or graded yet.
-    pub async fn prepare_grading(&self, options: GradeOptions) -> Result<Grading> {
-        let class = self.run(async move |engine| Class::new(engine, &options)).await?;
-        Ok(Grading { engine: self.clone(), class: Arc::new(class) })
+    pub fn prepare_grading(&self, options: GradeOptions) -> Operation<Grading> {
+        self.run(async move |engine| {
+            Ok(Grading { engine: engine.clone(), class: Arc::new(Class::new(engine, &options)?) })
+        })
     }
 }
 
@@ -118,7 +121,11 @@ impl Grading {
     }
 
     /// Grades everyone. Dropping the future ends every process, and keeps the verdicts so far.
-    pub async fn run(&self) -> Result<()> {
+    pub fn run(&self) -> BoxFuture<'_, Result<()>> {
+        Box::pin(self.grade_everyone())
+    }
+
+    async fn grade_everyone(&self) -> Result<()> {
         let class = Arc::clone(&self.class);
         let fetch = async move |engine: &Engine| {
             addon::fetch_with_images(&engine.host, class.grader.backend, &class.grader.outline).await
@@ -158,12 +165,12 @@ impl Grading {
     }
 
     /// Forgets the saved verdicts, once a whole report is safe, so that the next run grades everyone afresh.
-    pub async fn forget(&self) -> Result<()> {
+    pub fn forget(&self) -> Operation<()> {
         let class = Arc::clone(&self.class);
         let forget = async move |_: &Engine| {
             class.entries.iter().for_each(|entry| class.saved.forget(entry));
             Ok(())
         };
-        self.engine.run(forget).await
+        self.engine.run(forget)
     }
 }

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
+use futures::future::LocalBoxFuture;
 use serde::{Deserialize, Serialize};
 use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System};
 
@@ -90,8 +91,8 @@ pub struct Worker(Operations);
 
 impl Worker {
     /// The replay may still be computing when this returns, so the caller must then end the process.
-    pub async fn work(&self, order: Order) -> Reply {
-        replay_within_limits(&self.0, order).await.unwrap_or_else(Reply::Failed)
+    pub fn work(&self, order: Order) -> LocalBoxFuture<'_, Reply> {
+        Box::pin(async { replay_within_limits(&self.0, order).await.unwrap_or_else(Reply::Failed) })
     }
 
     /// Waits until a replay that was cancelled has ended its processes.

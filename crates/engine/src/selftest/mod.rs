@@ -28,6 +28,7 @@ use crate::event::Progress;
 use crate::evidence::Workspace;
 use crate::host::Host;
 use crate::lab::{DEFAULT_LANGUAGE, Lab, LabSource, Tests};
+use crate::operations::Operation;
 use crate::store::write_files;
 use crate::{addon, grade, machine};
 use mutation::Mutation;
@@ -49,7 +50,7 @@ pub struct TestOptions {
 }
 
 impl Engine {
-    pub async fn test_lab(&self, options: TestOptions) -> Result<Proof> {
+    pub fn test_lab(&self, options: TestOptions) -> Operation<Proof> {
         self.run(async move |Self { host, library, .. }| {
             let folder = library.find(&options.lab)?;
             let outline = Lab::lint(&folder)?;
@@ -62,7 +63,6 @@ impl Engine {
             let clusters = Semaphore::new(jobs.min(Semaphore::MAX_PERMITS));
             SelfTest { host, folder: &folder, backend, seeds, mutate: options.mutate, clusters }.run(&outline).await
         })
-        .await
     }
 }
 

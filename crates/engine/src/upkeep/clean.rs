@@ -11,6 +11,7 @@ use crate::engine::Engine;
 use crate::error::Result;
 use crate::grade::saved_verdicts_dir;
 use crate::host::{Host, SCRATCH_PREFIX};
+use crate::operations::Operation;
 use crate::store;
 
 /// A temporary cluster that has been idle for this long is not about to be started.
@@ -56,7 +57,7 @@ impl Removable {
 impl Engine {
     /// Attempts whose workspace is gone, and what killed commands left.
     /// With `all`, also every other attempt, the fetched programs and the verdicts of unfinished gradings.
-    pub async fn removable(&self, all: bool) -> Result<Vec<Removable>> {
+    pub fn removable(&self, all: bool) -> Operation<Vec<Removable>> {
         self.run(async move |Self { host, .. }| {
             let attempts = AttemptState::all(host)?.into_iter().filter(|attempt| all || attempt.workspace_missing());
             let attempts = attempts.map(|attempt| Item::Attempt(Box::new(attempt)));
@@ -65,16 +66,14 @@ impl Engine {
             let items = attempts.chain(abandoned_clusters(host)).chain(cached(host, all)?);
             Ok(items.chain(verdicts.map(|dir| Item::Folder(dir, None))).map(Removable::new).collect())
         })
-        .await
     }
 
-    pub async fn remove(&self, removable: Removable) -> Result<()> {
+    pub fn remove(&self, removable: Removable) -> Operation<()> {
         self.run(async move |_| match removable.item {
             Item::Attempt(attempt) => attempt.delete().await,
             Item::Cluster(cluster) => cluster.delete().await,
             Item::Folder(dir, _lock) => store::remove_dir(&dir),
         })
-        .await
     }
 }
 

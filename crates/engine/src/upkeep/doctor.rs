@@ -9,6 +9,7 @@ use crate::engine::Engine;
 use crate::error::{Context, Error, Result};
 use crate::event::Progress;
 use crate::host::Host;
+use crate::operations::Operation;
 use crate::{machine, process};
 
 /// A cluster's data takes about 130 MB, and the programs about 400 MB.
@@ -34,8 +35,8 @@ type Finding = (Health, String);
 
 impl Engine {
     /// It fetches nothing. If the programs are there, it starts a cluster and removes it again.
-    pub async fn doctor(&self) -> Result<Vec<Diagnosis>> {
-        self.run(async |engine| examine(&engine.host).await).await
+    pub fn doctor(&self) -> Operation<Vec<Diagnosis>> {
+        self.run(async |engine| examine(&engine.host).await)
     }
 }
 

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use crate::addon;
 use crate::cluster::{Backend, Cluster, Plan, kind};
 use crate::engine::Engine;
-use crate::error::Result;
 use crate::lab::{DEFAULT_LANGUAGE, Lab};
+use crate::operations::Operation;
 
 #[derive(Clone, Debug, Default)]
 pub struct SetupOptions {
@@ -20,7 +20,7 @@ pub struct SetupOptions {
 }
 
 impl Engine {
-    pub async fn setup(&self, options: SetupOptions) -> Result<()> {
+    pub fn setup(&self, options: SetupOptions) -> Operation<()> {
         self.run(async move |Self { host, library, .. }| {
             let lab = options.lab.map(|name| Lab::load(&library.find(&name)?, "", DEFAULT_LANGUAGE)).transpose()?;
             let (needs, images) = lab.map(|lab| (lab.needs, lab.images)).unwrap_or_default();
@@ -41,6 +41,5 @@ impl Engine {
             }
             Ok(())
         })
-        .await
     }
 }
