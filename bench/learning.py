@@ -67,7 +67,7 @@ def cpu_of_check(bench: Bench, workspace: Path) -> float:
 
 
 def is_learners(line: bytes) -> bool:
-    return bool(json.loads(line)["user"]["username"] == "labrun:learner")
+    return bool(line.strip() and json.loads(line)["user"]["username"] == "labrun:learner")
 
 
 def long_history(bench: Bench) -> None:
