@@ -86,7 +86,7 @@ steps:
     user.write("lab/steps/run/solution/pod.yaml", pod("node-1", "node", ""));
     let scheduled = "conditions: [{ type: PodScheduled, status: 'True' }]";
     for (name, node, place, status) in [
-        ("exported", "pool-7", "node", scheduled),
+        ("edited", "node1", "node", scheduled),
         ("from-kind", "labrun-abc-control-plane", "node", ""),
         ("on-1", "node-1", "node-1", scheduled),
         ("on-2", "node-2", "node-2", scheduled),
@@ -94,8 +94,8 @@ steps:
     ] {
         user.write(&format!("{name}/pod.yaml"), pod(node, place, status));
     }
-    let graded = user.run(&["grade", "./lab", "exported", "from-kind", "on-1", "on-2", "mistyped", "--format", "json"]);
+    let graded = user.run(&["grade", "./lab", "edited", "from-kind", "on-1", "on-2", "mistyped", "--format", "json"]);
     let report = graded.expect(1).json();
     let statuses: Vec<_> = report["submissions"].as_array().unwrap().iter().map(|one| &one["status"]).collect();
-    assert_eq!(statuses, ["passed", "passed", "passed", "passed", "failed"], "{report:#}");
+    assert_eq!(statuses, ["failed", "passed", "passed", "passed", "failed"], "{report:#}");
 }

@@ -9,7 +9,7 @@ use tokio::sync::OnceCell;
 use super::dry_run::{dry_run, is_change_refused, is_invalid, stored_alone};
 use super::history::{History, is_write};
 use super::sameness::{has_part, is_same};
-use super::{Found, LabCluster, Missing, as_written, learners_node, without_node, without_nulls};
+use super::{Found, LabCluster, Missing, Placement, as_written, without_nulls};
 use crate::cluster::{Address, Api, Reply, User};
 use crate::error::Result;
 use crate::expr::{LAST_APPLIED, includes, last_applied};
@@ -27,7 +27,10 @@ pub(super) async fn gather(
 ) -> Result<Result<Found, Missing>> {
     let object = &written.document.value;
     // A replay may have put the Pod on another node.
-    let moved = learners_node(object).filter(|_| lab_cluster.replayed).map(|_| without_node(object));
+    let moved = match Placement::of(object).filter(|_| lab_cluster.replayed) {
+        Some(placement) => Some(placement.carry_over(object, lab_cluster).await?),
+        None => None,
+    };
     let object = moved.as_ref().unwrap_or(object);
     let (kind, name) = (object["kind"].as_str().unwrap_or_default(), &object["metadata"]["name"]);
     let namespace = step

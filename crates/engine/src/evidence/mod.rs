@@ -24,7 +24,7 @@ pub use applied::has_content_of;
 pub use deleted::deletion;
 pub use dry_run::stored_alone;
 pub use lab_cluster::LabCluster;
-pub use placement::{learners_node, without_node};
+pub use placement::Placement;
 pub use workspace::{KEPT, MAX_FILE, Workspace};
 
 use crate::error::{Error, Result};

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use serde_json::Value;
 
 use crate::addon::MAX_PODS;
-use crate::evidence::learners_node;
+use crate::evidence::Placement;
 use crate::lab::Manifest;
 use crate::record::{as_written, find_objects};
 
@@ -29,8 +29,7 @@ pub(super) struct ManifestObject<'a> {
     pub expected: Option<&'a str>,
     /// The object, or why it is not let through.
     pub object: Result<Value, String>,
-    /// The node of the learner's cluster that it names, if it is a Pod.
-    pub node: Option<String>,
+    pub placement: Option<Placement>,
 }
 
 /// The objects in `text`, in its order, then each expected one that it lacks.
@@ -50,15 +49,15 @@ pub(super) fn objects<'a>(manifest: &'a Manifest, text: &str) -> Vec<ManifestObj
         }
         if expected.is_some() || (others <= MAX_OTHERS && other_pods <= MAX_PODS as f64) {
             let object = as_written(&document.value);
-            let node = learners_node(&document.value).map(str::to_owned);
-            found.push(ManifestObject { expected, object: objection(&object).map_or(Ok(object), Err), node });
+            let placement = Placement::of(&document.value);
+            found.push(ManifestObject { expected, object: objection(&object).map_or(Ok(object), Err), placement });
         }
     }
     let lacking = names().filter_map(|(name, position)| Some((name, position.clone().err()?)));
     found.extend(lacking.map(|(name, missing)| ManifestObject {
         expected: Some(name),
         object: Err(missing.message),
-        node: None,
+        placement: None,
     }));
     found
 }

@@ -11,7 +11,7 @@ use super::manifests::{self, ManifestObject};
 use crate::check::{Detail, Status, StepVerdict};
 use crate::cluster::{Address, Backend, Cluster, Plan, User};
 use crate::error::{Error, Result};
-use crate::evidence::{Depth, LabCluster, Workspace, without_node};
+use crate::evidence::{Depth, LabCluster, Workspace};
 use crate::host::Host;
 use crate::judge::Judge;
 use crate::lab::{Apply, Check, Lab, Manifest, Step};
@@ -321,12 +321,8 @@ impl<'a> ClusterRun<'a> {
             Ok(object) if manifest.apply != Apply::Never => object,
             unapplied => return Ok(unapplied),
         };
-        // A Pod on a node that this cluster lacks would never run.
-        if let Some(name) = found.node.as_deref() {
-            let node = Address { api_version: "v1", kind: "Node", namespace: None, name: Some(name) };
-            if self.lab_cluster.api.get(node).await?.is_err() {
-                object = without_node(&object);
-            }
+        if let Some(placement) = &found.placement {
+            object = placement.carry_over(&object, self.lab_cluster).await?;
         }
         let namespace = manifest.namespace.as_ref().unwrap_or(&self.lab_cluster.lab.namespace);
         let address = Address::of(&object, namespace);
