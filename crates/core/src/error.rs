@@ -30,11 +30,14 @@ pub enum Fault {
     Usage,
     Lab,
     Environment,
+    /// What was handed in cannot be judged, as when it is damaged. The learner has to send it again.
+    Submission,
 }
 
 impl Fault {
     pub fn exit(self) -> Exit {
         match self {
+            Self::Submission => Exit::FellShort,
             Self::Usage | Self::Lab => Exit::BadUsage,
             Self::Environment => Exit::EnvironmentFailed,
         }
@@ -68,6 +71,10 @@ impl Error {
 
     pub fn environment(message: impl Display) -> Self {
         Self::new(Fault::Environment, message)
+    }
+
+    pub fn submission(message: impl Display) -> Self {
+        Self::new(Fault::Submission, message)
     }
 
     pub fn with_help(mut self, help: impl Display) -> Self {

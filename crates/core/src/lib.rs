@@ -10,6 +10,7 @@ pub mod check;
 pub mod error;
 pub mod event;
 pub mod expr;
+pub mod hand_in;
 pub mod lab;
 pub mod policy;
 pub mod random;

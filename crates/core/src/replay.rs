@@ -177,6 +177,9 @@ mod tests {
             status,
             score: None,
             max_score: 0,
+            solved: false,
+            needs_hand_in: false,
+            hidden_checks: 0,
             checks: Vec::new(),
         };
         Replayed { verdict, reach, has_manifests: true, applied_objects: reach != Reach::Files }

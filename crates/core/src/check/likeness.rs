@@ -9,6 +9,7 @@ use super::{Report, Submission};
 
 const SAME_UID: &str = "Saved objects carry the same uid as those of ";
 const SAME_SEED: &str = "Has the same seed as ";
+const SAME_ATTEMPT: &str = "Was made in the same attempt, on the same cluster, as ";
 /// A report keeps this many uids of one submission.
 const MAX_UIDS: usize = 200;
 /// A note names this many others, so that a class that all share one thing still gets short notes.
@@ -26,16 +27,26 @@ pub fn uids<'a>(texts: impl IntoIterator<Item = &'a str>) -> Vec<String> {
 }
 
 impl Report {
-    /// Notes who shares a uid or a seed with whom, in place of any such notes from a smaller class.
+    /// Notes who shares an attempt, a uid or a seed with whom, in place of any such notes from a smaller class.
     pub fn note_likeness(&mut self) {
         let notes = [
+            shared(&self.submissions, SAME_ATTEMPT, |submission| {
+                submission.attempt.as_ref().map_or(&[], |attempt| std::slice::from_ref(&attempt.id))
+            }),
             shared(&self.submissions, SAME_UID, |submission| &submission.uids),
             shared(&self.submissions, SAME_SEED, |submission| submission.seed.as_slice()),
         ];
         for (index, submission) in self.submissions.iter_mut().enumerate() {
-            submission.notes.retain(|note| !note.starts_with(SAME_UID) && !note.starts_with(SAME_SEED));
+            submission.withhold_likeness();
             submission.notes.extend(notes.iter().filter_map(|notes| notes[index].clone()));
         }
+    }
+}
+
+impl Submission {
+    /// Removes the notes that name other learners.
+    pub fn withhold_likeness(&mut self) {
+        self.notes.retain(|note| ![SAME_ATTEMPT, SAME_UID, SAME_SEED].iter().any(|opening| note.starts_with(opening)));
     }
 }
 

@@ -10,7 +10,9 @@ mod verdict;
 
 pub use bindings::Bindings;
 pub use likeness::uids;
-pub use verdict::{CheckVerdict, Detail, REPORT_VERSION, Report, ShardOf, Status, StepVerdict, Submission};
+pub use verdict::{
+    AttemptSummary, CheckVerdict, Detail, Judged, REPORT_VERSION, Report, ShardOf, Status, StepVerdict, Submission,
+};
 
 use crate::lab::{Check, Source, Step};
 use crate::record::{Depth, Fact, Facts, Missing};

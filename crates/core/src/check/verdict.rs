@@ -1,5 +1,6 @@
 //! What checking found. This is also the JSON report, so a field once released must stay.
 
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Exit, Fault};
@@ -55,9 +56,43 @@ pub struct ShardOf {
     pub labrun: String,
 }
 
+/// Where the record that a submission was judged by came from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Judged {
+    /// The learner's running attempt.
+    Live,
+    /// What `labrun submit` wrote.
+    HandIn,
+    /// A replay of the learner's files on a new cluster.
+    Files,
+}
+
+/// What a hand-in says of the attempt that it was made from. The times are by the learner's clock.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct AttemptSummary {
+    /// The same in all hand-ins from one attempt, and so from one cluster.
+    pub id: String,
+    pub started: Option<Timestamp>,
+    pub submitted: Timestamp,
+    pub hints: usize,
+    pub resets: usize,
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Submission {
     pub name: String,
+    /// The id that an LMS's download has for the learner.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub lms_id: Option<String>,
+    /// Whether the LMS says that it came after the deadline. That changes no score.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub late: bool,
+    /// Absent if it could not be opened, and from reports of the first release.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub judged: Option<Judged>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub attempt: Option<AttemptSummary>,
     pub status: Status,
     /// Absent (`null`) when the status is `error`: a broken environment is never a score.
     pub score: Option<u32>,
@@ -97,6 +132,15 @@ pub struct StepVerdict {
     /// Absent (`null`) when the status is `error`.
     pub score: Option<u32>,
     pub max_score: u32,
+    /// labrun did the step for the learner. See [`StepVerdict::forfeit`].
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub solved: bool,
+    /// Files alone cannot show all of the step, and that part earns nothing.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub needs_hand_in: bool,
+    /// How many hidden checks the step has besides `checks`. They are judged in `grade`, where this is 0.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub hidden_checks: usize,
     pub checks: Vec<CheckVerdict>,
 }
 
@@ -109,6 +153,12 @@ pub struct CheckVerdict {
     pub status: Status,
     /// Why the check did not pass. Empty if it did.
     pub message: String,
+    /// What it earns by passing, in a step with partial credit.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub points: Option<u32>,
+    /// The learner's copy of the lab does not have this check.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub hidden: bool,
     /// The check was not judged, because one before it has to pass first. Its status is `failed`.
     #[serde(default, skip_serializing_if = "is_false")]
     pub skipped: bool,
@@ -144,6 +194,10 @@ fn is_false(flag: &bool) -> bool {
     !flag
 }
 
+fn is_zero(count: &usize) -> bool {
+    *count == 0
+}
+
 impl CheckVerdict {
     /// Its id comes from the title, which suits a check that labrun adds. A lab's check has its own.
     pub fn new(title: &str, status: Status, message: impl Into<String>) -> Self {
@@ -152,6 +206,8 @@ impl CheckVerdict {
             title: title.to_owned(),
             status,
             message: message.into(),
+            points: None,
+            hidden: false,
             skipped: false,
             waiting: false,
             file: None,
@@ -185,6 +241,9 @@ impl StepVerdict {
             status,
             score,
             max_score: step.points,
+            solved: false,
+            needs_hand_in: false,
+            hidden_checks: 0,
             checks,
         }
     }
@@ -197,6 +256,26 @@ impl StepVerdict {
         }
     }
 
+    /// What the checks earn: the points of those that passed if any has points, and else all of the step's or none.
+    pub fn earned(&self) -> Option<u32> {
+        let passed = self.checks.iter().filter(|check| check.status == Status::Passed);
+        match self.status {
+            Status::Passed => Some(self.max_score),
+            Status::Failed => Some(passed.filter_map(|check| check.points).fold(0, u32::saturating_add)),
+            Status::Error => None,
+        }
+    }
+
+    /// Takes away the points of a step that labrun solved. Its status stays that of its checks.
+    pub fn forfeit(&mut self) {
+        self.score = self.score.map(|_| 0);
+    }
+
+    /// The step's status, except that one that passed and forfeited its points has failed.
+    pub fn outcome(&self) -> Status {
+        if self.score < Some(self.max_score) { self.status.max(Status::Failed) } else { self.status }
+    }
+
     pub fn faults(&self) -> impl Iterator<Item = &CheckVerdict> {
         self.checks.iter().filter(|check| check.is_fault())
     }
@@ -207,7 +286,11 @@ impl Submission {
         let broken = steps.iter().flat_map(|step| &step.checks).find(|check| check.status == Status::Error);
         Self {
             name: name.to_owned(),
-            status: Status::worst(steps.iter().map(|step| step.status)),
+            lms_id: None,
+            late: false,
+            judged: None,
+            attempt: None,
+            status: Status::worst(steps.iter().map(StepVerdict::outcome)),
             score: steps.iter().map(|step| step.score).sum(),
             max_score: steps.iter().map(|step| step.max_score).sum(),
             error: broken.map(|check| SubmissionError { fault: Fault::Lab, message: check.message.clone() }),
