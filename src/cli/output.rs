@@ -6,7 +6,7 @@ use clap::{ArgMatches, Args, Command, FromArgMatches};
 
 use crate::check::Report;
 use crate::error::{Error, Exit, Result};
-use crate::report::{Destination, Format, github};
+use crate::report::{Destination, Folder, Format, feedback, github};
 
 #[derive(Args)]
 struct Flags {
@@ -16,10 +16,13 @@ struct Flags {
     /// Where the report goes: one for each --format, in the same order; - is standard output
     #[arg(long, value_name = "FILE")]
     output: Vec<PathBuf>,
-    /// Also show the answers that the cluster gave
+    /// Also write a page of feedback for each learner into this folder
+    #[arg(long, value_name = "DIR")]
+    feedback: Option<PathBuf>,
+    /// Also show the answers that the cluster gave, and hidden checks in what learners read
     #[arg(long)]
     reveal: bool,
-    /// Exit 0 when only learners fell short; a failed environment still exits 3
+    /// Exit 0 when only learners fell short or sent damaged work; a failed environment still exits 3
     #[arg(long)]
     exit_zero: bool,
 }
@@ -68,7 +71,11 @@ impl Output {
             }
             targets.push((format, destination));
         }
-        Ok(Plan { targets, reveal: self.flags.reveal, exit_zero: self.flags.exit_zero })
+        let feedback = self.flags.feedback.as_deref().map(Folder::at).transpose()?;
+        if let Some(folder) = &feedback {
+            targets.iter().try_for_each(|(_, destination)| feedback::ensure_apart(folder, destination))?;
+        }
+        Ok(Plan { targets, feedback, reveal: self.flags.reveal, exit_zero: self.flags.exit_zero })
     }
 
     fn pairs(&self) -> Result<Vec<(Format, &Path)>> {
@@ -90,6 +97,7 @@ impl Output {
 
 pub struct Plan {
     targets: Vec<(Format, Destination)>,
+    feedback: Option<Folder>,
     reveal: bool,
     exit_zero: bool,
 }
@@ -120,6 +128,15 @@ impl Plan {
             if let Err(error) = deliver(*format, &format.view(&report, self.reveal), destination) {
                 crate::terminal::complain(&error);
                 exit = exit.max(error.fault.exit());
+            }
+        }
+        if let Some(folder) = &self.feedback {
+            match feedback::write(&report, self.reveal, folder) {
+                Ok(()) => note!("Wrote a page of feedback for each submission in {}", folder.path().display()),
+                Err(error) => {
+                    crate::terminal::complain(&error);
+                    exit = exit.max(error.fault.exit());
+                }
             }
         }
         exit

@@ -7,7 +7,7 @@ use labrun_engine::attempt::{Overview, StepView};
 use super::layout::{self, BOLD, DIM};
 use super::text::{headline, mark, score};
 use super::{sanitize, text};
-use crate::check::{Status, StepVerdict};
+use crate::check::{Judged, Status, StepVerdict};
 
 fn sign(step: &StepView, current: Option<&StepView>) -> String {
     match current {
@@ -51,7 +51,7 @@ pub fn checks(verdict: &StepVerdict) -> String {
     let passed = verdict.checks.iter().filter(|check| check.status == Status::Passed).count();
     let count = format!("{} {passed} of {} checks pass\n", mark(verdict.status), verdict.checks.len());
     let faults: Vec<String> = verdict.faults().map(|check| textwrap::indent(&text::fault(check), "  ")).collect();
-    count + &faults.concat()
+    count + &text::remarks(verdict, Some(Judged::Live)) + &faults.concat()
 }
 
 /// A problem that is not the learner's.

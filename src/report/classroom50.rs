@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use jiff::civil::DateTime;
 use serde_json::{Value, json};
 
-use super::wording::{explain, step_name};
+use super::wording::{explain, preamble, step_name};
 use crate::check::{Status, StepVerdict, Submission};
 use crate::error::{Error, Result};
 
@@ -76,17 +76,19 @@ pub fn render(identity: &Identity, submission: &Submission) -> Option<String> {
         "datetime": identity.submitted().unwrap_or_else(|| Timestamp::now().strftime(INSTANT).to_string()),
         "score": submission.score?,
         "max-score": submission.max_score,
-        "tests": submission.steps.iter().map(test).collect::<Vec<_>>(),
+        "tests": submission.steps.iter().enumerate().map(|(index, step)| test(submission, step, index == 0)).collect::<Vec<_>>(),
     });
     Some(format!("{result:#}\n"))
 }
 
-fn test(step: &StepVerdict) -> Value {
+/// The schema allows further keys only in a test, so the first one also says what holds for the whole submission.
+fn test(submission: &Submission, step: &StepVerdict, is_first: bool) -> Value {
+    let opening = if is_first { preamble(submission).join("\n") } else { String::new() };
     json!({
         "test-name": step_name(step),
-        "passed": step.status == Status::Passed,
+        "passed": step.outcome() == Status::Passed,
         "score": step.score,
         "max-score": step.max_score,
-        "output": explain(step),
+        "output": format!("{opening}\n\n{}", explain(step, submission.judged)).trim(),
     })
 }

@@ -1,15 +1,20 @@
 //! A spreadsheet: a row for each submission and a column for each step.
 
 use super::visible;
-use super::wording::trouble;
-use crate::check::{Report, Submission};
+use super::wording::{check_name, how, step_numbers, trouble};
+use crate::check::{CheckVerdict, Report, Submission};
 use crate::error::{Context, Result};
+use crate::text::shorten;
+
+/// In characters, of one check's message. Excel holds 32,767 in a cell.
+const MAX_MESSAGE: usize = 300;
 
 pub fn render(report: &Report) -> Result<String> {
     let steps = report.submissions.first().map_or(&[][..], |first| &first.steps);
     let mut header = ["name", "status", "score", "max_score"].map(str::to_owned).to_vec();
     header.extend(steps.iter().map(|step| format!("{} {}", step.number, step.id)));
-    header.extend(["error", "notes"].map(str::to_owned));
+    header.extend(["error", "notes", "judged", "late", "lms_id", "solved_steps", "needs_hand_in"].map(str::to_owned));
+    header.extend(["started", "submitted", "hints", "resets", "failed_checks"].map(str::to_owned));
     let mut table = csv::Writer::from_writer(Vec::new());
     for record in [header].into_iter().chain(report.submissions.iter().map(row)) {
         table.write_record(record).context("write CSV")?;
@@ -26,7 +31,26 @@ fn row(submission: &Submission) -> Vec<String> {
     row.extend([number(submission.score), submission.max_score.to_string()]);
     row.extend(submission.steps.iter().map(|step| number(step.score)));
     row.extend([text(trouble(submission).unwrap_or_default()), text(&submission.notes.join(" "))]);
+    row.push(submission.judged.map(how).unwrap_or_default().to_owned());
+    row.push(if submission.late { "late" } else { "" }.to_owned());
+    row.push(text(submission.lms_id.as_deref().unwrap_or_default()));
+    row.extend([step_numbers(submission, |step| step.solved), step_numbers(submission, |step| step.needs_hand_in)]);
+    row.extend(submission.attempt.as_ref().map_or_else(Default::default, |attempt| {
+        let time = |time: jiff::Timestamp| format!("{time:.0}");
+        let started = attempt.started.map(time).unwrap_or_default();
+        [started, time(attempt.submitted), attempt.hints.to_string(), attempt.resets.to_string()]
+    }));
+    row.push(text(&failed_checks(submission)));
     row
+}
+
+fn failed_checks(submission: &Submission) -> String {
+    let entry = |number: usize, check: &CheckVerdict| {
+        let lost = check.points.map(|points| format!(", 0/{points}")).unwrap_or_default();
+        format!("Step {number}, {}{lost}: {}", check_name(check), shorten(&check.message, MAX_MESSAGE))
+    };
+    let steps = submission.steps.iter().filter(|_| submission.score.is_some());
+    steps.flat_map(|step| step.faults().map(|check| entry(step.number, check))).collect::<Vec<_>>().join(" | ")
 }
 
 /// A cell that no spreadsheet takes for a formula.

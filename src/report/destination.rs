@@ -83,6 +83,39 @@ impl Display for Destination {
     }
 }
 
+/// A folder of many small reports.
+pub struct Folder(PathBuf);
+
+impl Folder {
+    /// Makes the folder if need be, and refuses one that cannot be written in.
+    pub fn at(path: &Path) -> Result<Self> {
+        let probe = || {
+            if path.exists() && !path.is_dir() {
+                return Err(io::Error::other("it is not a folder"));
+            }
+            fs::create_dir_all(path)?;
+            let folder = path.canonicalize()?;
+            beside(&folder.join("probe")).map_err(|error| io::Error::from(error.kind()))?;
+            Ok(Self(folder))
+        };
+        probe().map_err(|error| Error::usage(format!("cannot write in {}: {error}", path.display())))
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.0
+    }
+
+    /// As with [`Destination::File`], but without waiting for the disk, which a large class would do thousands of times.
+    pub fn write(&self, name: &str, text: &str) -> Result<()> {
+        let path = self.0.join(name);
+        let written = beside(&path).and_then(|mut file| {
+            file.write_all(text.as_bytes())?;
+            file.persist(&path).map(drop).map_err(io::Error::from)
+        });
+        written.context(format!("write {}", path.display()))
+    }
+}
+
 fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use clap::ValueEnum;
 
-use super::{classroom50, csv, github, gradescope, html, json, junit, text, visible};
+use super::{audience, classroom50, csv, github, gradescope, html, json, junit, text, visible};
 use crate::check::Report;
 use crate::error::{Error, Result};
 
@@ -56,16 +56,13 @@ impl Format {
     /// The part of `report` that this format's readers may see.
     pub fn view(self, report: &Report, reveal: bool) -> Report {
         let mut view = report.clone();
-        if !reveal && self != Self::Html {
+        if matches!(self, Self::Junit | Self::Github | Self::Gradescope | Self::Classroom50) {
+            audience::for_learners(&mut view, reveal);
+        } else if !reveal && self != Self::Html {
             view.withhold();
         }
-        let for_instructor = match self {
-            Self::Json | Self::Html | Self::Csv => true,
-            Self::Text => report.submissions.len() > 1,
-            Self::Junit | Self::Github | Self::Gradescope | Self::Classroom50 => false,
-        };
-        if !for_instructor {
-            view.submissions.iter_mut().for_each(|submission| submission.notes.clear());
+        if let (Self::Text, [only]) = (self, &mut view.submissions[..]) {
+            only.withhold_likeness();
         }
         if self != Self::Json {
             visible::throughout(&mut view);

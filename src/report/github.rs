@@ -5,7 +5,10 @@
 
 use std::io::Write;
 
-use super::wording::{count, explain, explain_check, points, step_name, trouble};
+use super::wording::{
+    count, explain, explain_check, how, judged, judged_counts, points, preamble, remarks, remedy, step_name,
+    step_numbers, trouble,
+};
 use crate::check::{CheckVerdict, Report, Status, StepVerdict, Submission};
 use crate::error::{Context, Result};
 use crate::text::shorten;
@@ -19,13 +22,16 @@ const MAX_SUMMARY: usize = 1024 * 1024;
 
 pub fn annotations(report: &Report) -> String {
     let ungraded = report.submissions.iter().filter_map(|submission| {
-        let message = format!("This is no verdict on the work; grade it again.\n{}", trouble(submission)?);
+        let message = format!("{}\n{}", remedy(submission), trouble(submission)?);
         Some(command("error", &[("title", format!("{} was not graded", submission.name))], &message))
     });
     let mut faults = Vec::new();
     for submission in report.submissions.iter().filter(|submission| submission.status == Status::Failed) {
-        for step in &submission.steps {
-            faults.extend(step.faults().enumerate().map(|(rank, check)| (rank, submission, step, check)));
+        for step in submission.steps.iter().filter(|step| step.outcome() == Status::Failed) {
+            // A step that forfeited its points may have no failed check.
+            let mut checks = step.faults();
+            faults.push((0, submission, step, checks.next()));
+            faults.extend(checks.zip(1..).map(|(check, rank)| (rank, submission, step, Some(check))));
         }
     }
     // Every failed step gets one annotation before any gets a second.
@@ -38,19 +44,42 @@ pub fn annotations(report: &Report) -> String {
     if total > MAX_ANNOTATIONS {
         outcome += &format!(". {MAX_ANNOTATIONS} of {total} problems are annotated; see the job summary for the rest.");
     }
-    log += &command("notice", &[("title", report.lab.clone())], &outcome);
+    let notice: Vec<String> = [outcome].into_iter().chain(about(&report.submissions)).collect();
+    log += &command("notice", &[("title", report.lab.clone())], &notice.join("\n"));
     log
 }
 
-fn annotation(submission: &Submission, named: bool, step: &StepVerdict, check: &CheckVerdict) -> String {
+/// What the log says besides the outcome, a line each.
+fn about(class: &[Submission]) -> Vec<String> {
+    let solving = class.iter().filter(|submission| submission.steps.iter().any(|step| step.solved)).count();
+    let (mut lines, solved) = match class {
+        [only] => (preamble(only), format!("Steps that labrun solved: {}.", step_numbers(only, |step| step.solved))),
+        _ => {
+            (Vec::from_iter(judged_counts(class)), format!("labrun solved steps of {}.", count(solving, "submission")))
+        }
+    };
+    lines.extend((solving > 0).then_some(solved));
+    lines
+}
+
+fn annotation(submission: &Submission, named: bool, step: &StepVerdict, check: Option<&CheckVerdict>) -> String {
     let mut properties = Vec::new();
-    if let Some(path) = submission.path_of(check) {
+    if let Some(check) = check
+        && let Some(path) = submission.path_of(check)
+    {
         properties.push(("file", path));
         properties.extend(check.line.map(|line| ("line", line.to_string())));
     }
     let whose = if named { format!("{}: ", submission.name) } else { String::new() };
-    properties.push(("title", whose + &step_name(step)));
-    command("error", &properties, &explain_check(check))
+    let earned =
+        if step.score > Some(0) { format!(" ({})", points(step.score, step.max_score)) } else { String::new() };
+    properties.push(("title", whose + &step_name(step) + &earned));
+    let mut lines = remarks(step, submission.judged);
+    lines.extend(check.map(explain_check));
+    lines.extend(
+        check.and_then(|check| check.points).map(|lost| format!("This check earns {}.", points(Some(0), lost))),
+    );
+    command("error", &properties, &lines.join("\n"))
 }
 
 fn command(level: &str, properties: &[(&str, String)], message: &str) -> String {
@@ -123,7 +152,7 @@ fn step_table(submission: &Submission) -> Vec<String> {
         return Vec::new();
     }
     let row = |step: &StepVerdict| {
-        format!("| {} | {} | {} |\n", mark(step.status), prose(&step_name(step)), points(step.score, step.max_score))
+        format!("| {} | {} | {} |\n", mark(step.outcome()), prose(&step_name(step)), points(step.score, step.max_score))
     };
     ["| | Step | Score |\n| --- | --- | --: |\n".to_owned()]
         .into_iter()
@@ -133,30 +162,42 @@ fn step_table(submission: &Submission) -> Vec<String> {
 
 fn class_table(class: &[Submission]) -> Vec<String> {
     let row = |submission: &Submission| {
-        let failed = submission.steps.iter().filter(|step| step.status == Status::Failed && submission.score.is_some());
-        let failed: Vec<String> = failed.map(|step| step.number.to_string()).collect();
-        let (name, score) =
-            (code(&submission.name).replace('|', "\\|"), points(submission.score, submission.max_score));
-        format!("| {} | {name} | {score} | {} |\n", mark(submission.status), failed.join(", "))
+        let failed = submission.score.map(|_| step_numbers(submission, |step| step.outcome() == Status::Failed));
+        let cells = [
+            mark(submission.status).to_owned(),
+            code(&submission.name).replace('|', "\\|"),
+            points(submission.score, submission.max_score),
+            failed.unwrap_or_default(),
+            step_numbers(submission, |step| step.solved),
+            submission.judged.map(how).unwrap_or_default().to_owned(),
+        ];
+        format!("| {} |\n", cells.join(" | "))
     };
-    let head = "| | Submission | Score | Failed steps |\n| --- | --- | --: | --- |\n";
+    let head =
+        "| | Submission | Score | Failed steps | Solved by labrun | Judged |\n| --- | --- | --: | --- | --- | --- |\n";
     [head.to_owned()].into_iter().chain(class.iter().map(row)).collect()
 }
 
 fn section(submission: &Submission, named: bool) -> String {
-    let failed: Vec<&StepVerdict> = submission.steps.iter().filter(|step| step.status == Status::Failed).collect();
-    let (gist, body) = match trouble(submission) {
-        Some(reason) => {
-            ("Why".to_owned(), format!("\nThis is no verdict on the work; grade it again.\n\n{}", fenced(reason)))
-        }
-        None if failed.is_empty() => return String::new(),
+    let explained = |step: &StepVerdict| {
+        let explanation = explain(step, submission.judged);
+        (!explanation.is_empty()).then(|| format!("\n**{}**\n\n{}", prose(&step_name(step)), fenced(&explanation)))
+    };
+    let failed = submission.steps.iter().filter(|step| step.outcome() == Status::Failed).count();
+    let (gist, mut body) = match trouble(submission) {
+        Some(reason) => ("Why".to_owned(), format!("\n{}\n\n{}", remedy(submission), fenced(reason))),
         None => {
-            let explained =
-                |step: &&StepVerdict| format!("\n**{}**\n\n{}", prose(&step_name(step)), fenced(&explain(step)));
-            (count(failed.len(), "failed step"), failed.iter().map(explained).collect())
+            let gist = if failed > 0 { count(failed, "failed step") } else { "Notes".to_owned() };
+            (gist, submission.steps.iter().filter_map(explained).collect())
         }
     };
+    if !submission.notes.is_empty() {
+        body = format!("\n**Notes**\n\n{}{body}", fenced(&submission.notes.join("\n")));
+    }
     if !named {
+        return judged(submission).map(|sentence| format!("\n{sentence}\n")).unwrap_or_default() + &body;
+    }
+    if body.is_empty() {
         return body;
     }
     let heading = format!("{}: {}", code(&submission.name), points(submission.score, submission.max_score));

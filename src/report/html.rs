@@ -1,49 +1,110 @@
-//! One self-contained page for the instructor. The template escapes every value that it is given.
+//! One self-contained page for the instructor.
 
 use std::cmp::Reverse;
 
 use base64::Engine;
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use super::wording::{count, place, points, step_name, trouble};
-use crate::check::{CheckVerdict, Report, Status, StepVerdict, Submission};
-use crate::error::{Context, Result};
+use super::markup::{self, BASE_STYLE, Templates};
+use super::wording::{check_name, count, judged_counts};
+use crate::check::{CheckVerdict, Judged, Report, Status, StepVerdict, Submission};
+use crate::error::Result;
 
-const TEMPLATE: &str = include_str!("html/page.html");
 const STYLE: &str = include_str!("html/page.css");
 const SCRIPT: &str = include_str!("html/page.js");
 const MOST_FAILED: usize = 10;
+/// How many rows the page shows at once.
+const PAGE_SIZE: usize = 100;
+
+/// Something that the page can pick submissions by.
+struct Group {
+    key: &'static str,
+    label: &'static str,
+    holds: fn(&Submission) -> bool,
+}
+
+const GROUPS: [Group; 9] = [
+    Group { key: "failed", label: "Fell short", holds: |one| one.status == Status::Failed },
+    Group { key: "passed", label: "Passed", holds: |one| one.status == Status::Passed },
+    Group { key: "error", label: "Not graded", holds: |one| one.status == Status::Error },
+    Group { key: "noted", label: "With a note", holds: |one| !one.notes.is_empty() },
+    Group { key: "late", label: "Late", holds: |one| one.late },
+    Group {
+        key: "solved",
+        label: "With a step that labrun solved",
+        holds: |one| one.steps.iter().any(|step| step.solved),
+    },
+    Group { key: "unseen", label: "Needs a hand-in", holds: |one| one.steps.iter().any(|step| step.needs_hand_in) },
+    Group { key: "record", label: "Judged by a hand-in", holds: |one| one.judged == Some(Judged::HandIn) },
+    Group { key: "files", label: "Judged by files", holds: |one| one.judged == Some(Judged::Files) },
+];
 
 pub fn render(report: &Report) -> Result<String> {
+    let templates = Templates::new()?;
     let all = &report.submissions;
     let graded: Vec<&Submission> = all.iter().filter(|submission| submission.score.is_some()).collect();
     let mut scores: Vec<u32> = graded.iter().filter_map(|submission| submission.score).collect();
     scores.sort_unstable();
-    let with = |status| all.iter().filter(|submission| submission.status == status).count();
+    let size = |group: &Group| all.iter().filter(|submission| (group.holds)(submission)).count();
     let steps = all.first().map_or(&[][..], |first| &first.steps);
+    let rows: Vec<Row> = all.iter().map(|submission| Row::new(&templates, submission)).collect::<Result<_>>()?;
     let page = json!({
         "lab": report.lab,
         "lab_version": report.lab_version,
         "size": count(all.len(), "submission"),
-        "passed": with(Status::Passed),
-        "failed": with(Status::Failed),
-        "ungraded": with(Status::Error),
-        "noted": all.iter().filter(|submission| !submission.notes.is_empty()).count(),
+        "judged": judged_counts(all),
+        "sizes": GROUPS.iter().map(|group| (group.key, size(group))).collect::<IndexMap<_, _>>(),
+        "groups": GROUPS.iter().map(|group| json!({ "key": group.key, "label": group.label, "size": size(group) })).collect::<Vec<_>>(),
         "graded": graded.len(),
         "max_score": all.first().map(|first| first.max_score),
         "mean": mean(&scores),
         "median": mean(&scores[scores.len().saturating_sub(1) / 2..scores.len().min(scores.len() / 2 + 1)]),
         "steps": steps.iter().enumerate().map(|(index, step)| column(index, step, &graded)).collect::<Vec<_>>(),
         "most_failed": most_failed(all),
-        "rows": all.iter().map(row).collect::<Vec<_>>(),
-        "style": STYLE,
+        "first_rows": rows.iter().take(PAGE_SIZE).map(|row| [&row.summary, &row.detail]).collect::<Vec<_>>(),
+        "further_rows": rows.len().saturating_sub(PAGE_SIZE),
+        "data": data(&rows),
+        "style": format!("{BASE_STYLE}{STYLE}"),
         "script": SCRIPT,
         "script_hash": base64::engine::general_purpose::STANDARD.encode(Sha256::digest(SCRIPT)),
     });
-    let context = tera::Context::from_serialize(&page).context("write the HTML page")?;
-    tera::Tera::one_off(TEMPLATE, &context, true).context("write the HTML page")
+    templates.render("page.html", &page)
+}
+
+/// A submission as markup.
+struct Row<'a> {
+    submission: &'a Submission,
+    summary: String,
+    detail: String,
+}
+
+impl<'a> Row<'a> {
+    fn new(templates: &Templates, submission: &'a Submission) -> Result<Self> {
+        let row = markup::submission(submission);
+        Ok(Self {
+            submission,
+            summary: templates.render("summary.html", &row)?,
+            detail: templates.render("detail.html", &row)?,
+        })
+    }
+}
+
+/// What the script builds rows from. Most lines of markup recur across a class, so each is stored once, and a row
+/// lists the numbers of its lines.
+fn data(rows: &[Row]) -> String {
+    let mut lines: IndexSet<&str> = IndexSet::new();
+    let mut packed = Vec::new();
+    for Row { submission, summary, detail } in rows {
+        let [summary, detail]: [Vec<usize>; 2] =
+            [summary, detail].map(|markup| markup.lines().map(|line| lines.insert_full(line).0).collect());
+        let groups: Vec<&str> =
+            GROUPS.iter().filter(|group| (group.holds)(submission)).map(|group| group.key).collect();
+        packed.push(json!([submission.name, submission.lms_id, submission.score, groups, summary, detail]));
+    }
+    // Inside a script element, only `<` can begin something that HTML acts on.
+    json!({ "pageSize": PAGE_SIZE, "lines": lines, "rows": packed }).to_string().replace('<', "\\u003c")
 }
 
 fn mean(scores: &[u32]) -> Option<String> {
@@ -52,10 +113,18 @@ fn mean(scores: &[u32]) -> Option<String> {
 }
 
 fn column(index: usize, step: &StepVerdict, graded: &[&Submission]) -> Value {
-    let passed = graded.iter().filter(|submission| submission.steps[index].status == Status::Passed).count();
+    let passed = graded.iter().filter(|submission| submission.steps[index].outcome() == Status::Passed).count();
     // Rounded down, so that 100% means everyone.
     let percent = (passed * 100).checked_div(graded.len()).unwrap_or(0);
-    json!({ "number": step.number, "title": step.title, "passed": passed, "percent": percent })
+    let scores: Vec<u32> = graded.iter().filter_map(|submission| submission.steps[index].score).collect();
+    json!({
+        "number": step.number,
+        "title": step.title,
+        "passed": passed,
+        "percent": percent,
+        "mean": mean(&scores),
+        "max_score": step.max_score,
+    })
 }
 
 /// One of the lab's checks, and who failed it.
@@ -63,72 +132,60 @@ struct Tally<'a> {
     step: usize,
     /// Counted from the step's end, since grading may put a check of its own first.
     position: usize,
-    title: &'a str,
+    check: &'a CheckVerdict,
+    /// It failed only in steps that need a hand-in.
+    needs_hand_in: bool,
     rows: Vec<usize>,
     messages: IndexMap<&'a str, usize>,
+}
+
+impl Tally<'_> {
+    fn counts(&self, position: usize, check: &CheckVerdict) -> bool {
+        if !check.id.is_empty() && !self.check.id.is_empty() {
+            return check.id == self.check.id;
+        }
+        // A title may hold names and numbers that were drawn for one learner.
+        let (one, other) = (&self.check.title, &check.title);
+        self.position == position && (one == other || strsim::normalized_levenshtein(one, other) >= 0.5)
+    }
 }
 
 fn most_failed(class: &[Submission]) -> Vec<Value> {
     let mut tallies: Vec<Tally> = Vec::new();
     for (row, submission) in class.iter().enumerate().filter(|(_, submission)| submission.score.is_some()) {
-        for StepVerdict { number: step, checks, .. } in &submission.steps {
+        for &StepVerdict { number: step, ref checks, needs_hand_in, .. } in &submission.steps {
             for (position, check) in checks.iter().rev().enumerate().filter(|(_, check)| check.is_fault()) {
-                let (step, title) = (*step, check.title.as_str());
-                // A title may hold names and numbers that were drawn for one learner.
-                let alike = |other: &str| other == title || strsim::normalized_levenshtein(other, title) >= 0.5;
-                let known = tallies
-                    .iter()
-                    .position(|tally| (tally.step, tally.position) == (step, position) && alike(tally.title));
+                let known = tallies.iter().position(|tally| tally.step == step && tally.counts(position, check));
                 let index = known.unwrap_or_else(|| {
-                    tallies.push(Tally { step, position, title, rows: Vec::new(), messages: IndexMap::new() });
+                    tallies.push(Tally {
+                        step,
+                        position,
+                        check,
+                        needs_hand_in,
+                        rows: Vec::new(),
+                        messages: IndexMap::new(),
+                    });
                     tallies.len() - 1
                 });
-                tallies[index].rows.push(row);
-                *tallies[index].messages.entry(&check.message).or_default() += 1;
+                let tally = &mut tallies[index];
+                tally.needs_hand_in &= needs_hand_in;
+                if tally.rows.last() != Some(&row) {
+                    tally.rows.push(row);
+                }
+                *tally.messages.entry(&check.message).or_default() += 1;
             }
         }
     }
     tallies.sort_by_key(|tally| (Reverse(tally.rows.len()), tally.step, Reverse(tally.position)));
     let shown = |tally: &Tally| {
         let commonest = tally.messages.iter().min_by_key(|(_, times)| Reverse(**times)).map(|(message, _)| message);
-        json!({ "step": tally.step, "title": tally.title, "rows": tally.rows, "message": commonest })
-    };
-    tallies.iter().take(MOST_FAILED).map(shown).collect()
-}
-
-fn row(submission: &Submission) -> Value {
-    let step = |step: &StepVerdict| {
         json!({
-            "number": step.number,
-            "name": step_name(step),
-            // Without a total, no part of the row is a verdict.
-            "status": if submission.score.is_some() { step.status } else { Status::Error },
-            "points": points(submission.score.and(step.score), step.max_score),
-            "faults": step.faults().map(fault).collect::<Vec<_>>(),
-            "skipped": step.checks.iter().filter(|check| check.skipped).count(),
+            "step": tally.step,
+            "title": check_name(tally.check),
+            "needs_hand_in": tally.needs_hand_in,
+            "rows": tally.rows,
+            "message": commonest,
         })
     };
-    json!({
-        "name": submission.name,
-        "status": submission.status,
-        "score": submission.score.map_or_else(String::new, |score| score.to_string()),
-        "points": points(submission.score, submission.max_score),
-        "trouble": trouble(submission),
-        "notes": submission.notes,
-        "seed": submission.seed,
-        "steps": submission.steps.iter().map(step).collect::<Vec<_>>(),
-    })
-}
-
-fn fault(check: &CheckVerdict) -> Value {
-    let known = [("found", &check.found), ("expected", &check.expected)];
-    let facts = known.into_iter().filter_map(|(label, text)| Some((label, text.as_ref()?)));
-    let details = check.details.iter().map(|detail| (detail.label.as_str(), &detail.text));
-    let facts = facts.chain(details).chain(check.look.iter().map(|look| ("look", look)));
-    json!({
-        "title": check.title,
-        "place": place(check),
-        "message": check.message,
-        "facts": facts.map(|(label, text)| json!({ "label": label, "text": text.trim_end() })).collect::<Vec<_>>(),
-    })
+    tallies.iter().take(MOST_FAILED).map(shown).collect()
 }

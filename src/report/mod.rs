@@ -1,9 +1,11 @@
 //! The only code that prints results. One file for each format.
 
 pub mod attempt;
+mod audience;
 mod classroom50;
 mod csv;
 mod destination;
+pub mod feedback;
 mod format;
 pub mod github;
 mod gradescope;
@@ -13,6 +15,7 @@ mod junit;
 mod keyboard;
 mod layout;
 pub mod markdown;
+mod markup;
 pub mod pane;
 pub mod proof;
 pub mod saved;
@@ -23,7 +26,7 @@ mod wording;
 
 use std::io::Write;
 
-pub use destination::Destination;
+pub use destination::{Destination, Folder};
 pub use format::Format;
 
 use crate::error::{Context, Result};

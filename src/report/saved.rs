@@ -8,7 +8,7 @@ use indexmap::IndexMap;
 use serde::Deserialize;
 
 use super::visible;
-use crate::check::{REPORT_VERSION, Report, Status, Submission};
+use crate::check::{REPORT_VERSION, Report, StepVerdict, Submission};
 use crate::error::{Error, Result};
 
 const MAX_BYTES: u64 = 256 << 20;
@@ -65,18 +65,20 @@ fn parse<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T, String> {
 /// Formats show different fields, so they can only agree if the fields do.
 fn contradiction(submission: &Submission) -> Option<String> {
     for step in &submission.steps {
-        let earned = match step.status {
-            Status::Passed => Some(step.max_score),
-            Status::Failed => Some(0),
-            Status::Error => None,
-        };
-        if step.score != earned {
-            return Some(format!("the score of step {} does not fit its status, {}", step.number, step.status));
+        let forfeited = step.earned().map(|_| 0);
+        if step.score != step.earned() && !(step.solved && step.score == forfeited) {
+            return Some(format!(
+                "the score of step {} does not fit its status, {}, and its checks",
+                step.number, step.status
+            ));
+        }
+        if step.earned() > Some(step.max_score) {
+            return Some(format!("the checks of step {} earn more than the step is worth", step.number));
         }
     }
     let score: Option<u64> = submission.steps.iter().map(|step| step.score.map(u64::from)).sum();
     let most: u64 = submission.steps.iter().map(|step| u64::from(step.max_score)).sum();
-    let status = submission.steps.iter().map(|step| step.status).max();
+    let status = submission.steps.iter().map(StepVerdict::outcome).max();
     if submission.score.map(u64::from) != score || u64::from(submission.max_score) != most {
         return Some("the total is not the sum of the steps".to_owned());
     }

@@ -7,7 +7,9 @@ use unicode_width::UnicodeWidthStr;
 
 use super::layout::{self, BOLD, DIM};
 use super::sanitize;
-use crate::check::{CheckVerdict, Report, Status, StepVerdict, Submission};
+use super::wording::{self, check_name};
+use crate::check::{CheckVerdict, Judged, Report, Status, StepVerdict, Submission};
+use crate::error::Fault;
 
 /// The column where a step's score ends.
 const SCORE_END: usize = 62;
@@ -35,31 +37,43 @@ pub(super) fn headline(sign: &str, left: &str, right: &str) -> String {
 /// One learner's steps. A single step shows each of its faults; several show the first of each.
 pub fn submission(submission: &Submission) -> String {
     let most = if submission.steps.len() == 1 { usize::MAX } else { 1 };
-    let mut text: String = submission.steps.iter().map(|verdict| step(verdict, most)).collect();
+    let judged = submission.judged.or(Some(Judged::Live));
+    let mut text: String = submission.steps.iter().map(|verdict| judged_step(verdict, judged, most)).collect();
     if submission.steps.len() > 1 {
-        let passed = submission.steps.iter().filter(|step| step.status == Status::Passed).count();
+        let passed = submission.steps.iter().filter(|step| step.outcome() == Status::Passed).count();
         let total = score(submission.score, submission.max_score);
         let _ = writeln!(text, "\n{BOLD}{passed} of {} steps passed, {total}{BOLD:#}", submission.steps.len());
     }
-    text
+    text + &notes(submission, "")
 }
 
-/// A graded class: every step of a lone submission, or else each submission with its failed steps.
+fn notes(submission: &Submission, indent: &str) -> String {
+    submission.notes.iter().map(|note| paragraph(&format!("note: {note}"), indent)).collect()
+}
+
+/// A graded class: every step of a lone submission, or else each submission with its failed and solved steps.
 pub fn class(report: &Report) -> String {
     let mut text = String::new();
     for one in &report.submissions {
         text += &headline(&mark(one.status), &sanitize(&one.name).replace('\n', " "), &score(one.score, one.max_score));
+        let about: Vec<String> = wording::judged(one).into_iter().chain(wording::circumstances(one)).collect();
+        if !about.is_empty() {
+            text += &paragraph(&about.join(" "), "  ");
+        }
         let body = match &one.error {
+            Some(error) if error.fault == Fault::Submission => {
+                paragraph(&format!("Not graded: {}\n{}", error.message, wording::remedy(one)), "")
+            }
             Some(error) => paragraph(&format!("Not graded: {}", error.message), ""),
             None => one
                 .steps
                 .iter()
-                .filter(|found| report.submissions.len() == 1 || found.status != Status::Passed)
-                .map(|found| step(found, usize::MAX))
+                .filter(|found| report.submissions.len() == 1 || found.status != Status::Passed || found.solved)
+                .map(|found| judged_step(found, one.judged, usize::MAX))
                 .collect(),
         };
         text += &textwrap::indent(&body, "  ");
-        text.extend(one.notes.iter().map(|note| paragraph(&format!("note: {note}"), "  ")));
+        text += &notes(one, "  ");
     }
     let count = |status| report.submissions.iter().filter(|one| one.status == status).count();
     let _ = writeln!(
@@ -69,16 +83,26 @@ pub fn class(report: &Report) -> String {
         count(Status::Failed),
         count(Status::Error)
     );
+    let unseen = report.submissions.iter().filter(|one| one.steps.iter().any(|step| step.needs_hand_in)).count();
+    if unseen > 0 && report.submissions.len() > 1 {
+        let whom = wording::count(unseen, "submission");
+        text += &paragraph(&format!("{whom} came as files alone, with steps that need a hand-in."), "");
+    }
     text
 }
 
-/// A step and at most `most` of its faults.
+/// A step of a running attempt, and at most `most` of its faults.
 pub fn step(verdict: &StepVerdict, most: usize) -> String {
+    judged_step(verdict, Some(Judged::Live), most)
+}
+
+fn judged_step(verdict: &StepVerdict, judged: Option<Judged>, most: usize) -> String {
     let mut text = headline(
-        &mark(verdict.status),
+        &mark(verdict.outcome()),
         &format!("{:<2} {}", verdict.number, verdict.title),
         &score(verdict.score, verdict.max_score),
     );
+    text += &remarks(verdict, judged);
     let mut faults: Vec<&CheckVerdict> = verdict.faults().collect();
     faults.sort_by_key(|check| check.status != Status::Error);
     let shown: Vec<String> = faults.iter().take(most).map(|check| textwrap::indent(&fault(check), "  ")).collect();
@@ -86,9 +110,19 @@ pub fn step(verdict: &StepVerdict, most: usize) -> String {
     text
 }
 
+/// What stands between a step's headline and its faults: remarks, and what each check with points earned.
+pub(super) fn remarks(verdict: &StepVerdict, judged: Option<Judged>) -> String {
+    let mut text: String = wording::remarks(verdict, judged).iter().map(|remark| paragraph(remark, "  ")).collect();
+    for (check, earned) in wording::credits(verdict) {
+        let opening = format!("  {} {earned} ", mark(check.status));
+        text += &layout::fill(&sanitize(&check_name(check)), layout::width() - 2, &opening, "    ");
+    }
+    text
+}
+
 /// Where, what was found, why that is not it, and how to look.
 pub fn fault(check: &CheckVerdict) -> String {
-    let mut text = String::new();
+    let mut text = if check.hidden { paragraph(&format!("Hidden check: {}", check.title), "") } else { String::new() };
     match (&check.file, check.line) {
         (Some(file), Some(line)) => {
             let _ =
@@ -97,7 +131,7 @@ pub fn fault(check: &CheckVerdict) -> String {
         (Some(file), None) if !check.message.starts_with(file.as_str()) => {
             let _ = writeln!(text, "{BOLD}{file}{BOLD:#}");
         }
-        (None, _) if check.status == Status::Failed && !check.message.contains(&check.title) => {
+        (None, _) if check.status == Status::Failed && !check.hidden && !check.message.contains(&check.title) => {
             text += &paragraph(&format!("Not met: {}", check.title), "");
         }
         _ => {}

@@ -30,6 +30,7 @@ pub fn throughout(report: &mut Report) {
     for submission in &mut report.submissions {
         line(&mut submission.name);
         submission.seed.iter_mut().chain(&mut submission.folder).chain(&mut submission.notes).for_each(line);
+        submission.lms_id.iter_mut().for_each(line);
         submission.error.iter_mut().for_each(|error| block(&mut error.message));
         for step in &mut submission.steps {
             [&mut step.id, &mut step.title].into_iter().for_each(line);

@@ -19,6 +19,8 @@ pub const CLASSROOM: [(&str, &str); 8] = [
 ];
 pub const CLASS_FORMATS: [&str; 6] = ["text", "json", "junit", "github", "csv", "html"];
 pub const SINGLE_FORMATS: [&str; 2] = ["gradescope", "classroom50"];
+/// What [`holding`] gives for words that nothing leaves out.
+pub const EVERYWHERE: &str = "text json junit github csv html gradescope classroom50 summary feedback";
 pub const ANSWER: &str = "False/InvalidSelector";
 
 pub struct Desk(User);
@@ -121,6 +123,36 @@ fn step(number: u64, outcome: char) -> Value {
         "number": number, "id": format!("part-{number}"), "title": format!("Do part {number}"),
         "status": status, "score": score, "max_score": 5 * number, "checks": checks,
     })
+}
+
+/// Makes the submission's status and score those of its steps, after one of them was changed.
+pub fn total_up(submission: &mut Value) {
+    let steps = submission["steps"].as_array().unwrap();
+    let is_passed = steps.iter().all(|step| step["status"] == "passed" && step["score"] == step["max_score"]);
+    submission["score"] = json!(steps.iter().map(|step| step["score"].as_u64().unwrap()).sum::<u64>());
+    submission["status"] = json!(if is_passed { "passed" } else { "failed" });
+}
+
+/// A desk with one submission in every format, and its page in `feedback`.
+pub fn converted(submission: &Value, flags: &str) -> Desk {
+    let desk = Desk::with(std::slice::from_ref(submission));
+    let ran = desk.convert(&[&CLASS_FORMATS[..], &SINGLE_FORMATS].concat(), &format!("{flags} --feedback pages"));
+    assert!(desk.path("pages").exists(), "{}", ran.stderr);
+    let page = fs::read_dir(desk.path("pages")).unwrap().next().unwrap().unwrap();
+    fs::rename(page.path(), desk.path("feedback")).unwrap();
+    desk
+}
+
+/// The formats that say `words` of this submission.
+pub fn holding(submission: &Value, flags: &str, words: &str) -> String {
+    let desk = converted(submission, flags);
+    let holds = |file: &&str| desk.path(file).exists() && desk.read(file).contains(words);
+    EVERYWHERE.split(' ').filter(holds).collect::<Vec<_>>().join(" ")
+}
+
+pub fn csv_cell(text: &str, row: usize, column: &str) -> String {
+    let at = csv::Reader::from_reader(text.as_bytes()).headers().unwrap().iter().position(|each| each == column);
+    csv_rows(text)[row][at.unwrap()].to_owned()
 }
 
 pub fn csv_rows(text: &str) -> Vec<csv::StringRecord> {

@@ -3,7 +3,7 @@
 use insta::assert_snapshot;
 use serde_json::json;
 
-use crate::desk::{ANSWER, CLASS_FORMATS, Desk, SINGLE_FORMATS, captures, submission};
+use crate::desk::{ANSWER, CLASS_FORMATS, Desk, EVERYWHERE, SINGLE_FORMATS, captures, holding, submission};
 
 #[test]
 fn a_class() {
@@ -28,25 +28,29 @@ fn one_submission() {
 }
 
 #[test]
-fn answers_and_notes_reach_only_the_instructor() {
-    let mut ada = submission("ada", "pf");
-    ada["notes"] = json!(["For the instructor."]);
-    let formats = [&CLASS_FORMATS[..], &SINGLE_FORMATS].concat();
-    let holding = |flags: &str, words: &str| {
-        let desk = Desk::with(std::slice::from_ref(&ada));
-        desk.convert(&formats, flags);
-        formats
-            .iter()
-            .chain(&["summary"])
-            .filter(|file| desk.read(file).contains(words))
-            .copied()
-            .collect::<Vec<_>>()
-            .join(" ")
-    };
-    assert_eq!(holding("", ANSWER), "html");
-    assert_eq!(holding("--reveal", ANSWER), "text json junit github html gradescope classroom50 summary");
-    assert_eq!(holding("", "For the instructor."), "json csv html");
-    assert_eq!(holding("--reveal", "For the instructor."), "json csv html");
+fn answers_reach_only_the_instructor() {
+    let ada = submission("ada", "pf");
+    assert_eq!(holding(&ada, "", ANSWER), "html");
+    assert_eq!(
+        holding(&ada, "--reveal", ANSWER),
+        "text json junit github html gradescope classroom50 summary feedback"
+    );
+}
+
+#[test]
+fn only_notes_that_name_classmates_are_kept_from_learners() {
+    let mut class = [submission("ada", "pp"), submission("bo", "pp")];
+    for each in &mut class {
+        each["seed"] = json!("7f3a");
+        each["notes"] = json!(["The files differ from the record."]);
+    }
+    assert_eq!(holding(&class[0], "", "The files differ"), EVERYWHERE);
+    let desk = Desk::with(&class);
+    desk.convert(&CLASS_FORMATS, "--reveal --feedback pages");
+    let files = ["text", "json", "junit", "github", "csv", "html", "summary", "pages/ada.html"];
+    let with = |words| files.into_iter().filter(|file| desk.read(file).contains(words)).collect::<Vec<_>>().join(" ");
+    assert_eq!(with("same seed as bo"), "text json csv html");
+    assert_eq!(with("The files differ"), "text json junit csv html summary pages/ada.html");
 }
 
 #[test]

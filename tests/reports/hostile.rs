@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use crate::desk::{CLASS_FORMATS, Desk, SINGLE_FORMATS, captures, csv_rows, submission};
 
-const TEXTS: [&str; 16] = [
+pub const TEXTS: [&str; 16] = [
     "=1+1",
     "+1",
     "-1",
@@ -25,9 +25,10 @@ const TEXTS: [&str; 16] = [
 ];
 
 /// A submission that has `text` wherever a learner has a say.
-fn saying(text: &str, outcomes: &str) -> Value {
+pub fn saying(text: &str, outcomes: &str) -> Value {
     let mut submission = submission(text, outcomes);
     submission["seed"] = json!(text);
+    submission["lms_id"] = json!(text);
     submission["notes"] = json!([text]);
     let check = &mut submission["steps"][0]["checks"][1];
     for field in ["message", "file", "found", "expected", "look"] {
@@ -92,7 +93,7 @@ fn the_page_gains_no_markup() {
         regex::Regex::new(r#"="[^"]*""#).unwrap().replace_all(&tags, "").into_owned()
     };
     assert_eq!(markup(&page), markup(&plain.read("html")));
-    assert_eq!(page.matches("<script").count(), 1);
+    assert_eq!(page.matches("<script").count(), 2);
     assert!(page.contains("&lt;script&gt;boom()") && page.contains("{{ lab }} {% raw %}") && !page.contains("<img"));
 }
 

@@ -2,11 +2,16 @@
 
 #![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
 
+mod browser;
 #[path = "../common/mod.rs"]
 mod common;
+mod credit;
 mod desk;
+mod feedback;
 mod formats;
+mod hand_ins;
 mod hostile;
 mod merging;
 mod outputs;
+mod page;
 mod totals;

@@ -35,7 +35,7 @@ fn a_class_adds_up_alike_in_every_format() {
 
         let json = desk.json("json");
         agree("json", json["submissions"].as_array().unwrap().iter().map(|each| each["score"].as_u64()).collect());
-        agree("html", shown(r#"class="points">(\d+|not graded)"#, "html"));
+        agree("html", shown(r#"class="points \w+">(\d+|not graded)"#, "html"));
         agree("summary", shown(r"\| ` s\d+ ` \| (\d+|not graded)", "summary"));
         agree("text", shown(r"(?m)^\W*s\d+\b.*?(\d+|no score)(?:/\d+|$)", "text"));
 
