@@ -72,3 +72,21 @@ pub fn finding(status: Status, topic: &str, text: &str) -> String {
     let lines = layout::fill(&sanitize(text), layout::width(), &format!("  {topic:12}"), &" ".repeat(14));
     format!("{} {}", mark(status), &lines[2..])
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn check_and_its_watch_tell_of_hidden_checks_and_a_solved_step() {
+        let verdict = serde_json::json!({
+            "number": 1, "id": "one", "title": "One", "status": "passed", "score": 5, "max_score": 5,
+            "solved": true, "hidden_checks": 2, "checks": [],
+        });
+        let verdict: StepVerdict = serde_json::from_value(verdict).unwrap();
+        let whole = text::submission(&crate::check::Submission::new("ada", vec![verdict.clone()]));
+        for shown in [checks(&verdict), text::step(&verdict, 1), whole] {
+            assert!(shown.contains("2 hidden checks") && shown.contains("earns nothing when handed in"), "{shown}");
+        }
+    }
+}

@@ -120,3 +120,20 @@ fn the_page_counts_one_check_under_every_learners_numbers() {
          1 Step 2: The manifests can be used\n1 Step 2: Something else"
     );
 }
+
+#[test]
+fn the_page_counts_checks_by_their_ids_where_they_have_them() {
+    let class = [
+        ("ada", "own", "The reason is its own"),
+        ("bo", "own", "理由が正しい"),
+        ("cy", "other", "The reason is its own"),
+    ];
+    let desk = Desk::with(&class.map(|(name, id, title)| {
+        let mut submission = submission(name, "f");
+        submission["steps"][0]["checks"][1]["id"] = json!(id);
+        submission["steps"][0]["checks"][1]["title"] = json!(title);
+        submission
+    }));
+    desk.convert(&["html"], "");
+    assert_eq!(captures(r#"data-rows="([^"]*)""#, &desk.read("html")), ["0 1 ", "2 "]);
+}

@@ -56,6 +56,7 @@ function filter() {
 function turn(/** @type {number} */ direction) {
   start += direction * data.pageSize;
   draw();
+  controls.scrollIntoView({ block: "nearest" });
 }
 
 function toggled(/** @type {Event} */ event) {
