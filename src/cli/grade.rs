@@ -5,22 +5,26 @@ use labrun_engine::Engine;
 use labrun_engine::grade::{GradeOptions, Shard};
 
 use super::Backend;
-use super::output::Output;
+use super::output::{Output, remark};
+use super::roster::RosterFlags;
 use crate::error::{Error, Exit, Result};
 use crate::terminal::signals::Interruption;
 use crate::terminal::{self, progress};
 
 /// Grade submissions from their files alone, each on a fresh cluster
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  labrun grade op-scale class/*/ --format json --output results.json")]
+#[command(after_help = "Examples:\n  labrun grade op-scale class/*/ --format json --output results.json\n  \
+    labrun grade op-scale download.zip --roster roster.csv --format canvas --output marks.csv")]
 pub struct Args {
     /// A lab's name, or the path to its folder
     lab: String,
-    /// The submissions, a folder each
-    #[arg(required = true, value_name = "DIR")]
+    /// Folders, zips, tarballs and hand-ins, or the bulk download of Canvas or Moodle
+    #[arg(required = true, value_name = "SUBMISSION")]
     dirs: Vec<PathBuf>,
     #[command(flatten)]
     output: Output,
+    #[command(flatten)]
+    roster_flags: RosterFlags,
     /// How many to grade at once [default: what the cores and memory allow]
     #[arg(long, short, value_name = "N")]
     jobs: Option<NonZeroUsize>,
@@ -30,6 +34,9 @@ pub struct Args {
     /// Grade with the seeds in this CSV file of `name,seed`, whatever the submissions claim
     #[arg(long, value_name = "FILE")]
     seeds: Option<PathBuf>,
+    /// Grade with the seeds in this column of the roster, whatever the submissions claim
+    #[arg(long, value_name = "NAME", requires = "roster", conflicts_with = "seeds")]
+    seed_column: Option<String>,
     /// The kind of cluster
     #[arg(long, value_name = "B")]
     backend: Option<Backend>,
@@ -40,10 +47,23 @@ pub struct Args {
 
 impl Args {
     pub async fn run(self, engine: &Engine, interruption: &Interruption) -> Result<Exit> {
-        let Self { lab, dirs, output, jobs, shard, seeds, backend, unconfined } = self;
-        let options = GradeOptions { lab, dirs, shard, seeds, backend: backend.map(Into::into), jobs, unconfined };
+        let Self { lab, dirs, output, roster_flags, jobs, shard, seeds, seed_column, backend, unconfined } = self;
+        let roster = roster_flags.read()?;
+        let options = GradeOptions {
+            lab,
+            dirs,
+            shard,
+            seeds,
+            roster: roster.clone(),
+            seed_column,
+            backend: backend.map(Into::into),
+            jobs,
+            unconfined,
+        };
         let grading = engine.prepare_grading(options).await?;
-        let plan = output.plan(grading.class_size())?;
+        let gradebook = roster_flags.gradebook(roster, grading.lab_id());
+        let plan = output.plan(grading.class_size())?.with_gradebook(gradebook, shard.is_some())?;
+        grading.remarks().iter().for_each(|line| remark(line));
         if let Some(gap) = grading.confinement_gap() {
             note!("Learners' scripts are not fully confined: {gap}.");
         }

@@ -17,6 +17,7 @@ mod output;
 
 mod report;
 mod reset;
+mod roster;
 mod schema;
 mod setup;
 mod shell;

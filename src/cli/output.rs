@@ -6,7 +6,7 @@ use clap::{ArgMatches, Args, Command, FromArgMatches};
 
 use crate::check::Report;
 use crate::error::{Error, Exit, Result};
-use crate::report::{Destination, Folder, Format, feedback, github};
+use crate::report::{Destination, Folder, Format, Gradebook, feedback, github};
 
 #[derive(Args)]
 struct Flags {
@@ -75,7 +75,7 @@ impl Output {
         if let Some(folder) = &feedback {
             targets.iter().try_for_each(|(_, destination)| feedback::ensure_apart(folder, destination))?;
         }
-        Ok(Plan { targets, feedback, reveal: self.flags.reveal, exit_zero: self.flags.exit_zero })
+        Ok(Plan { targets, feedback, gradebook: None, reveal: self.flags.reveal, exit_zero: self.flags.exit_zero })
     }
 
     fn pairs(&self) -> Result<Vec<(Format, &Path)>> {
@@ -98,11 +98,33 @@ impl Output {
 pub struct Plan {
     targets: Vec<(Format, Destination)>,
     feedback: Option<Folder>,
+    gradebook: Option<Gradebook>,
     reveal: bool,
     exit_zero: bool,
 }
 
 impl Plan {
+    /// Makes sure that every gradebook file can be written from this roster, and that nothing is written over it.
+    pub fn with_gradebook(self, gradebook: Option<Gradebook>, is_shard: bool) -> Result<Self> {
+        let roster = gradebook.as_ref().map(|gradebook| Path::new(&gradebook.roster.file).canonicalize());
+        let roster = roster.and_then(Result::ok);
+        for (format, destination) in &self.targets {
+            if matches!(destination, Destination::File(path) if roster.is_some() && path.canonicalize().ok() == roster)
+            {
+                return Err(Error::usage(format!("{destination} is the roster, and {format} would overwrite it"))
+                    .with_help("name another file in --output"));
+            }
+            if format.is_gradebook() && is_shard {
+                return Err(Error::usage(format!("--format {format} is for a whole class, and this is one shard"))
+                    .with_help("write each shard as JSON, and give them all to `labrun report` with --roster"));
+            }
+            if format.is_gradebook() {
+                format.usable_gradebook(gradebook.as_ref())?;
+            }
+        }
+        Ok(Self { gradebook, ..self })
+    }
+
     /// Refuses to write over one of `sources` with less than `report` holds.
     pub fn spare(&self, sources: &[PathBuf], report: &Report) -> Result<()> {
         let sources: Vec<Destination> =
@@ -123,9 +145,13 @@ impl Plan {
     /// Writes every report that can be written, whatever becomes of the others.
     pub fn write(&self, mut report: Report) -> Exit {
         report.note_likeness();
+        let gradebook = self.gradebook.as_ref();
+        if let Some(gradebook) = gradebook {
+            gradebook.annotate(&mut report);
+        }
         let mut exit = if self.exit_zero && report.exit() == Exit::FellShort { Exit::Passed } else { report.exit() };
         for (format, destination) in &self.targets {
-            if let Err(error) = deliver(*format, &format.view(&report, self.reveal), destination) {
+            if let Err(error) = deliver(*format, &format.view(&report, self.reveal), gradebook, destination) {
                 crate::terminal::complain(&error);
                 exit = exit.max(error.fault.exit());
             }
@@ -139,12 +165,22 @@ impl Plan {
                 }
             }
         }
+        if let Some(gradebook) = gradebook {
+            let has_marks = self.targets.iter().any(|(format, _)| format.is_gradebook());
+            let of_column = gradebook.column_remarks(&report).ok().filter(|_| has_marks);
+            gradebook.class_remarks(&report).iter().chain(of_column.iter().flatten()).for_each(|line| remark(line));
+        }
         exit
     }
 }
 
-fn deliver(format: Format, view: &Report, destination: &Destination) -> Result<()> {
-    let Some(mut text) = format.render(view)? else {
+/// Writes a line that holds learners' names to standard error.
+pub fn remark(line: &str) {
+    note!("{}", github::fit_for_log(crate::report::sanitize(&line.replace('\n', " "))));
+}
+
+fn deliver(format: Format, view: &Report, gradebook: Option<&Gradebook>, destination: &Destination) -> Result<()> {
+    let Some(mut text) = format.render(view, gradebook)? else {
         let reason = view.submissions.iter().find_map(|submission| submission.error.as_ref());
         let reason = reason.map_or(String::new(), |error| format!(": {}", error.message));
         note!("No {format} result was written, since the work could not be graded{}", github::fit_for_log(reason));

@@ -1,6 +1,7 @@
 use std::path::PathBuf;
 
 use super::output::Output;
+use super::roster::RosterFlags;
 use crate::error::{Exit, Result};
 use crate::report::saved::{self, Saved};
 
@@ -13,6 +14,8 @@ pub struct Args {
     files: Vec<PathBuf>,
     #[command(flatten)]
     output: Output,
+    #[command(flatten)]
+    roster_flags: RosterFlags,
     /// Let a later result replace an earlier one of the same name, as after grading someone again
     #[arg(long)]
     replace: bool,
@@ -22,7 +25,9 @@ impl Args {
     pub fn run(self) -> Result<Exit> {
         let parts = self.files.iter().map(|path| Saved::read(path)).collect::<Result<_>>()?;
         let report = saved::merge(parts, self.replace)?;
-        let plan = self.output.plan(report.submissions.len())?;
+        let roster = self.roster_flags.read()?;
+        let gradebook = self.roster_flags.gradebook(roster, &report.lab);
+        let plan = self.output.plan(report.submissions.len())?.with_gradebook(gradebook, false)?;
         plan.spare(&self.files, &report)?;
         Ok(plan.write(report))
     }

@@ -15,8 +15,12 @@ pub fn render(report: &Report) -> Result<String> {
     header.extend(steps.iter().map(|step| format!("{} {}", step.number, step.id)));
     header.extend(["error", "notes", "judged", "late", "lms_id", "solved_steps", "needs_hand_in"].map(str::to_owned));
     header.extend(["started", "submitted", "hints", "resets", "failed_checks"].map(str::to_owned));
+    table([header].into_iter().chain(report.submissions.iter().map(row)))
+}
+
+pub(super) fn table(rows: impl Iterator<Item = Vec<String>>) -> Result<String> {
     let mut table = csv::Writer::from_writer(Vec::new());
-    for record in [header].into_iter().chain(report.submissions.iter().map(row)) {
+    for record in rows {
         table.write_record(record).context("write CSV")?;
     }
     let text = String::from_utf8(table.into_inner().context("write CSV")?).context("write CSV")?;
@@ -54,7 +58,7 @@ fn failed_checks(submission: &Submission) -> String {
 }
 
 /// A cell that no spreadsheet takes for a formula.
-fn text(cell: &str) -> String {
+pub(super) fn text(cell: &str) -> String {
     let cell = visible::line(&cell.replace('\n', " "));
     let formula = cell.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
     if formula { format!("'{cell}") } else { cell }

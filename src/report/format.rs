@@ -5,7 +5,9 @@ use std::path::Path;
 
 use clap::ValueEnum;
 
-use super::{audience, classroom50, csv, github, gradescope, html, json, junit, text, visible};
+use super::{
+    Gradebook, audience, canvas, classroom50, csv, github, gradescope, html, json, junit, moodle, text, visible,
+};
 use crate::check::Report;
 use crate::error::{Error, Result};
 
@@ -27,6 +29,10 @@ pub enum Format {
     Gradescope,
     /// Classroom 50's result.json, for one submission
     Classroom50,
+    /// Marks for Canvas's gradebook to import; needs --roster
+    Canvas,
+    /// Marks for Moodle's gradebook to import; needs --roster
+    Moodle,
 }
 
 impl Format {
@@ -53,10 +59,25 @@ impl Format {
         Ok(())
     }
 
+    pub fn is_gradebook(self) -> bool {
+        matches!(self, Self::Canvas | Self::Moodle)
+    }
+
+    /// For a format that is a gradebook's: refuses a roster that it cannot be written from, or the lack of one.
+    pub fn usable_gradebook(self, gradebook: Option<&Gradebook>) -> Result<&Gradebook> {
+        let gradebook = gradebook.ok_or_else(|| {
+            Error::usage(format!("--format {self} needs a roster"))
+                .with_help("export the class list from the LMS's gradebook, and give it as --roster FILE")
+        })?;
+        let ensure_usable = if self == Self::Canvas { canvas::ensure_usable } else { moodle::ensure_usable };
+        ensure_usable(&gradebook.roster)?;
+        gradebook.column().map(|_| gradebook)
+    }
+
     /// The part of `report` that this format's readers may see.
     pub fn view(self, report: &Report, reveal: bool) -> Report {
         let mut view = report.clone();
-        if matches!(self, Self::Junit | Self::Github | Self::Gradescope | Self::Classroom50) {
+        if matches!(self, Self::Junit | Self::Github | Self::Gradescope | Self::Classroom50 | Self::Moodle) {
             audience::for_learners(&mut view, reveal);
         } else if !reveal && self != Self::Html {
             view.withhold();
@@ -71,13 +92,15 @@ impl Format {
     }
 
     /// Nothing if the format cannot say that a submission has no score.
-    pub fn render(self, view: &Report) -> Result<Option<String>> {
+    pub fn render(self, view: &Report, gradebook: Option<&Gradebook>) -> Result<Option<String>> {
         self.ensure_usable(view.submissions.len())?;
         Ok(match self {
             Self::Text => Some(text::class(view)),
             Self::Json => Some(json::render(view)),
             Self::Html => Some(html::render(view)?),
             Self::Csv => Some(csv::render(view)?),
+            Self::Canvas => Some(canvas::render(self.usable_gradebook(gradebook)?, view)?),
+            Self::Moodle => Some(moodle::render(self.usable_gradebook(gradebook)?, view)?),
             Self::Junit => Some(junit::render(view)?),
             Self::Github => Some(github::annotations(view)),
             Self::Gradescope => gradescope::render(&view.lab, &view.submissions[0]),

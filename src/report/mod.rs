@@ -2,12 +2,14 @@
 
 pub mod attempt;
 mod audience;
+mod canvas;
 mod classroom50;
 mod csv;
 mod destination;
 pub mod feedback;
 mod format;
 pub mod github;
+mod gradebook;
 mod gradescope;
 mod html;
 pub mod json;
@@ -16,6 +18,7 @@ mod keyboard;
 mod layout;
 pub mod markdown;
 mod markup;
+mod moodle;
 pub mod pane;
 pub mod proof;
 pub mod saved;
@@ -28,6 +31,7 @@ use std::io::Write;
 
 pub use destination::{Destination, Folder};
 pub use format::Format;
+pub use gradebook::Gradebook;
 
 use crate::error::{Context, Result};
 

@@ -7,11 +7,16 @@ use std::sync::{Arc, OnceLock};
 use futures::future::BoxFuture;
 use futures::{StreamExt, stream};
 
+use super::download::Downloads;
 use super::grader::Grader;
+use super::opener::{Opened, Opener, Receipt};
+use super::other_labs::OtherLabs;
+use super::received::{self, Gathered, Received};
+use super::roster::Roster;
 use super::saved::SavedVerdicts;
-use super::seeds;
+use super::seeds::{self, Seeds};
 use super::shard::Shard;
-use super::submissions::{self, Entry};
+use super::unpacked::Usage;
 use crate::check::{Report, ShardOf, Submission};
 use crate::cluster::Backend;
 use crate::engine::Engine;
@@ -19,17 +24,20 @@ use crate::error::{Error, Result};
 use crate::event::Progress;
 use crate::lab::{DEFAULT_LANGUAGE, Lab};
 use crate::operations::Operation;
-use crate::{addon, machine, process};
+use crate::{addon, machine, process, text};
 
 #[derive(Clone, Debug, Default)]
 pub struct GradeOptions {
     /// A lab's name, or the path to its folder.
     pub lab: String,
-    /// The submissions, a folder each.
+    /// Folders, archives, hand-ins' records and LMSs' downloads.
     pub dirs: Vec<PathBuf>,
     pub shard: Option<Shard>,
     /// A CSV file of `name,seed`.
     pub seeds: Option<PathBuf>,
+    pub roster: Option<Arc<Roster>>,
+    /// The roster's column that has each learner's seed.
+    pub seed_column: Option<String>,
     pub backend: Option<Backend>,
     /// How many to grade at once. By default what the cores and memory allow.
     pub jobs: Option<NonZeroUsize>,
@@ -46,12 +54,14 @@ pub struct Grading {
 struct Class {
     grader: Grader,
     saved: SavedVerdicts,
-    entries: Vec<Entry>,
+    other_labs: OtherLabs,
+    entries: Vec<Received>,
     /// One for each entry.
     verdicts: Vec<OnceLock<Submission>>,
     shard: Option<ShardOf>,
     jobs: usize,
     confinement_gap: Option<String>,
+    remarks: Vec<String>,
 }
 
 impl Engine {
@@ -67,11 +77,18 @@ impl Class {
     fn new(Engine { host, library, .. }: &Engine, options: &GradeOptions) -> Result<Self> {
         let source = library.find(&options.lab)?;
         let outline = Lab::load(&source, "", DEFAULT_LANGUAGE)?;
-        let everyone = submissions::entries(&host.config.current_dir, &options.dirs)?;
-        let seeds = options.seeds.as_ref().map(|path| seeds::read(&host.config.current_dir.join(path), &everyone));
-        let seeds = seeds.transpose()?.unwrap_or_default();
-        let folders = everyone.iter().map(|entry| entry.path.clone());
-        let secrets = folders.chain([PathBuf::from(&source.location), host.config.state_dir.clone()]).collect();
+        let current_dir = &host.config.current_dir;
+        let roster = options.roster.as_deref();
+        let Gathered { class: everyone, paths: mut secrets, mut remarks } =
+            received::gather(current_dir, &options.dirs, &Downloads { lab: &outline, roster })?;
+        let seeds = match (&options.seeds, roster.zip(options.seed_column.as_ref())) {
+            (Some(path), _) => Some(seeds::read(&current_dir.join(path), &everyone, roster)?),
+            (None, Some((roster, column))) => Some(seeds::from_column(roster, column, &everyone)?),
+            (None, None) => None,
+        };
+        remarks.extend(seeds.as_ref().and_then(|seeds| without_seed(&everyone, seeds)));
+        let seeds = seeds.unwrap_or_default();
+        secrets.extend([PathBuf::from(&source.location), host.config.state_dir.clone()]);
         let (entries, shard) = match options.shard.map(|shard| shard.take(&everyone, &source)) {
             Some((entries, of)) => (entries, Some(of)),
             None => (everyone, None),
@@ -84,31 +101,82 @@ impl Class {
             ));
         }
         let jobs = options.jobs.map_or_else(|| machine::default_jobs(backend, &outline), usize::from);
+        let other_labs = OtherLabs::new(library, &outline);
         let grader = Grader { host: host.clone(), source, outline, backend, secrets, seeds };
         let verdicts = entries.iter().map(|_| OnceLock::new()).collect();
-        Ok(Self { saved: SavedVerdicts::new(&grader), grader, entries, verdicts, shard, jobs, confinement_gap })
+        Ok(Self {
+            saved: SavedVerdicts::new(&grader),
+            grader,
+            other_labs,
+            entries,
+            verdicts,
+            shard,
+            jobs,
+            confinement_gap,
+            remarks,
+        })
     }
 
     /// Says whether the verdict is one that an earlier run saved.
     async fn grade(&self, index: usize) -> bool {
-        let entry = &self.entries[index];
-        let digest = self.saved.digest(&self.grader, entry);
-        if let Some(verdict) = self.saved.load(entry, &digest) {
-            return self.verdicts[index].set(verdict).is_ok();
-        }
-        let verdict = self.grader.grade(entry).await;
-        // A submission that changed meanwhile was judged as neither the one nor the other.
-        if verdict.score.is_some() && self.saved.digest(&self.grader, entry) == digest {
-            self.saved.save(entry, digest, &verdict);
-        }
-        self.verdicts[index].get_or_init(|| verdict);
-        false
+        let received = &self.entries[index];
+        let Grader { host, outline: lab, .. } = &self.grader;
+        let mut opener =
+            Opener { host, lab, other_labs: &self.other_labs, usage: Usage::default(), receipt: Receipt::default() };
+        let (mut verdict, is_reused) = match opener.open(received) {
+            Ok(opened) => self.judge(received, &opened).await,
+            Err(error) => (self.unjudged(received, &error), false),
+        };
+        verdict.lms_id = received.lms_id().map(str::to_owned);
+        verdict.late = opener.receipt.late;
+        verdict.notes.splice(0..0, opener.receipt.notes);
+        self.verdicts[index].set(verdict).is_ok() && is_reused
     }
+
+    /// Also says whether the verdict is one that an earlier run saved.
+    async fn judge(&self, received: &Received, opened: &Opened) -> (Submission, bool) {
+        let entry = &opened.entry;
+        if let Some(why) = self.other_labs.objection(&entry.path, &self.grader.outline) {
+            return (self.grader.refuse(entry, &why), false);
+        }
+        let digest = self.saved.digest(&self.grader, opened);
+        if let Some(verdict) = self.saved.load(received, &digest) {
+            return (verdict, true);
+        }
+        let mut verdict = self.grader.grade(entry).await;
+        verdict.folder = verdict.folder.filter(|_| opened.unpacked.is_none());
+        // A submission that changed meanwhile was judged as neither the one nor the other.
+        if verdict.score.is_some() && self.saved.digest(&self.grader, opened) == digest {
+            self.saved.save(received, digest, &verdict);
+        }
+        (verdict, false)
+    }
+
+    fn unjudged(&self, received: &Received, why: &Error) -> Submission {
+        let lms_id = received.lms_id().map(str::to_owned);
+        Submission { lms_id, ..Submission::unjudged(&received.name, &self.grader.outline.steps, why) }
+    }
+}
+
+fn without_seed(class: &[Received], seeds: &Seeds) -> Option<String> {
+    let names: Vec<&str> =
+        class.iter().map(|one| one.name.as_str()).filter(|name| !seeds.contains_key(*name)).collect();
+    let listed = text::shorten(&names.join(", "), 400);
+    (!names.is_empty()).then(|| format!("Given no seed, and so graded with their own: {listed}"))
 }
 
 impl Grading {
     pub fn class_size(&self) -> usize {
         self.class.entries.len()
+    }
+
+    pub fn lab_id(&self) -> &str {
+        &self.class.grader.outline.id
+    }
+
+    /// What the instructor should know of how the submissions were found.
+    pub fn remarks(&self) -> &[String] {
+        &self.class.remarks
     }
 
     pub fn backend(&self) -> Backend {
@@ -146,20 +214,16 @@ impl Grading {
         let class = Arc::clone(&self.class);
         let graded = self.engine.run(async move |_| Ok(class.grade(index).await)).await;
         graded.unwrap_or_else(|error| {
-            self.class.verdicts[index].get_or_init(|| self.unjudged(&self.class.entries[index], &error));
+            self.class.verdicts[index].get_or_init(|| self.class.unjudged(&self.class.entries[index], &error));
             false
         })
-    }
-
-    fn unjudged(&self, entry: &Entry, why: &Error) -> Submission {
-        Submission::unjudged(&entry.name, &self.class.grader.outline.steps, why)
     }
 
     /// The verdicts so far. `stopped` is why any others are missing, and is given for them in place of a score.
     pub fn report(&self, stopped: Option<&Error>) -> Report {
         let Class { grader, entries, verdicts, shard, .. } = &*self.class;
         let submissions = entries.iter().zip(verdicts).filter_map(|(entry, verdict)| {
-            verdict.get().cloned().or_else(|| stopped.map(|why| self.unjudged(entry, why)))
+            verdict.get().cloned().or_else(|| stopped.map(|why| self.class.unjudged(entry, why)))
         });
         Report { shard: shard.clone(), ..Report::new(&grader.outline, submissions.collect()) }
     }

@@ -129,7 +129,7 @@ impl Grader {
     }
 
     /// Fails every step for one reason.
-    fn refuse(&self, entry: &Entry, why: &str) -> Submission {
+    pub fn refuse(&self, entry: &Entry, why: &str) -> Submission {
         let failed =
             |step| StepVerdict::new(step, vec![CheckVerdict::new("The submission can be graded", Status::Failed, why)]);
         Submission::new(&entry.name, self.outline.steps.iter().map(failed).collect())

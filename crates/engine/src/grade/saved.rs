@@ -9,9 +9,11 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use super::grader::Grader;
-use super::submissions::{self, Entry};
+use super::opener::Opened;
+use super::received::Received;
+use super::submissions;
+use super::unpacked::bytes_read_of;
 use crate::check::Submission;
-use crate::evidence::MAX_FILE;
 use crate::host::Host;
 use crate::{lab, store};
 
@@ -44,19 +46,21 @@ impl SavedVerdicts {
         Self { dir: saved_verdicts_dir(host), lab_id: outline.id.clone(), run_digest }
     }
 
-    fn path(&self, entry: &Entry) -> PathBuf {
-        self.dir.join(lab::digest([self.lab_id.as_str(), &format!("{:?}", entry.path)]) + ".json")
+    fn path(&self, received: &Received) -> PathBuf {
+        let place = format!("{:?}{}", received.path, received.lms_id().unwrap_or_default());
+        self.dir.join(lab::digest([self.lab_id.as_str(), &place]) + ".json")
     }
 
-    /// Changes whenever the verdict on `entry` could.
-    pub fn digest(&self, grader: &Grader, entry: &Entry) -> String {
+    /// Changes whenever the verdict could, and not with the temporary folder that an archive is unpacked in.
+    pub fn digest(&self, grader: &Grader, Opened { entry, unpacked }: &Opened) -> String {
         let mut digest = Sha256::new();
         let mut add = |bytes: &[u8]| {
             digest.update((bytes.len() as u64).to_be_bytes());
             digest.update(bytes);
         };
         let root = entry.path.canonicalize().unwrap_or_default();
-        add(format!("{:?}", (&self.run_digest, &entry.name, &root, grader.seeds.get(&entry.name))).as_bytes());
+        let place = unpacked.is_none().then_some(&root);
+        add(format!("{:?}", (&self.run_digest, &entry.name, place, grader.seeds.get(&entry.name))).as_bytes());
         let mut paths: Vec<PathBuf> =
             submissions::contents(&root).iter().map(|found| found.path().to_owned()).collect();
         paths.sort();
@@ -65,7 +69,8 @@ impl SavedVerdicts {
         let mut hashed = HashSet::new();
         for path in paths {
             let real = path.canonicalize().ok().filter(|real| real.starts_with(&root) && real.is_file());
-            add(format!("{:?}", (&path, fs::read_link(&path).ok(), path.is_dir(), &real)).as_bytes());
+            let below = [Some(&path), real.as_ref()].map(|path| path?.strip_prefix(&root).ok());
+            add(format!("{:?}", (below, fs::read_link(&path).ok(), path.is_dir())).as_bytes());
             if let Some(real) = real.filter(|real| hashed.insert(real.clone())) {
                 let content = content(&real);
                 add(&[u8::from(content.is_some())]);
@@ -75,26 +80,26 @@ impl SavedVerdicts {
         hex::encode(digest.finalize())
     }
 
-    pub fn load(&self, entry: &Entry, digest: &str) -> Option<Submission> {
-        let record: Record = store::load(&self.path(entry)).ok()??;
+    pub fn load(&self, received: &Received, digest: &str) -> Option<Submission> {
+        let record: Record = store::load(&self.path(received)).ok()??;
         (record.digest == digest).then_some(record.verdict)
     }
 
-    pub fn save(&self, entry: &Entry, digest: String, verdict: &Submission) {
+    pub fn save(&self, received: &Received, digest: String, verdict: &Submission) {
         let record = Record { digest, verdict: verdict.clone() };
-        if let Err(error) = store::private_dir(&self.dir).and_then(|()| store::save(&self.path(entry), &record)) {
-            tracing::info!("if this run is cut short, {} must be graded again: {error}", entry.name);
+        if let Err(error) = store::private_dir(&self.dir).and_then(|()| store::save(&self.path(received), &record)) {
+            tracing::info!("if this run is cut short, {} must be graded again: {error}", received.name);
         }
     }
 
-    pub fn forget(&self, entry: &Entry) {
-        let _ = fs::remove_file(self.path(entry));
+    pub fn forget(&self, received: &Received) {
+        let _ = fs::remove_file(self.path(received));
     }
 }
 
 /// As much of a file as grading reads.
 fn content(path: &Path) -> Option<Vec<u8>> {
     let mut bytes = Vec::new();
-    File::open(path).ok()?.take(MAX_FILE + 1).read_to_end(&mut bytes).ok()?;
+    File::open(path).ok()?.take(bytes_read_of(path)).read_to_end(&mut bytes).ok()?;
     Some(bytes)
 }

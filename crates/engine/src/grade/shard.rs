@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 use std::str::FromStr;
 
-use super::submissions::Entry;
+use super::received::Received;
 use crate::check::{Report, ShardOf, Submission};
 use crate::error::{Error, Result};
 use crate::lab::{LabSource, digest};
@@ -46,7 +46,7 @@ impl Shard {
     ///
     /// Names are sorted by their bytes and dealt out in turn, so neither the order of the arguments,
     /// the locale nor the place of the class matters, and no two shards differ by more than one.
-    pub fn take(self, class: &[Entry], lab: &LabSource) -> (Vec<Entry>, ShardOf) {
+    pub(super) fn take(self, class: &[Received], lab: &LabSource) -> (Vec<Received>, ShardOf) {
         let mut class = class.to_vec();
         class.sort_by(|a, b| a.name.cmp(&b.name));
         let of = ShardOf {
@@ -155,11 +155,14 @@ mod tests {
     use super::*;
     use crate::check::REPORT_VERSION;
 
-    fn class(names: impl IntoIterator<Item = impl ToString>) -> Vec<Entry> {
-        names.into_iter().map(|name| Entry { name: name.to_string(), path: name.to_string().into() }).collect()
+    fn class(names: impl IntoIterator<Item = impl ToString>) -> Vec<Received> {
+        names
+            .into_iter()
+            .map(|name| Received { name: name.to_string(), path: name.to_string().into(), uploads: Vec::new() })
+            .collect()
     }
 
-    fn graded(class: &[Entry], shard: &str, lab_text: &str) -> Report {
+    fn graded(class: &[Received], shard: &str, lab_text: &str) -> Report {
         let lab = LabSource { files: [("lab.yaml".into(), lab_text.into())].into(), ..LabSource::default() };
         let (entries, of) = shard.parse::<Shard>().unwrap().take(class, &lab);
         let submissions: Vec<_> = entries.iter().map(|entry| Submission::new(&entry.name, Vec::new())).collect();

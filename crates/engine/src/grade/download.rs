@@ -1,0 +1,161 @@
+//! Recognising an LMS's bulk download, zipped or not, and listing the uploads in it.
+
+use std::collections::HashSet;
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::SystemTime;
+
+use labrun_core::hand_in::RECORD_FILE;
+
+use super::archive::Zip;
+use super::roster::Roster;
+use super::submissions::{self, escape, is_clutter};
+use super::unpacked::parts;
+use super::upload_name::UploadName;
+use crate::attempt::MARKER;
+use crate::error::{Error, Result};
+use crate::lab::{Lab, Step};
+
+#[derive(Clone)]
+pub struct Upload {
+    pub name: UploadName,
+    pub modified: SystemTime,
+    place: Place,
+}
+
+#[derive(Clone)]
+enum Place {
+    File(PathBuf),
+    /// The download is opened once for the whole class, since that reads the list of all its entries.
+    Entry(Arc<Mutex<Zip>>, usize),
+}
+
+impl Upload {
+    pub fn file(&self) -> &str {
+        self.name.file.as_deref().unwrap_or_default()
+    }
+
+    /// Greater for a later upload.
+    pub fn order(&self) -> (Option<u64>, SystemTime) {
+        (self.name.upload_id, self.modified)
+    }
+
+    pub fn read<T>(&self, with: impl FnOnce(&mut dyn Read) -> Result<T>) -> Result<T> {
+        match &self.place {
+            Place::File(path) => with(&mut File::open(path).map_err(Error::environment)?),
+            Place::Entry(zip, index) => with(&mut zip.lock().unwrap_or_else(PoisonError::into_inner).read(*index)?),
+        }
+    }
+
+    /// How a note names it.
+    pub fn title(&self) -> String {
+        let file = crate::text::shorten(self.file(), 80);
+        self.name.upload_id.map_or_else(|| file.clone(), |id| format!("{file} (upload {id})"))
+    }
+}
+
+#[derive(Default)]
+pub struct Download {
+    pub uploads: Vec<Upload>,
+    /// The names in it that are no upload's.
+    pub strays: Vec<String>,
+}
+
+pub struct Downloads<'a> {
+    pub lab: &'a Lab,
+    pub roster: Option<&'a Roster>,
+}
+
+impl Downloads<'_> {
+    /// What is in `path`, if it is a download. Whatever cannot be read is left to fail as a submission.
+    pub fn list(&self, path: &Path) -> Option<Download> {
+        let download = if path.is_dir() { self.list_folder(path, true) } else { self.list_zip(path) }?;
+        let is_work = |name: &String| {
+            let mut own = self.lab.steps.iter().flat_map(Step::paths).chain([MARKER, RECORD_FILE]);
+            own.any(|path| path.split('/').next() == Some(name))
+        };
+        let Download { uploads, strays } = &download;
+        let is_download = !uploads.is_empty() && uploads.len() >= strays.len() && !strays.iter().any(is_work);
+        (is_download && have_own_ids(uploads)).then_some(download)
+    }
+
+    /// The uploads at `path`, if it is one of the files or folders of a download.
+    pub fn uploads_at(&self, path: &Path) -> Option<Vec<Upload>> {
+        let name = self.parse(&escape(path.file_name()?.as_encoded_bytes()))?;
+        let of_file = |file: &Path, below: &[&str]| {
+            let modified = file.metadata().and_then(|found| found.modified()).unwrap_or(SystemTime::UNIX_EPOCH);
+            upload(name.clone(), below, modified, Place::File(file.to_owned()))
+        };
+        if !path.is_dir() {
+            return path.is_file().then(|| vec![of_file(path, &[])]);
+        }
+        let below = |entry: &walkdir::DirEntry| {
+            let below = escape(entry.path().strip_prefix(path).ok()?.as_os_str().as_encoded_bytes());
+            entry.file_type().is_file().then(|| of_file(entry.path(), &[&below]))
+        };
+        name.upload_id.is_none().then(|| submissions::contents(path).iter().filter_map(below).collect())
+    }
+
+    fn parse(&self, name: &str) -> Option<UploadName> {
+        UploadName::parse(name, &|id| self.roster.is_some_and(|roster| roster.has_lms_id(id)))
+    }
+
+    fn list_folder(&self, folder: &Path, may_descend: bool) -> Option<Download> {
+        let entries = folder.read_dir().ok()?.flatten().filter(|entry| !is_clutter(&entry.file_name()));
+        let entries: Vec<_> = entries.collect();
+        let mut download = Download::default();
+        for entry in &entries {
+            let is_link = entry.file_type().is_ok_and(|kind| kind.is_symlink());
+            match (!is_link).then(|| self.uploads_at(&entry.path())).flatten() {
+                Some(uploads) => download.uploads.extend(uploads),
+                None if may_descend && entries.len() == 1 && !is_link => return self.list_folder(&entry.path(), false),
+                None => download.strays.push(escape(entry.file_name().as_encoded_bytes())),
+            }
+        }
+        Some(download)
+    }
+
+    fn list_zip(&self, path: &Path) -> Option<Download> {
+        let mut file = File::open(path).ok()?;
+        let mut start = [0; 2];
+        file.read_exact(&mut start).ok().filter(|()| start == *b"PK")?;
+        let zip = Zip::open(file).ok()?;
+        let entries = zip.entries().ok()?;
+        let zip = Arc::new(Mutex::new(zip));
+        let names: Vec<Vec<&str>> = entries.iter().map(|entry| parts(&entry.name)).collect::<Option<_>>()?;
+        // A download that was unzipped and zipped again is inside one folder.
+        let top = names.first()?[0];
+        let is_wrapped = self.parse(top).is_none() && names.iter().all(|name| name.len() > 1 && name[0] == top);
+        let mut download = Download::default();
+        for (entry, name) in entries.iter().zip(&names) {
+            let (first, below) = name[usize::from(is_wrapped)..].split_first()?;
+            match self.parse(first).filter(|name| below.is_empty() || name.upload_id.is_none()) {
+                Some(_) if entry.is_link => {}
+                Some(name) => {
+                    let place = Place::Entry(Arc::clone(&zip), entry.index);
+                    download.uploads.push(upload(name, below, entry.modified, place));
+                }
+                None => download.strays.push((*first).to_owned()),
+            }
+        }
+        Some(download)
+    }
+}
+
+fn upload(mut name: UploadName, below: &[&str], modified: SystemTime, place: Place) -> Upload {
+    if let Some(file) = name.file.as_mut().filter(|_| !below.is_empty()) {
+        *file = below.join("/");
+    }
+    // Canvas's ids give the order, and its files' times are those of the download.
+    let modified = if name.upload_id.is_some() { SystemTime::UNIX_EPOCH } else { modified };
+    Upload { name, modified, place }
+}
+
+/// Canvas gives each upload an id of its own, unlike whoever names files `lab_1_2025_NAME.zip`.
+pub fn have_own_ids<'a>(uploads: impl IntoIterator<Item = &'a Upload>) -> bool {
+    let mut seen = HashSet::new();
+    let mut names = uploads.into_iter().map(|upload| &upload.name).filter(|name| name.upload_id.is_some());
+    names.all(|name| seen.insert((&name.lms_id, name.upload_id)))
+}
