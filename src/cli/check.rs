@@ -25,7 +25,7 @@ pub struct Args {
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-enum Format {
+pub(super) enum Format {
     Text,
     Json,
 }
@@ -67,6 +67,6 @@ impl Args {
 pub(super) fn point_onward(overview: &Overview) {
     match overview.current_step() {
         Some(step) => note!("You are at step {}. `labrun show` has its task, and `labrun hint` a hint.", step.number),
-        None => note!("That is the whole lab. `labrun stop` stops its cluster."),
+        None => note!("That is the whole lab. `labrun submit` makes a hand-in, and `labrun stop` stops the cluster."),
     }
 }

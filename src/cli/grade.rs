@@ -2,7 +2,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use labrun_engine::Engine;
-use labrun_engine::grade::{GradeOptions, Shard};
+use labrun_engine::grade::{GradeOptions, Rules, Shard};
 
 use super::Backend;
 use super::output::{Output, remark};
@@ -11,7 +11,7 @@ use crate::error::{Error, Exit, Result};
 use crate::terminal::signals::Interruption;
 use crate::terminal::{self, progress};
 
-/// Grade submissions from their files alone, each on a fresh cluster
+/// Grade hand-ins by their records, and other submissions by replaying their files
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  labrun grade op-scale class/*/ --format json --output results.json\n  \
     labrun grade op-scale download.zip --roster roster.csv --format canvas --output marks.csv")]
@@ -37,6 +37,12 @@ pub struct Args {
     /// Grade with the seeds in this column of the roster, whatever the submissions claim
     #[arg(long, value_name = "NAME", requires = "roster", conflicts_with = "seeds")]
     seed_column: Option<String>,
+    /// Give the points of a step that labrun solved for the learner
+    #[arg(long)]
+    credit_solved: bool,
+    /// Give no points to files that come without a hand-in's record
+    #[arg(long)]
+    require_hand_in: bool,
     /// The kind of cluster
     #[arg(long, value_name = "B")]
     backend: Option<Backend>,
@@ -47,7 +53,20 @@ pub struct Args {
 
 impl Args {
     pub async fn run(self, engine: &Engine, interruption: &Interruption) -> Result<Exit> {
-        let Self { lab, dirs, output, roster_flags, jobs, shard, seeds, seed_column, backend, unconfined } = self;
+        let Self {
+            lab,
+            dirs,
+            output,
+            roster_flags,
+            jobs,
+            shard,
+            seeds,
+            seed_column,
+            backend,
+            unconfined,
+            credit_solved,
+            require_hand_in,
+        } = self;
         let roster = roster_flags.read()?;
         let options = GradeOptions {
             lab,
@@ -59,6 +78,7 @@ impl Args {
             backend: backend.map(Into::into),
             jobs,
             unconfined,
+            rules: Rules { credit_solved, require_hand_in },
         };
         let grading = engine.prepare_grading(options).await?;
         let gradebook = roster_flags.gradebook(roster, grading.lab_id());

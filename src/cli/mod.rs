@@ -14,7 +14,7 @@ mod lint;
 mod list;
 mod new;
 mod output;
-
+mod pack;
 mod report;
 mod reset;
 mod roster;
@@ -26,6 +26,7 @@ mod solve;
 mod start;
 mod status;
 mod stop;
+mod submit;
 mod test;
 mod timeline;
 mod watch;
@@ -62,6 +63,7 @@ enum Command {
     Status(status::Args),
     Solve(solve::Args),
     Reset(reset::Args),
+    Submit(submit::Args),
     Timeline(timeline::Args),
     Shell(shell::Args),
     Exec(exec::Args),
@@ -75,6 +77,7 @@ enum Command {
     New(new::Args),
     Lint(lint::Args),
     Test(test::Args),
+    Pack(pack::Args),
     Eval(eval::Args),
     Schema(schema::Args),
 
@@ -90,7 +93,7 @@ enum Command {
     /// Runs one script under limits
     #[command(hide = true)]
     Keep,
-    /// Replays one submission under limits
+    /// Judges one submission under limits
     #[command(hide = true)]
     Replay,
 }
@@ -173,6 +176,7 @@ async fn run(command: Command) -> Result<Exit> {
         Command::New(args) => args.run(),
         Command::Schema(args) => args.run(),
         Command::Lint(args) => args.run(),
+        Command::Pack(args) => args.run(),
         Command::Replay => internal::replay(&interruption).await,
         command => {
             let engine = Engine::new(settings::config()?, settings::library()).with_observer(Arc::new(Console));
@@ -201,6 +205,7 @@ async fn run_on_engine(command: Command, engine: &Engine) -> Result<Exit> {
         Command::Hint(args) => args.run(engine).await,
         Command::Solve(args) => args.run(engine).await,
         Command::Reset(args) => args.run(engine).await,
+        Command::Submit(args) => args.run(engine).await,
         Command::Doctor(args) => args.run(engine).await,
         Command::Clean(args) => args.run(engine).await,
         Command::Timeline(args) => args.run(engine).await,

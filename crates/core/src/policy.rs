@@ -5,6 +5,7 @@ use jiff::Timestamp;
 use crate::check::{CheckVerdict, Status, StepVerdict};
 use crate::error::{Error, Result};
 use crate::event::EventKind;
+use crate::lab::Lab;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Policy {
@@ -73,6 +74,11 @@ impl Policy {
         self.shows_verdicts() || !matches!(event, EventKind::Checked { .. })
     }
 
+    /// Hidden checks are judged only for someone who may see the answers.
+    pub fn filter_lab(&self, lab: Lab) -> Lab {
+        if self.shows_answers() { lab } else { lab.without_hidden_checks() }
+    }
+
     /// As much of a verdict as the learner may see, once [`Action::Check`] is permitted.
     pub fn filter(&self, mut verdict: StepVerdict) -> StepVerdict {
         for check in &mut verdict.checks {
@@ -95,6 +101,7 @@ fn without_reasons(check: &CheckVerdict) -> CheckVerdict {
     };
     CheckVerdict {
         id: check.id.clone(),
+        points: check.points,
         skipped: check.skipped,
         waiting: check.waiting,
         ..CheckVerdict::new(&check.title, check.status, message)

@@ -84,6 +84,14 @@ impl ReplayState {
         self.cluster = ClusterState { pending_steps: (1..self.next_step()).collect(), ..ClusterState::default() };
     }
 
+    /// For a new cluster that is to be taken through this many steps with the lab's own files.
+    pub fn with_pending_steps(count: usize) -> Self {
+        Self {
+            cluster: ClusterState { pending_steps: (1..=count).collect(), ..ClusterState::default() },
+            ..Self::default()
+        }
+    }
+
     /// The first step without a verdict.
     pub fn next_step(&self) -> usize {
         self.verdicts.len() + 1

@@ -18,11 +18,24 @@ pub struct Judge<'a> {
 impl Judge<'_> {
     /// The step's verdict. Scripts are run only once the checks before them pass.
     pub async fn step(&self, step: &Step) -> Result<StepVerdict> {
-        let (mut verdict, _) = self.wait(step, |verdict, facts| check::worth_waiting_for(step, verdict, facts)).await?;
+        Ok(self.step_with_facts(step).await?.0)
+    }
+
+    /// Also gives the very evidence that gave the verdict.
+    pub async fn step_with_facts(&self, step: &Step) -> Result<(StepVerdict, Facts)> {
+        let (mut verdict, mut facts) = self.without_scripts(step).await?;
         if check::ready_for_scripts(step, &verdict) {
-            verdict = self.at_depth(step, Depth::Scripts).await?;
+            facts = evidence::gather(self.lab_cluster, self.workspace, step, Depth::Scripts).await?;
+            verdict = check::check_step(step, &facts, self.lab_cluster.replayed);
         }
-        self.naming_deletion(step, verdict).await
+        Ok((self.naming_deletion(step, verdict).await?, facts))
+    }
+
+    /// The verdict down to [`Depth::Cluster`] and its evidence, once nothing is worth waiting for.
+    pub async fn without_scripts(&self, step: &Step) -> Result<(StepVerdict, Facts)> {
+        let (verdict, facts, _) =
+            self.wait(step, |verdict, facts| check::worth_waiting_for(step, verdict, facts)).await?;
+        Ok((verdict, facts))
     }
 
     /// Adds to a failed verdict what the learner has deleted, if the step needs it.
@@ -30,14 +43,12 @@ impl Judge<'_> {
         if verdict.status == Status::Failed
             && let Some(what) = self.deletion(step).await?
         {
-            // A mistake in a file is still a mistake, and stays the first thing to be said.
-            let is_mistake = verdict.faults().next().is_some_and(|first| first.line.is_some());
-            let reset = format!(
-                "If you cannot put that back, `labrun reset {}` makes the cluster anew, at the start of this step.",
-                step.number
-            );
-            let at = if is_mistake { verdict.checks.len() } else { 0 };
-            verdict.add_failure(at, "The cluster has what the step needs", format!("You deleted {what}. {reset}"));
+            let reset = if self.lab_cluster.lab.is_packed {
+                "`labrun reset` makes the cluster anew, at the start of the lab".to_owned()
+            } else {
+                format!("`labrun reset {}` makes the cluster anew, at the start of this step", step.number)
+            };
+            check::name_deletion(&mut verdict, &what, Some(&format!("If you cannot put that back, {reset}.")));
         }
         Ok(verdict)
     }
@@ -60,15 +71,15 @@ impl Judge<'_> {
             };
             step.checks.iter().zip(&verdict.checks).find(pending).map(|(check, _)| check)
         };
-        Ok(self.wait(step, waiting).await?.1)
+        Ok(self.wait(step, waiting).await?.2)
     }
 
-    /// Also gives the check whose wait ran out.
+    /// Also gives the evidence, and the check whose wait ran out.
     async fn wait<'s>(
         &self,
         step: &'s Step,
         pending: impl Fn(&StepVerdict, &Facts) -> Option<&'s Check>,
-    ) -> Result<(StepVerdict, Option<&'s Check>)> {
+    ) -> Result<(StepVerdict, Facts, Option<&'s Check>)> {
         let (started, stall_monitor) = (Instant::now(), StallMonitor::start(&self.lab_cluster.api));
         let mut is_first_look = true;
         loop {
@@ -77,14 +88,14 @@ impl Judge<'_> {
             let facts = evidence::gather(self.lab_cluster, self.workspace, step, Depth::Cluster).await?;
             let mut verdict = check::check_step(step, &facts, self.lab_cluster.replayed);
             let (Some(check), Some(on_wait)) = (pending(&verdict, &facts), self.on_wait) else {
-                return Ok((verdict, None));
+                return Ok((verdict, facts, None));
             };
             let is_futile = std::mem::take(&mut is_first_look) && self.deletion(step).await?.is_some();
             if is_futile || Some(waited) >= check.wait {
                 // The controller may not have acted because it is gone.
                 self.lab_cluster.ensure_working().await?;
                 verdict.checks.iter_mut().for_each(|check| check.waiting = false);
-                return Ok((verdict, Some(check)));
+                return Ok((verdict, facts, Some(check)));
             }
             on_wait(check);
             tokio::time::sleep((started.elapsed() / 10).clamp(Duration::from_millis(40), Duration::from_millis(400)))

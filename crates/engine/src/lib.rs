@@ -11,15 +11,18 @@ mod config;
 mod engine;
 mod evidence;
 pub mod grade;
+mod hand_in;
 mod host;
 mod judge;
 mod library;
 mod machine;
 mod operations;
+mod pack;
 mod process;
 pub mod selftest;
 pub mod store;
 pub mod upkeep;
+mod zipping;
 
 use labrun_core::{check, error, event, expr, lab, policy, random, record, replay, text};
 
@@ -29,4 +32,5 @@ pub use config::{Config, KindConfig, Limits};
 pub use engine::{Engine, abandon_all, supervise};
 pub use library::{Library, embedded_files};
 pub use operations::Operation;
+pub use pack::{Packed, pack};
 pub use process::keep;

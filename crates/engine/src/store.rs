@@ -30,12 +30,12 @@ pub fn write(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
 }
 
 /// Writes files below `folder`. Scripts get the run bit.
-pub fn write_files(folder: &Path, files: impl IntoIterator<Item = (impl AsRef<str>, impl AsRef<str>)>) -> Result<()> {
+pub fn write_files(folder: &Path, files: impl IntoIterator<Item = (impl AsRef<str>, impl AsRef<[u8]>)>) -> Result<()> {
     fs::create_dir_all(folder).context(format!("make {}", folder.display()))?;
     for (name, text) in files {
         let (path, text) = (folder.join(name.as_ref()), text.as_ref());
         write(&path, text)?;
-        if text.starts_with("#!") || name.as_ref().ends_with(".sh") {
+        if text.starts_with(b"#!") || name.as_ref().ends_with(".sh") {
             fs::set_permissions(&path, fs::Permissions::from_mode(0o755))
                 .context(format!("make {} runnable", path.display()))?;
         }
@@ -54,6 +54,12 @@ pub fn replace(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
         Ok(())
     };
     attempt().context(format!("write {}", path.display()))
+}
+
+/// Like `replace`, for a file that is made to be passed on.
+pub fn publish(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
+    replace(path, content)?;
+    fs::set_permissions(path, fs::Permissions::from_mode(0o644)).context(format!("write {}", path.display()))
 }
 
 /// Removes a folder, if it is there.

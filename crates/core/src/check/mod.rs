@@ -4,12 +4,14 @@ mod bindings;
 mod explanation;
 mod judging;
 mod likeness;
+mod partial_credit;
 #[cfg(test)]
 mod tests;
 mod verdict;
 
 pub use bindings::Bindings;
 pub use likeness::uids;
+pub use partial_credit::{needing_hand_in, without_labs_own_work};
 pub use verdict::{
     AttemptSummary, CheckVerdict, Detail, Judged, REPORT_VERSION, Report, ShardOf, Status, StepVerdict, Submission,
 };
@@ -50,11 +52,23 @@ pub fn check_step(step: &Step, facts: &Facts, replayed: bool) -> StepVerdict {
             },
         };
         verdict.id.clone_from(&check.id);
+        verdict.hidden = check.credit.is_hidden;
         verdict.look.take_if(|look| replayed && explanation::needs_an_attempt(look));
         is_work_undone |= verdict.is_fault() && !step.is_about_an_answer(check);
         verdict
     });
-    StepVerdict::new(step, verdicts.collect())
+    let mut verdicts: Vec<CheckVerdict> = verdicts.collect();
+    partial_credit::give_points(step, &mut verdicts);
+    StepVerdict::new(step, verdicts)
+}
+
+/// Adds to a failed verdict what the learner has deleted, in words that follow "You deleted".
+pub fn name_deletion(verdict: &mut StepVerdict, what: &str, advice: Option<&str>) {
+    // A mistake in a file is still a mistake, and stays the first thing to be said.
+    let is_mistake = verdict.faults().next().is_some_and(|first| first.line.is_some());
+    let at = if is_mistake { verdict.checks.len() } else { 0 };
+    let advice = advice.map(|advice| format!(" {advice}")).unwrap_or_default();
+    verdict.add_failure(at, "The cluster has what the step needs", format!("You deleted {what}.{advice}"));
 }
 
 /// Whether the check waits for a controller, or compares a file with the cluster.
@@ -74,9 +88,16 @@ fn lacking(check: &Check, file: Option<&str>, missing: &Missing) -> CheckVerdict
     }
 }
 
-/// The first check that is waiting for a controller, unless the step has failed whatever that controller does.
+/// The first check that is waiting for a controller, unless nothing that the controller does can change the score.
 pub fn worth_waiting_for<'a>(step: &'a Step, verdict: &StepVerdict, facts: &Facts) -> Option<&'a Check> {
     let mut faults = step.checks.iter().zip(&verdict.checks).filter(|(_, verdict)| verdict.is_fault());
+    if step.has_partial_credit() {
+        let waiting = step.checks.iter().zip(&verdict.checks).filter(|(_, verdict)| verdict.waiting);
+        let may_yet_earn = waiting.map(|(check, _)| check).filter(|check| check.credit.points.is_some());
+        if let Some(longest) = may_yet_earn.max_by_key(|check| check.wait) {
+            return Some(longest);
+        }
+    }
     let (first, _) = faults.next().filter(|(_, verdict)| verdict.waiting)?;
     let is_lacking_file =
         |source: &Source| source.file().is_some() && matches!(facts.get(source), Some(Fact::Missing(_)));
@@ -86,9 +107,9 @@ pub fn worth_waiting_for<'a>(step: &'a Step, verdict: &StepVerdict, facts: &Fact
     (!faults.any(|(check, _)| is_settled(check))).then_some(first)
 }
 
-/// Whether the step runs scripts, and every check before the first that does has passed.
+/// Whether the step runs scripts, and every check before the first that does has passed or they may earn points anyway.
 pub fn ready_for_scripts(step: &Step, verdict: &StepVerdict) -> bool {
     let first =
         step.checks.iter().position(|check| check.reads.iter().any(|source| Depth::of(source) == Depth::Scripts));
-    first.is_some_and(|first| !verdict.checks[..=first].iter().any(CheckVerdict::is_fault))
+    first.is_some_and(|first| step.has_partial_credit() || !verdict.checks[..=first].iter().any(CheckVerdict::is_fault))
 }

@@ -159,6 +159,9 @@ pub struct CheckVerdict {
     /// The learner's copy of the lab does not have this check.
     #[serde(default, skip_serializing_if = "is_false")]
     pub hidden: bool,
+    /// Files alone cannot show whether it holds. Its status is `failed`.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub needs_hand_in: bool,
     /// The check was not judged, because one before it has to pass first. Its status is `failed`.
     #[serde(default, skip_serializing_if = "is_false")]
     pub skipped: bool,
@@ -208,6 +211,7 @@ impl CheckVerdict {
             message: message.into(),
             points: None,
             hidden: false,
+            needs_hand_in: false,
             skipped: false,
             waiting: false,
             file: None,
@@ -226,34 +230,27 @@ impl CheckVerdict {
 }
 
 impl StepVerdict {
-    /// A step earns all of its points or none.
     pub fn new(step: &crate::lab::Step, checks: Vec<CheckVerdict>) -> Self {
-        let status = Status::worst(checks.iter().map(|check| check.status));
-        let score = match status {
-            Status::Passed => Some(step.points),
-            Status::Failed => Some(0),
-            Status::Error => None,
-        };
-        Self {
+        let verdict = Self {
             number: step.number,
             id: step.id.clone(),
             title: step.title.clone(),
-            status,
-            score,
+            status: Status::worst(checks.iter().map(|check| check.status)),
+            score: None,
             max_score: step.points,
             solved: false,
             needs_hand_in: false,
-            hidden_checks: 0,
+            hidden_checks: step.withheld,
             checks,
-        }
+        };
+        Self { score: verdict.earned(), ..verdict }
     }
 
     /// Fails the step with a check that the lab does not have, at this place among its own.
     pub fn add_failure(&mut self, at: usize, title: &str, message: impl Into<String>) {
         self.checks.insert(at, CheckVerdict::new(title, Status::Failed, message));
-        if self.status == Status::Passed {
-            (self.status, self.score) = (Status::Failed, Some(0));
-        }
+        self.status = self.status.max(Status::Failed);
+        self.score = self.earned();
     }
 
     /// What the checks earn: the points of those that passed if any has points, and else all of the step's or none.

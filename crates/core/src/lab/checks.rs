@@ -12,7 +12,7 @@ use super::messages::Messages;
 use super::problems::Problems;
 use super::reader::{PARSING, Place, Reader};
 use super::source::LabSource;
-use super::{Apply, Check, CheckScope, Need, Shape, Source, Step, Test, Values, variables, vocabulary};
+use super::{Apply, Check, CheckScope, Credit, Need, Shape, Source, Step, Test, Values, variables, vocabulary};
 use crate::expr::Expr;
 use crate::text::{self, Document, Segment};
 
@@ -26,6 +26,7 @@ pub(super) struct Expansion<'a> {
     pub files: &'a BTreeMap<String, String>,
     pub variables: &'a Values,
     pub needs: &'a [Need],
+    pub is_packed: bool,
     pub step: &'a mut Step,
 }
 
@@ -87,10 +88,19 @@ impl Expansion<'_> {
             if !self.applies(&entry, index, &place) {
                 continue;
             }
+            let credit = Credit { entry: Some(position), points: entry.points, is_hidden: entry.hidden };
+            validate_credit(credit, &place, caller);
+            // In the learners' copy, a hidden entry only holds the place of the check.
+            let is_stub = self.is_packed && entry.hidden;
+            let first = self.step.checks.len();
             if entry.uses.is_some() {
                 self.add_reusable(entry, &id, &place, caller);
-            } else if let Some(check) = self.check(entry, id, index, &place) {
+            } else if !is_stub && let Some(check) = self.check(entry, id.clone(), index, &place) {
                 self.step.checks.push(check);
+            }
+            self.step.checks.extend(is_stub.then(|| Check::of_presence(id, String::new(), Vec::new())));
+            if caller.is_none() {
+                self.step.checks[first..].iter_mut().for_each(|check| check.credit = credit);
             }
             let count = self.step.checks.len().max(self.step.scopes.len() - 1);
             caller.map_or(&place, |caller| caller.place).ensure_at_most(MAX_ENTRIES, count, "checks in one step")?;
@@ -189,7 +199,11 @@ impl Expansion<'_> {
 
     fn add_reusable(&mut self, entry: CheckEntry, id: &str, place: &Place, caller: Option<Caller>) -> Option<()> {
         let name = entry.uses?;
-        let stray = place.raw().as_object()?.keys().find(|key| !["use", "with", "if", "id"].contains(&key.as_str()));
+        let stray = place
+            .raw()
+            .as_object()?
+            .keys()
+            .find(|key| !["use", "with", "if", "id", "points", "hidden"].contains(&key.as_str()));
         if let Some(key) = stray {
             place.at(key.as_str()).problem(
                 format!("`{key}` has no effect beside `use`"),
@@ -327,6 +341,7 @@ impl Expansion<'_> {
         Some(Check {
             id,
             title: translate(title?, place.at("title")),
+            credit: Credit::default(),
             scope: index,
             reads,
             each,
@@ -348,7 +363,8 @@ impl Expansion<'_> {
             object: object.cloned(),
             columns: None,
         };
-        let read: HashSet<&Source> = step.checks.iter().flat_map(|check| &check.reads).collect();
+        let shown = step.checks.iter().filter(|check| !check.credit.is_hidden);
+        let read: HashSet<&Source> = shown.flat_map(|check| &check.reads).collect();
         let read_paths: HashSet<&str> = read.iter().filter_map(|source| source.file()).collect();
         let written = |place: Place| text::shorten(place.raw().as_str().unwrap_or("file"), 100);
         let mut wanted = Vec::new();
@@ -375,21 +391,19 @@ impl Expansion<'_> {
                 wanted.push((id, format!("{path} is saved"), Source::File(file(path, Shape::Text, None))));
             }
         }
-        let checks = wanted.into_iter().map(|(id, title, source)| Check {
-            id,
-            title,
-            scope: 0,
-            reads: vec![source],
-            each: None,
-            test: Test::Present,
-            wait: None,
-            message: None,
-            mistakes: Vec::new(),
-            show: Vec::new(),
-            look: None,
-        });
+        let checks = wanted.into_iter().map(|(id, title, source)| Check::of_presence(id, title, vec![source]));
         step.checks.splice(0..0, checks);
         Some(())
+    }
+}
+
+fn validate_credit(credit: Credit, place: &Place, caller: Option<Caller>) {
+    if caller.is_some() && (credit.points.is_some() || credit.is_hidden) {
+        place
+            .at(if credit.is_hidden { "hidden" } else { "points" })
+            .problem("a reusable check cannot give points or hide a check", "move this to lab.yaml, beside the `use`");
+    } else if place.raw()["hidden"].as_bool().unwrap_or(false) != credit.is_hidden {
+        place.at("hidden").problem("`hidden` cannot come from a template", "write `hidden: true`");
     }
 }
 

@@ -58,6 +58,12 @@ pub struct LabFile {
     /// Values that templates, expressions and scripts can use.
     #[serde(default)]
     pub variables: IndexMap<String, Variable>,
+    /// Files and folders of the lab that are no templates, and are copied byte for byte. `*` matches any text.
+    #[serde(default)]
+    pub verbatim: Vec<String>,
+    /// `labrun pack` sets this in the learners' copy, which has no solutions and no hidden checks.
+    #[serde(default)]
+    pub packed: bool,
     pub steps: Vec<StepEntry>,
 }
 
@@ -142,8 +148,8 @@ pub enum Variable {
 pub struct StepEntry {
     /// Names the step's text, `text/LANG/ID.md`, and its folder, `steps/ID/`.
     pub id: String,
-    #[serde(default = "ten")]
-    pub points: u32,
+    /// By default 10, or the sum of its checks' points if any has some.
+    pub points: Option<u32>,
     /// Files of objects that the learner writes.
     #[serde(default)]
     pub manifests: Vec<Manifest>,
@@ -158,10 +164,6 @@ pub struct StepEntry {
     pub lets: IndexMap<String, String>,
     #[serde(default)]
     pub checks: Vec<CheckEntry>,
-}
-
-fn ten() -> u32 {
-    10
 }
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
@@ -189,8 +191,8 @@ pub enum Apply {
     Never,
 }
 
-/// One piece of evidence.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize, JsonSchema)]
+/// One piece of evidence. Hand-ins store it, so a field that is added needs a default.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub enum Source {
     /// A file in the learner's workspace.
@@ -212,7 +214,7 @@ pub enum Source {
     Script(String),
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct FileSource {
     pub path: String,
@@ -225,7 +227,7 @@ pub struct FileSource {
 }
 
 /// How a file is read.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Shape {
     /// A map from the `key=value` lines. Other lines are ignored.
@@ -240,7 +242,7 @@ pub enum Shape {
     Text,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct ObjectSource {
     pub api_version: String,
@@ -258,7 +260,7 @@ pub struct ObjectSource {
     pub errors: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct AccessSource {
     /// A user's name, such as `system:serviceaccount:NAMESPACE:NAME`.
@@ -273,7 +275,7 @@ pub struct AccessSource {
     pub to: Vec<Request>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct RightsSource {
     /// A user's name, such as `system:serviceaccount:NAMESPACE:NAME`.
@@ -288,7 +290,7 @@ pub struct RightsSource {
     pub besides: Vec<Request>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct HistorySource {
     /// The plural, as in `deployments`; with its group, as in `deployments.apps`, where that matters.
@@ -305,7 +307,7 @@ pub struct HistorySource {
     pub verbs: Vec<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct TimelineSource {
     /// The plural, as in `deployments.apps`.
@@ -317,7 +319,7 @@ pub struct TimelineSource {
     pub fields: std::collections::BTreeMap<String, String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct RunSource {
     /// The learner's script.
@@ -356,6 +358,11 @@ pub struct CheckEntry {
     pub id: Option<String>,
     /// What is true when the check passes.
     pub title: Option<String>,
+    /// What it earns by passing. If any check of a step has points, the step's score is the sum of those that pass.
+    pub points: Option<u32>,
+    /// True if only `grade` judges it. `labrun pack` leaves it out.
+    #[serde(default)]
+    pub hidden: bool,
     /// A reusable check, from the lab's `checks/` folder or built in.
     #[serde(rename = "use")]
     pub uses: Option<String>,

@@ -23,6 +23,7 @@ impl Lab {
         let problems = Problems::thorough();
         let lab = load::read(folder, "", DEFAULT_LANGUAGE, &problems)?;
         if let Some(lab) = lab.as_ref().filter(|_| !problems.is_stopped()) {
+            lab.ensure_whole()?;
             problems.budget().renew();
             let lint = Lint { folder, lab, problems: &problems };
             lint.all()?;
@@ -30,7 +31,9 @@ impl Lab {
             Tests::read(folder, lab, &problems);
             // Once there is a problem, another seed would only repeat it under other names.
             for seed in (1..SEEDS).take_while(|_| lab.is_seeded() && problems.is_empty()) {
-                load::read(folder, &seed.to_string(), DEFAULT_LANGUAGE, &problems)?;
+                if let Some(other) = load::read(folder, &seed.to_string(), DEFAULT_LANGUAGE, &problems)? {
+                    lint.same_points(&other);
+                }
             }
         }
         problems.into_result(folder, lab)
@@ -76,6 +79,19 @@ impl Lint<'_> {
             }
         }
         Ok(())
+    }
+
+    /// A class's marks are out of one total.
+    fn same_points(&self, other: &Lab) {
+        let text = self.folder.files.get(LAB_FILE).map_or("", String::as_str);
+        for (step, other) in self.lab.steps.iter().zip(&other.steps).filter(|(step, other)| step.points != other.points)
+        {
+            let Some(reader) = Reader::open(self.folder.display(LAB_FILE), text, self.problems) else { return };
+            reader.root().at("steps").at(step.number - 1).problem(
+                format!("the step has {} points under one seed, and {} under another", step.points, other.points),
+                "give the checks that `if` chooses between the same points",
+            );
+        }
     }
 
     fn problem(&self, path: &str, line: usize, message: String, fix: String) {

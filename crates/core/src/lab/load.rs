@@ -9,31 +9,54 @@ use super::limits::{MAX_ENTRIES, MAX_POINTS, MAX_STEPS};
 use super::messages::Messages;
 use super::problems::Problems;
 use super::reader::{Place, Reader};
-use super::source::{LAB_FILE, LabSource};
+use super::source::{Bytes, LAB_FILE, LabSource};
 use super::{DEFAULT_LANGUAGE, Lab, Need, Step, TESTS_FILE, Values, variables};
-use crate::error::{Problem, Result};
-use crate::random;
+use crate::error::{Error, Problem, Result};
+use crate::{random, text};
 
 /// A line of a step's text that starts a hint.
 const HINT_MARK: &str = "<!-- hint -->";
+const DEFAULT_POINTS: u32 = 10;
 
 impl Lab {
     /// The lab as the learner with this seed sees it, in `language` where it has that.
     pub fn load(folder: &LabSource, seed: &str, language: &str) -> Result<Self> {
+        Self::load_as_seen(folder, seed, &random::hex(16)?, language)
+    }
+
+    /// The same, with the `unseen` values of an earlier load.
+    pub fn load_as_seen(folder: &LabSource, seed: &str, unseen_seed: &str, language: &str) -> Result<Self> {
         let problems = Problems::default();
-        let lab = read(folder, seed, language, &problems)?;
+        let lab = read_as_seen(folder, seed, unseen_seed, language, &problems);
         problems.into_result(folder, lab)
+    }
+
+    /// Refuses the learners' copy, for a command that needs the solutions or the hidden checks.
+    pub fn ensure_whole(&self) -> Result<()> {
+        if !self.is_packed {
+            return Ok(());
+        }
+        Err(Error::usage(format!(
+            "this is the learners' copy of {}, which has no solutions and no hidden checks",
+            self.id
+        ))
+        .with_help("give the lab that `labrun pack` made it from"))
     }
 }
 
 /// As much of the lab as can be read despite its problems.
 pub(super) fn read(folder: &LabSource, seed: &str, language: &str, problems: &Problems) -> Result<Option<Lab>> {
+    Ok(read_as_seen(folder, seed, &random::hex(16)?, language, problems))
+}
+
+fn read_as_seen(folder: &LabSource, seed: &str, unseen_seed: &str, language: &str, problems: &Problems) -> Option<Lab> {
     if problems.is_stopped() {
-        return Ok(None);
+        return None;
     }
     problems.budget().renew();
     let messages = Messages::load(folder, language, problems);
-    Ok(Loader { folder, language, messages: &messages, problems }.lab(seed, &random::hex(16)?))
+    let lab = Loader { folder, language, messages: &messages, problems }.lab(seed, unseen_seed)?;
+    Some(if lab.is_packed { lab.without_hidden_checks() } else { lab })
 }
 
 struct Loader<'a> {
@@ -41,6 +64,14 @@ struct Loader<'a> {
     language: &'a str,
     messages: &'a Messages,
     problems: &'a Problems,
+}
+
+/// What every step of a lab is read with.
+struct Shared<'a> {
+    values: &'a Values,
+    files: &'a BTreeMap<String, String>,
+    needs: &'a [Need],
+    is_packed: bool,
 }
 
 struct Text {
@@ -65,8 +96,16 @@ impl Loader<'_> {
 
         let mut values = Values::from_iter([("namespace".to_owned(), file.namespace.as_str().into())]);
         variables::draw_all(&file.variables, seed, unseen_seed, &mut values, &root.at("variables"))?;
-        let files = self.support_files(&values);
+        root.at("verbatim").ensure_at_most(MAX_ENTRIES, file.verbatim.len(), "patterns")?;
+        let (files, exact) = self.support_files(&values, &file.verbatim);
+        for (index, pattern) in file.verbatim.iter().enumerate().filter(|_| !file.packed) {
+            if !files.keys().chain(exact.keys()).any(|path| is_covered(path, pattern)) {
+                let fix = "give a path from the lab's folder, such as starter/chart";
+                root.at("verbatim").at(index).problem(format!("the lab has no file or folder `{pattern}`"), fix);
+            }
+        }
         let needs = Need::completed(&file.needs);
+        let shared = Shared { values: &values, files: &files, needs: &needs, is_packed: file.packed };
 
         let count = root.at("steps").raw().as_array().map_or(0, Vec::len);
         if count == 0 {
@@ -81,19 +120,20 @@ impl Loader<'_> {
             if steps.iter().any(|step| step.id == entry.id) {
                 place.at("id").problem(format!("two steps have the id `{}`", entry.id), "rename one of them");
             }
+            let step = self.step(index + 1, entry, &shared, &place)?;
             let points_before = points;
-            points += u64::from(entry.points);
+            points += u64::from(step.points);
             if points_before <= MAX_POINTS && points > MAX_POINTS {
                 place.at("points").problem(format!("the steps' points add up to more than {MAX_POINTS}"), "give fewer");
             }
-            steps.push(self.step(index + 1, entry, &values, &files, &needs, &place)?);
+            steps.push(step);
         }
 
         let text = self.text("lab", &values, &root.at("id"));
         let is_drawn = |variable| matches!(variable, &Variable::Range(_) | &Variable::Choice(_) | &Variable::Name(_));
         let drawn = file.variables.iter().filter(|(_, variable)| is_drawn(*variable));
         let drawn = drawn.map(|(name, _)| values[name].clone()).collect();
-        let LabFile { id, version, namespace, images, workloads, .. } = file;
+        let LabFile { id, version, namespace, images, workloads, packed, .. } = file;
         Some(Lab {
             id,
             version,
@@ -107,18 +147,14 @@ impl Loader<'_> {
             drawn,
             steps,
             files,
+            exact,
+            is_packed: packed,
+            unseen_seed: unseen_seed.to_owned(),
         })
     }
 
-    fn step(
-        &self,
-        number: usize,
-        entry: StepEntry,
-        values: &Values,
-        files: &BTreeMap<String, String>,
-        needs: &[Need],
-        place: &Place,
-    ) -> Option<Step> {
+    fn step(&self, number: usize, entry: StepEntry, shared: &Shared, place: &Place) -> Option<Step> {
+        let Shared { values, files, needs, is_packed } = *shared;
         let objects = entry.manifests.iter().map(|manifest| manifest.objects.len().max(1)).sum();
         place.at("manifests").ensure_at_most(MAX_ENTRIES, objects, "objects in one step")?;
         place.at("files").ensure_at_most(MAX_ENTRIES, entry.files.len(), "files in one step")?;
@@ -134,7 +170,7 @@ impl Loader<'_> {
         let mut step = Step {
             number,
             id,
-            points,
+            points: points.unwrap_or(DEFAULT_POINTS),
             title,
             text: body,
             hints,
@@ -142,6 +178,7 @@ impl Loader<'_> {
             files: handed_in,
             scopes: Vec::new(),
             checks: Vec::new(),
+            withheld: 0,
         };
 
         for (index, path) in step.files.iter().enumerate() {
@@ -157,7 +194,7 @@ impl Loader<'_> {
                 );
             }
             let reference = step.own(&format!("solution/{}", manifest.path));
-            if !files.contains_key(&reference) {
+            if !is_packed && !files.contains_key(&reference) {
                 place.problem(
                     format!("{reference} is missing"),
                     "write it: `grade` applies it when a learner's own is wrong",
@@ -172,10 +209,24 @@ impl Loader<'_> {
             files,
             variables: values,
             needs,
+            is_packed,
             step: &mut step,
         };
         let ids = expansion.add(values.clone(), evidence, &lets, checks, place, None)?;
         expansion.add_presence_checks(place, ids)?;
+        // What a learner is told first must never depend on a check that they cannot see.
+        step.checks.sort_by_key(|check| check.credit.is_hidden);
+        if step.checks.first().is_some_and(|first| first.credit.is_hidden) {
+            let why = format!("every check of step `{}` is hidden, so it would look passed from the start", step.id);
+            place.at("checks").problem(why, "add one that learners can see");
+        }
+        if step.has_partial_credit() {
+            step.points = step.points_of_checks();
+            if let Some(stated) = points.filter(|stated| *stated != step.points) {
+                let why = format!("the step has {stated} points, and its checks' points add up to {}", step.points);
+                place.at("points").problem(why, "correct one or the other, or leave the step's out");
+            }
+        }
         Some(step)
     }
 
@@ -185,22 +236,44 @@ impl Loader<'_> {
         }
         self.problems.templates.render(text, values).unwrap_or_else(|error| {
             let message = format!("the template is wrong: {}", error.message);
-            self.problems.add(|| Problem::new(&self.folder.display(path), text, error.line, message, error.fix));
+            let fix = if path.starts_with("text/") {
+                error.fix.to_string()
+            } else {
+                format!("{}. If the file is no template of labrun's, list it under `verbatim` in {LAB_FILE}", error.fix)
+            };
+            self.problems.add(|| Problem::new(&self.folder.display(path), text, error.line, message, fix));
             text.to_owned()
         })
     }
 
     /// Scripts get their variables from the environment, since `${#x}` and kubectl's `{{ }}` collide with templates.
-    fn support_files(&self, values: &Values) -> BTreeMap<String, String> {
+    /// Also gives the files that are copied byte for byte.
+    fn support_files(
+        &self,
+        values: &Values,
+        verbatim: &[String],
+    ) -> (BTreeMap<String, String>, BTreeMap<String, Bytes>) {
         let is_support = |path: &str| {
             ![LAB_FILE, TESTS_FILE, "README.md"].contains(&path)
                 && !path.starts_with("checks/")
                 && !path.starts_with("text/")
         };
+        let is_verbatim = |path: &str| verbatim.iter().any(|pattern| is_covered(path, pattern));
         let fill = |(path, text): (&String, &String)| {
-            (path.clone(), if path.ends_with(".sh") { text.clone() } else { self.render(path, text, values) })
+            let is_template = !path.ends_with(".sh") && !is_verbatim(path);
+            (path.clone(), if is_template { self.render(path, text, values) } else { text.clone() })
         };
-        self.folder.files.iter().filter(|(path, _)| is_support(path)).map(fill).collect()
+        let files: BTreeMap<_, _> = self.folder.files.iter().filter(|(path, _)| is_support(path)).map(fill).collect();
+        // A short binary file may hold no NUL, and then shows only by the bytes that could not be decoded.
+        let is_binary = |path: &String| {
+            files.get(path).is_none_or(|text| {
+                text.contains(char::REPLACEMENT_CHARACTER) && !path.ends_with(".sh") && *text == self.folder.files[path]
+            })
+        };
+        let exact =
+            self.folder.stored.iter().filter(|(path, _)| is_support(path) && (is_binary(path) || is_verbatim(path)));
+        let exact = exact.map(|(path, bytes)| (path.clone(), bytes.clone())).collect();
+        (files, exact)
     }
 
     fn text(&self, name: &str, values: &Values, place: &Place) -> Text {
@@ -226,6 +299,12 @@ impl Loader<'_> {
         let mut parts = rest.split(HINT_MARK).map(|part| part.trim().to_owned());
         Text { title: title.trim().to_owned(), body: parts.next().unwrap_or_default(), hints: parts.collect() }
     }
+}
+
+/// Whether a pattern names this file or a folder above it.
+fn is_covered(path: &str, pattern: &str) -> bool {
+    let pattern = pattern.trim_end_matches('/');
+    text::matches_glob(pattern, path) || text::matches_glob(&format!("{pattern}/*"), path)
 }
 
 pub(super) fn validate_id(place: &Place, id: &str) {

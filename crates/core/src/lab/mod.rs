@@ -4,11 +4,16 @@
 mod catalogue_tests;
 mod check_ids;
 mod checks;
+mod credit;
 pub mod format;
 mod limits;
 mod lint;
 mod load;
+mod mentions;
 mod messages;
+mod pack;
+#[cfg(test)]
+mod pack_tests;
 mod problems;
 #[cfg(test)]
 mod property_tests;
@@ -24,13 +29,14 @@ mod vocabulary;
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use serde_json::Value;
 
 pub use check_ids::slug;
+pub use credit::Credit;
 pub use format::{Apply, Manifest, Need, Shape, Source};
 pub use schema::Schema;
-pub use source::{LAB_FILE, LabSource, digest};
+pub use source::{Bytes, LAB_FILE, LabSource, digest};
 pub use tests_file::{TESTS_FILE, Tests, Variant, Way};
 
 use crate::error::{Error, Result};
@@ -60,6 +66,12 @@ pub struct Lab {
     pub steps: Vec<Step>,
     /// Scripts as they are and other files filled in, by their path in the lab's folder.
     pub files: BTreeMap<String, String>,
+    /// The files that are copied byte for byte, where `files` has them otherwise or not at all.
+    pub exact: BTreeMap<String, Bytes>,
+    /// Whether this is the learners' copy, which has no solutions.
+    pub is_packed: bool,
+    /// What the `unseen` variables were drawn from.
+    pub unseen_seed: String,
 }
 
 #[derive(Debug)]
@@ -76,7 +88,10 @@ pub struct Step {
     pub files: Vec<String>,
     /// The step's own names come first, then those of each reusable check that it uses.
     pub scopes: Vec<CheckScope>,
+    /// The hidden ones come last.
     pub checks: Vec<Check>,
+    /// How many hidden checks have been left out of `checks` and `points`.
+    pub withheld: usize,
 }
 
 /// The names that a set of checks can use.
@@ -94,6 +109,7 @@ pub struct Check {
     /// Unique in its step, and the same under every seed and language.
     pub id: String,
     pub title: String,
+    pub credit: Credit,
     /// An index into [`Step::scopes`].
     pub scope: usize,
     /// The evidence that the test reads, itself or through `let`.
@@ -117,6 +133,26 @@ pub enum Test {
     Equals(Expr, Expr),
     OneOf(Expr, Expr),
     Script(String),
+}
+
+impl Check {
+    /// One that passes if its evidence can be had.
+    fn of_presence(id: String, title: String, reads: Vec<Source>) -> Self {
+        Self {
+            id,
+            title,
+            credit: Credit::default(),
+            scope: 0,
+            reads,
+            each: None,
+            test: Test::Present,
+            wait: None,
+            message: None,
+            mistakes: Vec::new(),
+            show: Vec::new(),
+            look: None,
+        }
+    }
 }
 
 impl Test {
@@ -154,6 +190,12 @@ impl Step {
 
     pub fn manifest(&self, path: &str) -> Option<&Manifest> {
         self.manifests.iter().find(|manifest| manifest.path == path)
+    }
+
+    /// All the evidence that it declares or that a check reads, each piece once.
+    pub fn sources(&self) -> IndexSet<&Source> {
+        let declared = self.scopes.iter().flat_map(|scope| scope.evidence.values());
+        declared.chain(self.checks.iter().flat_map(|check| &check.reads)).collect()
     }
 
     /// Whether the check reads one of the files that are not manifests.
@@ -200,6 +242,20 @@ impl Lab {
     pub fn files_in(&self, folder: &str) -> impl Iterator<Item = (&str, &str)> + use<'_> {
         let prefix = format!("{folder}/");
         self.files.iter().filter_map(move |(path, text)| Some((path.strip_prefix(&prefix)?, text.as_str())))
+    }
+
+    /// Like `files_in`, but as they are to be written, and with those that are not text. `""` is the whole lab.
+    pub fn contents_in(&self, folder: &str) -> impl Iterator<Item = (&str, &[u8])> + use<'_> {
+        let prefix = if folder.is_empty() { String::new() } else { format!("{folder}/") };
+        let texts = self.files.iter().filter(|(path, _)| !self.exact.contains_key(*path));
+        let all = texts.map(|(path, text)| (path, text.as_bytes()));
+        let all = all.chain(self.exact.iter().map(|(path, bytes)| (path, &*bytes.0)));
+        all.filter_map(move |(path, bytes)| Some((path.strip_prefix(&prefix)?, bytes)))
+    }
+
+    /// The files in that folder that are not text, which no copy of a learner's workspace would have.
+    pub fn binaries_in(&self, folder: &str) -> impl Iterator<Item = (&str, &[u8])> + use<'_> {
+        self.contents_in(folder).filter(|(_, bytes)| text::decode(bytes).is_err())
     }
 
     /// The scripts that labrun runs as the lab's own, and not those that stand for a learner's.

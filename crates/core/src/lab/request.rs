@@ -1,9 +1,9 @@
 //! Something that a user might ask of the API server, in the words of `kubectl auth can-i`.
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Deserialize)]
-#[serde(try_from = "String")]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
 pub struct Request {
     /// As the lab wrote it.
     pub words: String,
@@ -14,6 +14,12 @@ pub struct Request {
     pub subresource: String,
     /// `None` for the lab's, and empty for all.
     pub namespace: Option<String>,
+}
+
+impl From<Request> for String {
+    fn from(request: Request) -> Self {
+        request.words
+    }
 }
 
 impl TryFrom<String> for Request {

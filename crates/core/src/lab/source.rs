@@ -2,7 +2,10 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::sync::Arc;
 
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
@@ -14,15 +17,54 @@ pub struct LabSource {
     pub location: String,
     /// The lab's folder as messages give it.
     pub shown_as: String,
+    /// Those that are text, decoded.
     pub files: BTreeMap<String, String>,
+    /// Those that are not text, and those that decoding has changed, as they are stored.
+    pub stored: BTreeMap<String, Bytes>,
     /// The built-in reusable checks, by file name.
     pub catalogue: BTreeMap<String, String>,
 }
 
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct Bytes(pub Arc<[u8]>);
+
+impl From<Bytes> for String {
+    fn from(bytes: Bytes) -> Self {
+        STANDARD.encode(bytes.0)
+    }
+}
+
+impl TryFrom<String> for Bytes {
+    type Error = base64::DecodeError;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        STANDARD.decode(text).map(|bytes| Self(bytes.into()))
+    }
+}
+
 impl LabSource {
-    /// Changes whenever one of the lab's own files does.
+    /// Adds a file. Gives why it is not text, if it is not.
+    pub fn add(&mut self, path: &str, bytes: &[u8]) -> Result<(), String> {
+        let text = crate::text::decode(bytes);
+        if !text.as_ref().is_ok_and(|text| text.as_bytes() == bytes) {
+            self.stored.insert(path.to_owned(), Bytes(bytes.into()));
+        }
+        text.map(|text| drop(self.files.insert(path.to_owned(), text)))
+    }
+
+    /// Every file as it is stored.
+    pub fn contents(&self) -> BTreeMap<&str, &[u8]> {
+        let texts = self.files.iter().map(|(path, text)| (path.as_str(), text.as_bytes()));
+        texts.chain(self.stored.iter().map(|(path, bytes)| (path.as_str(), &*bytes.0))).collect()
+    }
+
+    /// Changes whenever one of the lab's own files does, other than in its line endings or encoding.
     pub fn digest(&self) -> String {
-        digest(self.files.iter().flat_map(|(path, text)| [path.as_str(), text]))
+        let texts = self.files.iter().map(|(path, text)| (path, text.as_bytes()));
+        let binaries = self.stored.iter().filter(|(path, _)| !self.files.contains_key(*path));
+        let all = texts.chain(binaries.map(|(path, bytes)| (path, &*bytes.0)));
+        digest(all.flat_map(|(path, bytes)| [path.as_bytes(), bytes]))
     }
 
     /// The languages that the lab has text in.
@@ -54,10 +96,10 @@ impl LabSource {
 }
 
 /// Saved reports hold these, so the result must be the same in every release.
-pub fn digest<'a>(texts: impl IntoIterator<Item = &'a str>) -> String {
+pub fn digest(texts: impl IntoIterator<Item = impl AsRef<[u8]>>) -> String {
     let mut digest = Sha256::new();
     for text in texts {
-        digest.update((text.len() as u64).to_be_bytes());
+        digest.update((text.as_ref().len() as u64).to_be_bytes());
         digest.update(text);
     }
     hex::encode(&digest.finalize()[..12])

@@ -12,7 +12,7 @@ use super::solve::SolveOutcome;
 use super::start::{StartKind, StartOptions};
 use super::state::AttemptState;
 use super::view::{Overview, ShellEnvironment, Solution, StepView, Summary};
-use crate::check::{Report, Submission};
+use crate::check::{Judged, Report, Submission};
 use crate::engine::Engine;
 use crate::error::{Error, Result};
 use crate::event::{Event, EventKind, Observer, Progress};
@@ -67,6 +67,7 @@ impl Engine {
             policy.permit(Action::Work, Timestamp::now())?;
             let (mut state, lab, kind) = AttemptState::prepare(&engine.host, &engine.library, options).await?;
             state.boot(&lab).await?;
+            let lab = policy.filter_lab(lab);
             Ok((Attempt::new(engine, &state, policy), Overview::new(&state, &lab, &policy), kind))
         })
     }
@@ -123,7 +124,7 @@ impl Attempt {
     }
 
     pub(super) fn lab(&self, state: &AttemptState) -> Result<Lab> {
-        state.lab(&self.engine.library, self.language.as_deref())
+        state.lab(&self.engine.library, self.language.as_deref()).map(|lab| self.policy.filter_lab(lab))
     }
 
     pub(super) fn lab_to_check(&self, state: &AttemptState) -> Result<Lab> {
@@ -176,8 +177,11 @@ impl Attempt {
                 }
                 Err(error) => (Submission::unjudged(&name, steps, &error), Some(error)),
             };
-            let submission =
-                Submission { seed: Some(state.record.seed.clone()), ..submission.timed(started.elapsed()) };
+            let submission = Submission {
+                seed: Some(state.record.seed.clone()),
+                judged: Some(Judged::Live),
+                ..submission.timed(started.elapsed())
+            };
             let overview = Overview::new(&state, &lab, &attempt.policy);
             Ok(Checked { report: Report::new(&lab, vec![submission]), overview, error })
         })

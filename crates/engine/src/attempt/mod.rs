@@ -10,6 +10,7 @@ mod reset;
 mod solve;
 mod start;
 mod state;
+mod submit;
 mod view;
 mod watch;
 
@@ -19,5 +20,6 @@ pub(crate) use marker::{MARKER, Marker};
 pub use solve::SolveOutcome;
 pub use start::{StartKind, StartOptions};
 pub(crate) use state::AttemptState;
+pub use submit::HandIn;
 pub use view::{Overview, ShellEnvironment, Solution, StepView, Summary};
 pub use watch::Watch;

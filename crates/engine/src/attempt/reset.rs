@@ -3,7 +3,7 @@
 //! The cluster is made anew and taken through the solutions of the earlier steps. Those steps are still judged by the
 //! old cluster's history, which is where the learner's saved files came from; the others see only the new one's.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use super::kept::KeptFiles;
@@ -12,7 +12,7 @@ use super::state::{AttemptState, Reset};
 use crate::addon;
 use crate::check::Status;
 use crate::cluster::{Backend, Plan};
-use crate::error::{Context, Fault, Result};
+use crate::error::{Context, Error, Fault, Result};
 use crate::event::{EventKind, Progress};
 use crate::evidence::history::HistorySegment;
 use crate::evidence::{LabCluster, Workspace};
@@ -42,6 +42,13 @@ impl AttemptState {
 
     /// Goes back to the start of `step`. Gives the numbers of the earlier steps that do not pass afterwards.
     pub async fn reset(&mut self, lab: &Lab, step: &Step) -> Result<Vec<usize>> {
+        if lab.is_packed && step.number > 1 {
+            let why =
+                "this copy of the lab has no solutions, so labrun cannot take a new cluster through the earlier steps";
+            return Err(
+                Error::usage(why).with_help("`labrun reset` starts over, and keeps your files in .labrun-kept/")
+            );
+        }
         let backend = Backend::choose(self.host(), Some(self.cluster.plan().backend), &lab.needs).map_err(|error| {
             error.with_help("end this attempt with `labrun stop --delete`, and start the lab again")
         })?;
@@ -56,7 +63,10 @@ impl AttemptState {
         for (earlier, verdict) in lab.steps.iter().zip(&verdicts) {
             if verdict.status != Status::Passed {
                 failing.push(earlier.number);
-            } else if !passed_before.contains(&earlier.id) {
+            }
+            // The new cluster has labrun's work for the step, so what it earns now is not the learner's.
+            let earns = verdict.status == Status::Passed || verdict.score > Some(0);
+            if earns && !passed_before.contains(&earlier.id) {
                 self.note_solved(earlier)?;
             }
         }
@@ -84,10 +94,17 @@ impl AttemptState {
         self.keep_clones(&mut kept)?;
         let still_needed: BTreeSet<&str> = earlier.iter().flat_map(|step| written_by(lab, step)).collect();
         let mut paths: BTreeSet<&str> = undone.iter().flat_map(|step| written_by(lab, step)).collect();
-        paths.extend(lab.files_in("starter").map(|(path, _)| path).filter(|_| earlier.is_empty()));
+        paths.extend(lab.contents_in("starter").map(|(path, _)| path).filter(|_| earlier.is_empty()));
+        let starters: BTreeMap<&str, &[u8]> = lab.contents_in("starter").collect();
         for path in paths.difference(&still_needed) {
-            let starter = lab.files.get(&format!("starter/{path}"));
-            if starter.is_none() || workspace.read(path)?.as_ref().ok() != starter {
+            let starter = starters.get(path);
+            let is_untouched = |starter: &&[u8]| {
+                let own = workspace.root().join(path);
+                own.is_file()
+                    && own.metadata().is_ok_and(|found| found.len() == starter.len() as u64)
+                    && std::fs::read(own).is_ok_and(|bytes| bytes == *starter)
+            };
+            if !starter.is_some_and(is_untouched) {
                 kept.take(workspace.root(), path)?;
                 write_files(workspace.root(), starter.map(|text| (path, text)))?;
             }
@@ -147,11 +164,11 @@ impl AttemptState {
         let running = self.cluster.start().await?;
         let (lab_cluster, dir) = (LabCluster::new(lab, &self.cluster).await?, self.host().scratch_dir()?);
         lab_cluster.set_up().await?;
-        write_files(dir.path(), lab.files_in("starter"))?;
+        write_files(dir.path(), lab.contents_in("starter"))?;
         let scratch = Workspace::open(dir.path())?;
         for step in steps {
             self.host().tell(Progress::RedoingStep { number: step.number });
-            write_files(dir.path(), lab.files_in(&step.own("solution")))?;
+            write_files(dir.path(), lab.contents_in(&step.own("solution")))?;
             // A file that a later step changes no longer shows this one.
             let is_final =
                 |path: &&str| !lab.steps[step.number..].iter().any(|later| written_by(lab, later).contains(path));

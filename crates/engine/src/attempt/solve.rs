@@ -12,7 +12,7 @@ use crate::lab::{Lab, Step};
 
 /// The files that a step's solution is known to write.
 pub(super) fn written_by<'a>(lab: &'a Lab, step: &'a Step) -> BTreeSet<&'a str> {
-    step.paths().chain(lab.files_in(&step.own("solution")).map(|(path, _)| path)).collect()
+    step.paths().chain(lab.contents_in(&step.own("solution")).map(|(path, _)| path)).collect()
 }
 
 /// What came of asking for a step's solution.
@@ -33,6 +33,9 @@ pub enum SolveOutcome {
 impl AttemptState {
     /// `show` is called once the solution may be seen, before any of it is run.
     pub async fn solve(&mut self, lab: &Lab, step: &Step, show: impl FnOnce(&Self)) -> Result<SolveOutcome> {
+        if lab.is_packed {
+            return Err(Error::usage("this copy of the lab has no solutions").with_help("`labrun hint` may help"));
+        }
         let was_solved = self.record.solved.contains(&step.id);
         let outcome = self.solve_unless_passed(lab, step, show).await;
         if !was_solved && outcome.as_ref().is_err_and(|error| error.fault == Fault::Environment) {

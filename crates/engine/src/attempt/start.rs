@@ -140,7 +140,7 @@ impl AttemptState {
         if marker.is_none() {
             write_files(
                 &workspace,
-                lab.files_in("starter").filter(|(path, _)| workspace.join(path).symlink_metadata().is_err()),
+                lab.contents_in("starter").filter(|(path, _)| workspace.join(path).symlink_metadata().is_err()),
             )?;
         }
         if marker.as_ref().is_none_or(|marker| marker.is_edited().is_none()) {

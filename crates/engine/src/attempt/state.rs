@@ -236,7 +236,7 @@ impl AttemptState {
         let judge = Judge { lab_cluster: &lab_cluster, workspace: &workspace, on_wait: is_patient.then_some(&on_wait) };
         let mut verdicts = Vec::new();
         for step in steps {
-            verdicts.push(judge.step(step).await?);
+            verdicts.push(StepVerdict { solved: self.record.solved.contains(&step.id), ..judge.step(step).await? });
         }
         Ok(verdicts)
     }

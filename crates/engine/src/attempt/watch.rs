@@ -73,7 +73,7 @@ impl Watch {
             if before.as_ref() != Some(&now) {
                 state.emit(now)?;
             }
-            Ok(attempt.policy.filter(verdict))
+            Ok(attempt.policy.filter(StepVerdict { solved: state.record.solved.contains(&verdict.id), ..verdict }))
         })
     }
 }

@@ -96,6 +96,16 @@ impl Cluster {
         &self.record.plan
     }
 
+    /// What must never leave this machine.
+    pub fn tokens(&self) -> Vec<String> {
+        self.record.tokens.all()
+    }
+
+    /// Tells this cluster from every other, also after it is renewed, and gives nothing away.
+    pub fn fingerprint(&self) -> Result<String> {
+        Ok(crate::lab::digest(["fingerprint", self.record.tokens.of(User::Learner)?]))
+    }
+
     pub fn audit_log(&self) -> PathBuf {
         self.dir.join(AUDIT_LOG)
     }

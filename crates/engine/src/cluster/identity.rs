@@ -29,6 +29,10 @@ impl Tokens {
         token.ok_or_else(|| Error::environment(format!("this cluster was made without the user {}", user.name())))
     }
 
+    pub fn all(&self) -> Vec<String> {
+        self.0.values().cloned().collect()
+    }
+
     /// The file for the API server's `--token-auth-file`.
     pub fn csv(&self) -> String {
         let mut csv = String::new();

@@ -24,7 +24,7 @@ mod wait;
 
 pub use api::{Address, Api, Refusal, Reply, escape};
 pub use directory::Cluster;
-pub use lifecycle::Running;
+pub use lifecycle::{Running, TemporaryCluster};
 pub use local::free_port;
 pub use plan::{Backend, Plan, TOOLS};
 pub use room::{ensure_room, free_space};

@@ -6,23 +6,15 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use serde_json::{Value, json};
-
 use super::history::{Histories, HistorySegment};
-use super::{Fact, Workspace};
-use crate::cluster::{Api, Cluster, StallMonitor, User, path_string};
+use super::lab_script::{self, LabScript};
+use crate::addon;
+use crate::cluster::{Api, Cluster, StallMonitor, User};
 use crate::error::{Context, Error, Result};
 use crate::lab::format::FileSource;
-use crate::lab::{LAB_FILE, Lab, Step};
+use crate::lab::{Lab, Step};
 use crate::process::{Job, Outcome};
 use crate::store::write_files;
-use crate::{addon, store};
-
-const SCRIPT_TIMEOUT: Duration = Duration::from_secs(180);
-/// kubectl spends a third of its short life collecting garbage and waking threads unless told not to.
-/// A kuberc could give its commands other defaults.
-pub(super) const KUBECTL_SETTINGS: [(&str, &str); 4] =
-    [("GOGC", "off"), ("GOMEMLIMIT", "128MiB"), ("GOMAXPROCS", "1"), ("KUBERC", "off")];
 
 pub struct LabCluster<'a> {
     pub lab: &'a Lab,
@@ -78,10 +70,7 @@ impl<'a> LabCluster<'a> {
 
     /// Runs commands of the lab's, with its variables.
     async fn run_commands(&self, name: &str, script: &str, user: User, dir: &Path) -> Result<Outcome> {
-        if let Some((_, why)) = self.lab.oversized_variable() {
-            return Err(Error::lab(format!("{LAB_FILE}: {why}")));
-        }
-        self.run_bash(name, script, user, dir, self.lab.script_variables().collect()).await
+        self.run_bash(name, script, user, dir, lab_script::variables(self.lab)?).await
     }
 
     /// Runs `script` with bash's strict options. Its errors carry `name`.
@@ -93,25 +82,10 @@ impl<'a> LabCluster<'a> {
         dir: &Path,
         variables: Vec<(String, String)>,
     ) -> Result<Outcome> {
-        let home = self.cluster.host.scratch_dir()?;
         let mut env = addon::env(self.cluster, user)?;
         env.extend(variables);
-        if script.contains("LAB_DIR") {
-            write_files(&home.path().join("lab"), &self.lab.files)?;
-            env.insert("LAB_DIR".to_owned(), path_string(&home.path().join("lab"))?);
-        }
-        let (home_dir, path_list) = (
-            path_string(home.path())?,
-            addon::search_path(&self.cluster.host, &self.lab.needs, self.cluster.host.config.path.clone())?,
-        );
-        let fixed = [("HOME", home_dir.as_str()), ("TMPDIR", &home_dir), ("PATH", &path_list), ("LANG", "C.UTF-8")];
-        env.extend(fixed.into_iter().chain(KUBECTL_SETTINGS).map(|(name, value)| (name.to_owned(), value.to_owned())));
-
-        // An argument can hold only 128 KiB. Unlike running the file, `eval` gives `name` in bash's own messages.
-        store::write(&home.path().join(".script"), script)?;
-        let command = ["bash", "-euo", "pipefail", "-c", r#"eval "$(<~/.script)""#, name].map(str::to_owned).to_vec();
-        let job = Job { command, dir: dir.to_owned(), env, timeout: SCRIPT_TIMEOUT, confinement: None };
-        let (outcome, stalled) = self.run_job(&job).await?;
+        let script = LabScript::new(&self.cluster.host, self.lab, name, script, dir, env)?;
+        let (outcome, stalled) = self.run_job(&script.job).await?;
         tracing::debug!(script = name, code = outcome.code, ?stalled, "ran");
         if outcome.succeeded() {
             return Ok(outcome);
@@ -160,7 +134,7 @@ impl<'a> LabCluster<'a> {
 
     /// Does a step as the learner: writes its solution's files into `dir`, over any that are there, and runs its commands.
     pub async fn solve(&self, step: &Step, dir: &Path) -> Result<String> {
-        write_files(dir, self.lab.files_in(&step.own("solution")))?;
+        write_files(dir, self.lab.contents_in(&step.own("solution")))?;
         self.perform(step, dir).await
     }
 
@@ -169,19 +143,5 @@ impl<'a> LabCluster<'a> {
         let script = step.own("solve.sh");
         let name = if self.lab.files.contains_key(&script) { script } else { format!("solution to step {}", step.id) };
         self.run_or_fail(&name, &self.lab.commands(step), User::Learner, dir).await
-    }
-
-    /// Runs a script that serves as a check, on a decoded copy of the workspace.
-    pub(super) async fn probe(&self, path: &str, workspace: &Workspace) -> Result<Fact> {
-        let copy = self.cluster.host.scratch_dir()?;
-        write_files(copy.path(), workspace.texts(self.lab.steps.iter().flat_map(Step::paths)))?;
-        let run = || self.run_script(path, User::Checker, copy.path());
-        // It only looks, so it can be run again.
-        let outcome = match run().await {
-            Err(_) if self.cluster.is_running() => run().await,
-            first => first,
-        }?;
-        let describe = |outcome: Outcome| json!({ "code": outcome.code, "stdout": outcome.stdout.trim(), "summary": outcome.summary() });
-        Ok(outcome.map_or(Value::Null, describe).into())
     }
 }

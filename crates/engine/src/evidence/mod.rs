@@ -7,13 +7,14 @@ mod dry_run;
 mod fixtures;
 pub mod history;
 mod lab_cluster;
+mod lab_script;
 mod object;
 mod placement;
+mod probe;
 mod rights;
 mod run;
 mod workspace;
 
-use std::collections::HashSet;
 use std::sync::Arc;
 
 use serde_json::Value;
@@ -25,10 +26,11 @@ pub use deleted::deletion;
 pub use dry_run::stored_alone;
 pub use lab_cluster::LabCluster;
 pub use placement::Placement;
+pub use probe::probe_files;
 pub use workspace::{KEPT, MAX_FILE, Workspace};
 
 use crate::error::{Error, Result};
-use crate::lab::{Shape, Source, Step};
+use crate::lab::{Lab, Shape, Source, Step};
 
 /// Gathers all of a step's evidence down to `depth`.
 pub async fn gather(lab_cluster: &LabCluster<'_>, workspace: &Workspace, step: &Step, depth: Depth) -> Result<Facts> {
@@ -43,12 +45,7 @@ pub async fn gather_some(
     depth: Depth,
     wanted: impl Fn(&Source) -> bool,
 ) -> Result<Facts> {
-    let declared = step.scopes.iter().flat_map(|scope| scope.evidence.values());
-    let mut seen = HashSet::new();
-    let sources: Vec<&Source> = declared
-        .chain(step.checks.iter().flat_map(|check| &check.reads))
-        .filter(|source| wanted(source) && seen.insert(*source))
-        .collect();
+    let sources: Vec<&Source> = step.sources().into_iter().filter(|source| wanted(source)).collect();
 
     // Objects are read before the history, so that it holds every write that they show.
     let mut facts = Facts::new();
@@ -68,7 +65,7 @@ pub async fn gather_some(
         let deferred = Depth::of(source) > depth;
         let fact = match source {
             Source::File(file) => {
-                match read(lab_cluster, workspace, &file.path)?
+                match read(lab_cluster.lab, workspace, &file.path)?
                     .and_then(|text| file::parse(file, &text, &step.keys(source)))
                 {
                     Ok(_) if deferred => Fact::Deferred,
@@ -78,7 +75,7 @@ pub async fn gather_some(
                     read => read.into(),
                 }
             }
-            Source::Run(run) => match read(lab_cluster, workspace, &run.script)? {
+            Source::Run(run) => match read(lab_cluster.lab, workspace, &run.script)? {
                 Err(missing) => Fact::Missing(missing),
                 Ok(_) if deferred => Fact::Deferred,
                 Ok(script) => run::gather(lab_cluster, workspace, step, run, &script).await?,
@@ -89,7 +86,7 @@ pub async fn gather_some(
             Source::Access(access) => access::gather(lab_cluster, access).await?,
             Source::Rights(rights) => rights::gather(lab_cluster, rights).await?,
             Source::History(filter) => Value::from(history.select(filter, &lab_cluster.lab.namespace)).into(),
-            Source::Script(path) => lab_cluster.probe(path, workspace).await?,
+            Source::Script(path) => probe::gather(lab_cluster, workspace, path).await?,
         };
         facts.insert(source.clone(), fact);
     }
@@ -97,12 +94,7 @@ pub async fn gather_some(
 }
 
 /// One of the lab's files in the workspace. Where it is missing, one with nearly its name is pointed out.
-fn read(lab_cluster: &LabCluster<'_>, workspace: &Workspace, path: &str) -> Result<Result<String, Missing>> {
-    let own = lab_cluster
-        .lab
-        .steps
-        .iter()
-        .flat_map(Step::paths)
-        .chain(lab_cluster.lab.files_in("starter").map(|(path, _)| path));
+pub fn read(lab: &Lab, workspace: &Workspace, path: &str) -> Result<Result<String, Missing>> {
+    let own = lab.steps.iter().flat_map(Step::paths).chain(lab.contents_in("starter").map(|(path, _)| path));
     workspace.read_among(path, &own.collect::<Vec<_>>())
 }

@@ -10,7 +10,7 @@ use http::Method;
 use serde_json::{Value, json};
 
 use super::fixtures::Fixtures;
-use super::lab_cluster::KUBECTL_SETTINGS;
+use super::lab_script::KUBECTL_SETTINGS;
 use super::relocate::Layout;
 use super::{Fact, LabCluster, Missing, Workspace};
 use crate::cluster::{Address, User, path_string, wait_until};
@@ -171,6 +171,7 @@ impl Trial<'_> {
         };
         let is_script =
             |path: &str, text: &str| path == self.source.script || path.ends_with(".sh") || text.starts_with("#!");
+        write_files(&copy, lab.binaries_in("starter").filter(|(path, _)| !self.texts.contains_key(*path)))?;
         write_files(
             &copy,
             self.texts

@@ -6,6 +6,8 @@ use std::io::{ErrorKind, Read};
 
 use std::path::{Path, PathBuf};
 
+use labrun_core::hand_in::RECORD_FILE;
+
 use super::Missing;
 use crate::error::{Context, Result};
 use crate::text;
@@ -92,8 +94,18 @@ impl Workspace {
 
     /// The text files, decoded, as far as the limits on a copy allow. Those in `first` are sure to be in it.
     pub fn texts<'a>(&self, first: impl IntoIterator<Item = &'a str>) -> BTreeMap<String, String> {
+        self.some_texts(first, |_| true)
+    }
+
+    /// Like `texts`, with only those other files whose path is `wanted`.
+    pub fn some_texts<'a>(
+        &self,
+        first: impl IntoIterator<Item = &'a str>,
+        wanted: impl Fn(&str) -> bool,
+    ) -> BTreeMap<String, String> {
         let (mut texts, mut size) = (BTreeMap::new(), 0);
-        for path in first.into_iter().map(str::to_owned).chain(self.paths()) {
+        let others = self.paths().filter(|path| wanted(path) && path != RECORD_FILE);
+        for path in first.into_iter().map(str::to_owned).chain(others) {
             if size < MAX_COPY_BYTES
                 && !texts.contains_key(&path)
                 && let Ok(Ok(text)) = self.read(&path)

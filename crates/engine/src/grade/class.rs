@@ -8,7 +8,7 @@ use futures::future::BoxFuture;
 use futures::{StreamExt, stream};
 
 use super::download::Downloads;
-use super::grader::Grader;
+use super::grader::{Grader, Rules};
 use super::opener::{Opened, Opener, Receipt};
 use super::other_labs::OtherLabs;
 use super::received::{self, Gathered, Received};
@@ -24,7 +24,7 @@ use crate::error::{Error, Result};
 use crate::event::Progress;
 use crate::lab::{DEFAULT_LANGUAGE, Lab};
 use crate::operations::Operation;
-use crate::{addon, machine, process, text};
+use crate::{machine, process, text};
 
 #[derive(Clone, Debug, Default)]
 pub struct GradeOptions {
@@ -43,6 +43,7 @@ pub struct GradeOptions {
     pub jobs: Option<NonZeroUsize>,
     /// Whether to run learners' scripts even if this kernel cannot confine them.
     pub unconfined: bool,
+    pub rules: Rules,
 }
 
 /// A class that is being graded. Its reports are for the instructor, and hold every answer.
@@ -77,6 +78,7 @@ impl Class {
     fn new(Engine { host, library, .. }: &Engine, options: &GradeOptions) -> Result<Self> {
         let source = library.find(&options.lab)?;
         let outline = Lab::load(&source, "", DEFAULT_LANGUAGE)?;
+        outline.ensure_whole()?;
         let current_dir = &host.config.current_dir;
         let roster = options.roster.as_deref();
         let Gathered { class: everyone, paths: mut secrets, mut remarks } =
@@ -102,7 +104,16 @@ impl Class {
         }
         let jobs = options.jobs.map_or_else(|| machine::default_jobs(backend, &outline), usize::from);
         let other_labs = OtherLabs::new(library, &outline);
-        let grader = Grader { host: host.clone(), source, outline, backend, secrets, seeds };
+        let grader = Grader {
+            host: host.clone(),
+            source,
+            outline,
+            backend,
+            secrets,
+            seeds,
+            rules: options.rules,
+            shared: Default::default(),
+        };
         let verdicts = entries.iter().map(|_| OnceLock::new()).collect();
         Ok(Self {
             saved: SavedVerdicts::new(&grader),
@@ -194,12 +205,6 @@ impl Grading {
     }
 
     async fn grade_everyone(&self) -> Result<()> {
-        let class = Arc::clone(&self.class);
-        let fetch = async move |engine: &Engine| {
-            addon::fetch_with_images(&engine.host, class.grader.backend, &class.grader.outline).await
-        };
-        self.engine.run(fetch).await?;
-
         let total = self.class_size();
         let mut graded = stream::iter(0..total).map(|index| self.grade(index)).buffer_unordered(self.class.jobs);
         let mut reused = 0;
@@ -207,7 +212,7 @@ impl Grading {
             self.engine.host.tell(Progress::Graded { done, reused, total });
             reused += usize::from(graded.next().await == Some(true));
         }
-        Ok(())
+        self.class.grader.shared.fetched.get().cloned().unwrap_or(Ok(()))
     }
 
     async fn grade(&self, index: usize) -> bool {

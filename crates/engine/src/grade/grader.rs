@@ -1,20 +1,34 @@
-//! Grading one submission: finding its files and its seed, and having it replayed.
+//! Grading one submission: finding its files and its seed, and having it judged.
 
 use std::path::PathBuf;
+use std::sync::OnceLock;
 use std::time::Instant;
 
+use tokio::sync::OnceCell;
+
+use super::hand_in;
+use super::pool::Pool;
 use super::seeds::Seeds;
 use super::submissions::{self, Entry};
 use super::worker::{self, Order};
 use crate::attempt::{MARKER, Marker};
-use crate::check::{CheckVerdict, Status, StepVerdict, Submission};
+use crate::check::{self, CheckVerdict, Judged, Status, StepVerdict, Submission};
 use crate::cluster::Backend;
-use crate::error::{Fault, Result};
+use crate::error::{Error, Fault, Result};
 use crate::evidence::Workspace;
 use crate::host::Host;
 use crate::lab::{Lab, LabSource};
 use crate::replay::ReplayState;
-use crate::store;
+use crate::{addon, store};
+
+/// What an instructor decides.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Rules {
+    /// Whether a step that labrun solved earns its points.
+    pub credit_solved: bool,
+    /// Whether files without a record earn nothing.
+    pub require_hand_in: bool,
+}
 
 pub(super) struct Grader {
     pub host: Host,
@@ -26,6 +40,17 @@ pub(super) struct Grader {
     pub secrets: Vec<PathBuf>,
     /// A submission that is not here is graded with the seed in its own marker.
     pub seeds: Seeds,
+    pub rules: Rules,
+    pub shared: Shared,
+}
+
+/// What is made when a submission first needs it, and then serves the others.
+#[derive(Default)]
+pub(super) struct Shared {
+    pub pool: Pool,
+    /// Those of the lab and of the learners' copy of it.
+    pub lab_digests: OnceLock<Vec<String>>,
+    pub fetched: OnceCell<Result<()>>,
 }
 
 /// Names the marker's seed as the cause of failures, where it is known to be edited or where that would explain them.
@@ -71,11 +96,46 @@ impl Grader {
             Ok(workspace) => workspace,
             Err(why) => return Ok((self.refuse(entry, &why), false)),
         };
+        let folder = submissions::folder(&workspace, &self.host.config.current_dir);
+        let (submission, doubtful) = if hand_in::has_record(&workspace) {
+            (self.grade_hand_in(entry, &workspace).await?, false)
+        } else if self.rules.require_hand_in {
+            (Submission::new(&entry.name, self.outline.steps.iter().map(check::needing_hand_in).collect()), false)
+        } else {
+            self.replay(entry, &workspace).await?
+        };
+        Ok((Submission { folder, judged: submission.judged.or(Some(Judged::Files)), ..submission }, doubtful))
+    }
+
+    /// Only a submission that needs a cluster fetches what one takes.
+    pub(super) async fn fetch_programs(&self) -> Result<()> {
+        self.shared
+            .fetched
+            .get_or_init(|| addon::fetch_with_images(&self.host, self.backend, &self.outline))
+            .await
+            .clone()
+    }
+
+    pub(super) fn order(&self, workspace: &Workspace, seed: &str) -> Order {
+        Order {
+            config: (*self.host.config).clone(),
+            lab: self.source.clone(),
+            seed: seed.to_owned(),
+            backend: self.backend,
+            workspace: workspace.root().into(),
+            secrets: self.secrets.iter().map(Into::into).collect(),
+            state: ReplayState::default(),
+            by_record: false,
+            cluster: None,
+        }
+    }
+
+    async fn replay(&self, entry: &Entry, workspace: &Workspace) -> Result<(Submission, bool)> {
         let fixed = self.seeds.get(&entry.name);
         // The work may have been moved into a folder of the workspace.
         let top = Workspace::open(&entry.path)?;
         let has_marker = |folder: &&Workspace| folder.root().join(MARKER).exists();
-        let marker = match self.marker([&workspace, &top].into_iter().find(has_marker).unwrap_or(&workspace))? {
+        let marker = match self.marker([workspace, &top].into_iter().find(has_marker).unwrap_or(workspace))? {
             Err(why) if self.outline.is_seeded() && fixed.is_none() => {
                 let advice =
                     "It holds the seed of your numbers, so hand it in with the other files; `labrun start` wrote it.";
@@ -97,21 +157,14 @@ impl Grader {
             notes.push(format!("Made with the seed {claimed}, and graded with the seed {fixed} that was given out."));
         }
         let seed = fixed.cloned().or(claimed);
-        let order = Order {
-            config: (*self.host.config).clone(),
-            lab: self.source.clone(),
-            seed: seed.clone().unwrap_or_default(),
-            backend: self.backend,
-            workspace: workspace.root().into(),
-            secrets: self.secrets.iter().map(Into::into).collect(),
-            state: ReplayState::default(),
-        };
-        let (ReplayState { verdicts: mut steps, doubtful, .. }, uids) = worker::replay(order).await?;
+        self.fetch_programs().await?;
+        let order = self.order(workspace, seed.as_deref().unwrap_or_default());
+        let no_cluster = async || Err(Error::environment("a replay makes its own clusters"));
+        let (ReplayState { verdicts: mut steps, doubtful, .. }, uids) = worker::judge(order, no_cluster).await?;
         if let Some((is_edited, seed)) = is_edited.zip(seed.as_deref()) {
             notes.extend(blame_seed(&mut steps, is_edited, seed));
         }
-        let folder = submissions::folder(&workspace, &self.host.config.current_dir);
-        Ok((Submission { seed, uids, folder, notes, ..Submission::new(&entry.name, steps) }, doubtful))
+        Ok((Submission { seed, uids, notes, ..Submission::new(&entry.name, steps) }, doubtful))
     }
 
     /// The submission's marker, or why it has none that is of use.
@@ -132,6 +185,9 @@ impl Grader {
     pub fn refuse(&self, entry: &Entry, why: &str) -> Submission {
         let failed =
             |step| StepVerdict::new(step, vec![CheckVerdict::new("The submission can be graded", Status::Failed, why)]);
-        Submission::new(&entry.name, self.outline.steps.iter().map(failed).collect())
+        Submission {
+            judged: Some(Judged::Files),
+            ..Submission::new(&entry.name, self.outline.steps.iter().map(failed).collect())
+        }
     }
 }

@@ -1,13 +1,15 @@
-//! Grading submissions from their files alone, each on a cluster of its own.
+//! Grading submissions by their records, or from their files alone on a new cluster.
 
 mod apply;
 mod archive;
 mod class;
 mod download;
 mod grader;
+mod hand_in;
 mod manifests;
 mod opener;
 mod other_labs;
+mod pool;
 mod received;
 mod replay;
 mod roster;
@@ -22,7 +24,8 @@ mod uploads;
 mod worker;
 
 pub use class::{GradeOptions, Grading};
-pub(crate) use replay::replay;
+pub use grader::Rules;
+pub(crate) use replay::{replay, solved_cluster};
 pub use roster::Roster;
 pub(crate) use saved::saved_verdicts_dir;
 pub use shard::{Shard, ensure_whole};

@@ -8,8 +8,8 @@ use serde_json::Value;
 
 use super::apply::Applier;
 use super::manifests::{self, ManifestObject};
-use crate::check::{Detail, Status, StepVerdict};
-use crate::cluster::{Address, Backend, Cluster, Plan, User};
+use crate::check::{self, Detail, Status, StepVerdict};
+use crate::cluster::{Address, Backend, Cluster, Plan, TemporaryCluster, User};
 use crate::error::{Error, Result};
 use crate::evidence::{Depth, LabCluster, Workspace};
 use crate::host::Host;
@@ -50,6 +50,16 @@ pub async fn replay(host: &Host, lab: &Lab, backend: Backend, workspace: &Worksp
     Ok(replay.finish(ReplayState::default()).await?.verdicts)
 }
 
+/// A cluster on which the lab's own files have done every step.
+pub async fn solved_cluster(host: &Host, lab: &Lab, backend: Backend) -> Result<TemporaryCluster> {
+    let (temporary, empty) = (Cluster::temporary(host, Plan::for_replay(backend, lab)).await?, host.scratch_dir()?);
+    let replay =
+        Replay { host, lab, backend, workspace: &Workspace::open(empty.path())?, secrets: &[], on_stage: &|_| {} };
+    let mut state = ReplayState::with_pending_steps(lab.steps.len());
+    let solved = replay.with_run(&temporary.cluster, &mut state, async |mut run| run.redo_pending_steps().await).await;
+    temporary.cluster.explain(solved).await.map(|()| temporary)
+}
+
 #[derive(PartialEq)]
 enum Ending {
     Finished,
@@ -60,23 +70,36 @@ enum Ending {
 impl Replay<'_> {
     /// Judges the steps that have no verdict yet, on as many new clusters as that takes.
     pub async fn finish(&self, mut state: ReplayState) -> Result<ReplayState> {
+        if self.lab.steps.iter().all(Step::needs_hand_in) {
+            state.verdicts = self.lab.steps.iter().map(check::needing_hand_in).collect();
+            return Ok(state);
+        }
         loop {
             (self.on_stage)(Stage::Preparing);
             let temporary = Cluster::temporary(self.host, Plan::for_replay(self.backend, self.lab)).await?;
-            let ending = self.on_cluster(&temporary.cluster, &mut state).await;
+            state.begin_cluster();
+            let ending = self.with_run(&temporary.cluster, &mut state, async |run| run.judge_steps().await).await;
             if temporary.cluster.explain(ending).await? == Ending::Finished {
+                let verdicts = self.lab.steps.iter().zip(std::mem::take(&mut state.verdicts));
+                state.verdicts =
+                    verdicts.map(|(step, verdict)| check::without_labs_own_work(self.lab, step, verdict)).collect();
                 return Ok(state);
             }
             tracing::debug!(step = state.next_step(), "going on with a new cluster");
         }
     }
 
-    async fn on_cluster(&self, cluster: &Cluster, state: &mut ReplayState) -> Result<Ending> {
+    /// Sets the lab up on a new cluster, and does `work` there.
+    async fn with_run<T>(
+        &self,
+        cluster: &Cluster,
+        state: &mut ReplayState,
+        work: impl AsyncFnOnce(ClusterRun<'_>) -> Result<T>,
+    ) -> Result<T> {
         let mut lab_cluster = LabCluster::new(self.lab, cluster).await?;
         lab_cluster.replayed = true;
         lab_cluster.secrets = self.secrets.to_vec();
         lab_cluster.set_up().await?;
-        state.begin_cluster();
         let on_wait = |_: &Check| (self.on_stage)(Stage::Waiting);
         let run = ClusterRun {
             lab_cluster: &lab_cluster,
@@ -87,8 +110,8 @@ impl Replay<'_> {
             state,
             on_stage: self.on_stage,
         };
-        let ending = run.judge_steps().await?;
-        lab_cluster.ensure_working().await.map(|()| ending)
+        let done = work(run).await?;
+        lab_cluster.ensure_working().await.map(|()| done)
     }
 }
 
@@ -119,10 +142,14 @@ impl<'a> ClusterRun<'a> {
             return Ok(Ending::NeedsNewCluster);
         }
         for step in &self.lab_cluster.lab.steps[self.state.next_step() - 1..] {
+            if step.needs_hand_in() {
+                self.state.fail_unreplayed(check::needing_hand_in(step));
+                continue;
+            }
             // Replaying files that are wrong may wait long for what never comes.
             (self.on_stage)(Stage::Judging(self.state));
             let verdict = self.judge.at_depth(step, Depth::Files).await?;
-            if has_fault(&verdict) {
+            if has_fault(&verdict) && (!step.has_partial_credit() || self.learners_files(step)?.is_empty()) {
                 self.state.fail_unreplayed(verdict);
                 continue;
             }
@@ -148,9 +175,17 @@ impl<'a> ClusterRun<'a> {
         Ok(Ending::Finished)
     }
 
-    /// Does one step with the learner's files, going only as deep as it is still passing.
+    /// Does one step with the learner's files, going only as deep as it can still earn something.
     async fn replay(&mut self, step: &'a Step) -> Result<(StepVerdict, Reach)> {
         let refused = self.apply(step, self.learners_files(step)?).await?;
+        if step.has_partial_credit() {
+            let (mut verdict, reach) = self.perform_in_any_way(step).await?;
+            if let Some(why) = refused.filter(|_| !has_fault(&verdict)) {
+                verdict.add_failure(0, "The manifests can be used", why);
+                return Ok((verdict, Reach::Cluster { is_right: false }));
+            }
+            return Ok((verdict, reach));
+        }
         if refused.is_some() || step.manifests.iter().all(|manifest| manifest.apply != Apply::Replay) {
             let mut verdict = self.judge.at_depth(step, Depth::Applied).await?;
             let reach = if refused.is_some() { Reach::Refused } else { Reach::Files };
@@ -161,6 +196,10 @@ impl<'a> ClusterRun<'a> {
                 return Ok((verdict, reach));
             }
         }
+        self.perform_in_any_way(step).await
+    }
+
+    async fn perform_in_any_way(&mut self, step: &Step) -> Result<(StepVerdict, Reach)> {
         let first = self.perform_and_judge(step).await?;
         if first.0.status != Status::Failed || !self.applied.iter().any(|applied| applied.has_leftovers) {
             return Ok(first);
@@ -227,7 +266,11 @@ impl<'a> ClusterRun<'a> {
                 return Err(Error::lab(format!("the lab's own solution to step {} is refused: {why}", step.id)));
             }
             if let Some(failed) = self.perform(step).await? {
-                return Err(Error::lab(format!("the lab's {} {}", step.own("replay.sh"), failed.summary())));
+                return Err(Error::lab(format!(
+                    "the lab's {} {}",
+                    self.script(step).unwrap_or_default(),
+                    failed.summary()
+                )));
             }
             if let Some(index) =
                 self.settle(step).await?.filter(|index| self.state.is_timeout_a_failure(number, *index))
@@ -346,13 +389,17 @@ impl<'a> ClusterRun<'a> {
         Ok(Ok(object))
     }
 
+    /// A step that leaves no file is done only for the sake of later ones, and its solution will do for that.
+    fn script(&self, step: &Step) -> Option<String> {
+        let names = ["replay.sh"].into_iter().chain(step.needs_hand_in().then_some("solve.sh"));
+        names.map(|name| step.own(name)).find(|path| self.lab_cluster.lab.files.contains_key(path))
+    }
+
     /// Runs the step's replay script, if it has one, and gives its outcome if it failed.
     async fn perform(&self, step: &Step) -> Result<Option<Outcome>> {
-        let script = step.own("replay.sh");
-        if !self.lab_cluster.lab.files.contains_key(&script) {
-            return Ok(None);
-        }
+        let Some(script) = self.script(step) else { return Ok(None) };
         let dir = self.lab_cluster.cluster.host.scratch_dir()?;
+        write_files(dir.path(), self.lab_cluster.lab.binaries_in("starter"))?;
         write_files(dir.path(), &self.so_far)?;
         Ok(self
             .lab_cluster

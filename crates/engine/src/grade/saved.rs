@@ -36,12 +36,19 @@ struct Record {
 }
 
 impl SavedVerdicts {
-    pub fn new(Grader { host, source, outline, backend, .. }: &Grader) -> Self {
+    pub fn new(Grader { host, source, outline, backend, rules, .. }: &Grader) -> Self {
         let config = &host.config;
         // The program holds the built-in checks and the judging itself, and builds can share a version number.
         let program = config.labrun.metadata().ok().map(|found| (found.len(), found.modified().ok()));
-        let settings =
-            (program, backend, &config.programs_dir, &config.kind.node_image, config.limits, &config.current_dir);
+        let settings = (
+            program,
+            backend,
+            rules,
+            &config.programs_dir,
+            &config.kind.node_image,
+            config.limits,
+            &config.current_dir,
+        );
         let run_digest = lab::digest([source.digest().as_str(), &format!("{settings:?}")]);
         Self { dir: saved_verdicts_dir(host), lab_id: outline.id.clone(), run_digest }
     }

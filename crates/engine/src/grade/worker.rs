@@ -1,4 +1,4 @@
-//! Replaying one submission in a process of its own, `labrun replay`, so that it can cost no other anything.
+//! Judging one submission in a process of its own, `labrun replay`, so that it can cost no other anything.
 //!
 //! The process watches its own memory and CPU time. Past a limit it gives up, and another carries on from the next step.
 
@@ -12,14 +12,15 @@ use serde::{Deserialize, Serialize};
 use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System};
 
 use super::replay::{Replay, Stage};
-use super::submissions;
-use crate::check::{CheckVerdict, Status, StepVerdict};
-use crate::cluster::Backend;
+use super::{hand_in, submissions};
+use crate::check::{self, CheckVerdict, Status, StepVerdict};
+use crate::cluster::{Backend, Cluster};
 use crate::config::{Config, Limits};
 use crate::error::{Context, Error, Result};
 use crate::evidence::Workspace;
+use crate::hand_in::{RecordJudge, ScriptCluster};
 use crate::host::Host;
-use crate::lab::{DEFAULT_LANGUAGE, Lab, LabSource};
+use crate::lab::{DEFAULT_LANGUAGE, Lab, LabSource, Step};
 use crate::operations::Operations;
 use crate::process::{Child, Lifetime};
 use crate::replay::ReplayState;
@@ -38,6 +39,10 @@ pub struct Order {
     pub(super) workspace: OsString,
     pub(super) secrets: Vec<OsString>,
     pub(super) state: ReplayState,
+    /// Whether to judge by the record in the workspace, and not by a replay of its files.
+    pub(super) by_record: bool,
+    /// The folder of a cluster to run a hand-in's scripts on.
+    pub(super) cluster: Option<OsString>,
 }
 
 /// What the process writes to its standard output.
@@ -49,12 +54,17 @@ pub enum Reply {
     },
     /// A step's files have passed a limit, and the later steps are still to be judged.
     GaveUp(ReplayState),
+    /// The next step of a hand-in has a script to run.
+    NeedsCluster(ReplayState),
     Failed(Error),
 }
 
-/// Also gives the uids in the submission's files.
-pub(super) async fn replay(mut order: Order) -> Result<(ReplayState, Vec<String>)> {
-    let what = "replay the submission";
+/// Also gives the uids in the submission's files. `cluster` is asked for the folder of one only if a hand-in needs it.
+pub(super) async fn judge(
+    mut order: Order,
+    mut cluster: impl AsyncFnMut() -> Result<PathBuf>,
+) -> Result<(ReplayState, Vec<String>)> {
+    let what = "judge the submission";
     loop {
         let input = serde_json::to_vec(&order).context(what)?;
         let command = duct::cmd!(&order.config.labrun, "replay").stdin_bytes(input).stdout_capture().stderr_capture();
@@ -68,6 +78,7 @@ pub(super) async fn replay(mut order: Order) -> Result<(ReplayState, Vec<String>
         match serde_json::from_slice(&output.stdout) {
             Ok(Reply::Finished { state, uids }) => return Ok((state, uids)),
             Ok(Reply::GaveUp(state)) => order.state = state,
+            Ok(Reply::NeedsCluster(state)) => (order.state, order.cluster) = (state, Some(cluster().await?.into())),
             Ok(Reply::Failed(error)) => return Err(error),
             Err(_) => {
                 return Err(Error::environment(format!("cannot {what} ({}): {}", output.status, text::tail(&said, 4))));
@@ -101,12 +112,15 @@ impl Worker {
     }
 }
 
-async fn replay_within_limits(operations: &Operations, order: Order) -> Result<Reply> {
-    // A report has no place for a list of problems.
-    let with_first_problem = |error: Error| match error.problems.first() {
+/// A report has no place for a list of problems.
+pub(super) fn with_first_problem(error: Error) -> Error {
+    match error.problems.first() {
         Some(first) => Error::lab(format!("{error}: {}:{}: {}", first.file, first.line, first.message)),
         None => error,
-    };
+    }
+}
+
+async fn replay_within_limits(operations: &Operations, order: Order) -> Result<Reply> {
     let lab = Arc::new(Lab::load(&order.lab, &order.seed, DEFAULT_LANGUAGE).map_err(with_first_problem)?);
     let checkpoint = Arc::new(Mutex::new(Checkpoint::default()));
     let limits = order.config.limits;
@@ -145,6 +159,14 @@ async fn finish(order: Order, lab: &Lab, checkpoint: &Mutex<Checkpoint>) -> Resu
         }
     };
     let host = Host::new(order.config);
+    if order.by_record {
+        let record = hand_in::read(&workspace)?;
+        let lab_as_seen = &Lab::load_as_seen(&order.lab, &order.seed, &record.head.unseen_seed, DEFAULT_LANGUAGE)?;
+        let cluster = order.cluster.map(|dir| Cluster::open(&host, Path::new(&dir))).transpose()?.flatten();
+        let scripts = cluster.as_ref().map(|cluster| ScriptCluster { cluster, secrets: &secrets });
+        let judge = RecordJudge { host: &host, lab, lab_as_seen, record: &record, scripts };
+        return finish_by_record(&judge, order.state, &on_stage).await;
+    }
     let replay = Replay {
         host: &host,
         lab,
@@ -155,6 +177,20 @@ async fn finish(order: Order, lab: &Lab, checkpoint: &Mutex<Checkpoint>) -> Resu
     };
     let state = replay.finish(order.state).await?;
     Ok(Reply::Finished { state, uids: submissions::uids(&workspace, lab) })
+}
+
+async fn finish_by_record(judge: &RecordJudge<'_>, mut state: ReplayState, on_stage: &dyn Fn(Stage)) -> Result<Reply> {
+    for number in state.next_step()..=judge.lab.steps.len() {
+        on_stage(Stage::Judging(&state));
+        match judge.step(number).await? {
+            Some(verdict) => state.verdicts.push(verdict),
+            None => return Ok(Reply::NeedsCluster(state)),
+        }
+    }
+    on_stage(Stage::Preparing);
+    let texts =
+        judge.lab.steps.iter().flat_map(Step::paths).filter_map(|path| judge.record.head.workspace.read(path).ok());
+    Ok(Reply::Finished { state, uids: check::uids(texts) })
 }
 
 /// Ends once this process has passed a limit, with words that follow "took".

@@ -2,7 +2,7 @@
 
 mod damage;
 mod edit;
-
+mod hand_in;
 mod mutation;
 mod outcome;
 mod resave;
@@ -15,7 +15,7 @@ mod ways;
 use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 
-use futures::future::try_join_all;
+use futures::future::{OptionFuture, try_join_all};
 use tokio::sync::Semaphore;
 
 pub use outcome::{Finding, Proof, Trial};
@@ -27,7 +27,7 @@ use crate::error::{Context, Fault, Result};
 use crate::event::Progress;
 use crate::evidence::Workspace;
 use crate::host::Host;
-use crate::lab::{DEFAULT_LANGUAGE, Lab, LabSource, Tests};
+use crate::lab::{DEFAULT_LANGUAGE, Lab, LabSource, Step, Tests};
 use crate::operations::Operation;
 use crate::store::write_files;
 use crate::{addon, grade, machine};
@@ -61,7 +61,10 @@ impl Engine {
             let seeds = if options.seeds.is_empty() { usual_seeds.collect() } else { options.seeds };
             let jobs = options.jobs.map_or_else(|| machine::default_jobs(backend, &outline), usize::from);
             let clusters = Semaphore::new(jobs.min(Semaphore::MAX_PERMITS));
-            SelfTest { host, folder: &folder, backend, seeds, mutate: options.mutate, clusters }.run(&outline).await
+            let learners_copy = folder.learners_copy()?;
+            SelfTest { host, folder: &folder, learners_copy, backend, seeds, mutate: options.mutate, clusters }
+                .run(&outline)
+                .await
         })
     }
 }
@@ -73,6 +76,7 @@ fn announce(host: &Host, what: &str) {
 struct SelfTest<'a> {
     pub host: &'a Host,
     pub folder: &'a LabSource,
+    pub learners_copy: LabSource,
     pub backend: Backend,
     pub seeds: Vec<String>,
     pub mutate: bool,
@@ -84,8 +88,11 @@ impl SelfTest<'_> {
     pub async fn run(&self, outline: &Lab) -> Result<Proof> {
         let seeds = self.seeds.iter().map(|seed| self.under_seed(seed));
         let (trials, solved): (Vec<Vec<Trial>>, Vec<Option<Files>>) = try_join_all(seeds).await?.into_iter().unzip();
+        // A lab whose solution does not work has enough to mend.
+        let first = self.seeds.first().filter(|_| solved.iter().all(Option::is_some));
+        let nothing_done = OptionFuture::from(first.map(|seed| self.nothing_done(seed))).await.transpose()?;
         let copying = if self.mutate { self.copying(&solved).await? } else { None };
-        Ok(Proof::new(&outline.id, trials.into_iter().flatten().chain(copying).collect()))
+        Ok(Proof::new(&outline.id, trials.into_iter().flatten().chain(nothing_done).chain(copying).collect()))
     }
 
     fn load(&self, seed: &str) -> Result<Lab> {
@@ -105,28 +112,37 @@ impl SelfTest<'_> {
         let on_solved = async |solved: &Solved<'_>| {
             let mut trials = Vec::new();
             for (name, variant) in &near {
-                trials.push(self.variant_on_solved(name, variant, solved).await?);
+                trials.push(self.variant_on_solved(name, variant, seed, solved).await?);
             }
+            let mut disagreements = Vec::new();
+            for (_, variant) in &far {
+                disagreements.push(self.disagreements_on_solved(variant, seed, solved).await?);
+            }
+            let record = self.record(seed, solved.lab_cluster, solved.workspace, &solved.checked()).await?;
             let mutation = if self.mutate {
                 trials.push(resave::trial(name("re-saving"), solved).await?);
                 Some(Mutation::begin(solved, &tests).await?)
             } else {
                 None
             };
-            Ok((solved.files.clone(), trials, mutation))
+            Ok((solved.files.clone(), trials, disagreements, record, mutation))
         };
         let (walked, kept) = self.walk(&lab, name("solution"), on_solved).await?;
-        let Some((files, near, mutation)) = kept else { return Ok((vec![walked], None)) };
+        let Some((files, near, disagreements, record, mutation)) = kept else { return Ok((vec![walked], None)) };
 
-        let far = far.iter().map(|(name, variant)| self.variant_on_new(name, variant, seed, &files));
+        let far = far
+            .iter()
+            .zip(disagreements)
+            .map(|((name, variant), found)| self.variant_on_new(name, variant, seed, &files, found));
         let mutated = mutation.into_iter().map(|mutation| mutation.finish(name("mutation"), self, seed, &files));
         // How a manifest reaches the cluster does not depend on its numbers.
         let ways = ways::OTHER_WAYS.into_iter().filter(|_| self.seeds.first().is_some_and(|first| first == seed));
         let ways = ways.map(|way| self.way(way, name(&format!("way {}", way.name())), seed, &tests, &files));
         let graded = self.full_marks(&lab, name("grade"), &files);
-        let (graded, ways, far, mutated) =
-            futures::try_join!(graded, try_join_all(ways), try_join_all(far), try_join_all(mutated))?;
-        let trials = [walked, graded].into_iter().chain(ways.into_iter().flatten());
+        let handed_in = self.solved_hand_in(name("hand-in"), seed, &record);
+        let (handed_in, graded, ways, far, mutated) =
+            futures::try_join!(handed_in, graded, try_join_all(ways), try_join_all(far), try_join_all(mutated))?;
+        let trials = [walked, handed_in, graded].into_iter().chain(ways.into_iter().flatten());
         Ok((trials.chain(far).chain(near).chain(mutated).collect(), Some(files)))
     }
 
@@ -161,11 +177,29 @@ impl SelfTest<'_> {
             Ok(verdicts) => Finding::of_failed("`grade` refuses the solved workspace", &verdicts),
             Err(finding) => vec![finding],
         };
-        Ok(Trial::new(name, "the solved workspace gets full marks", findings))
+        let is_beyond =
+            |step: &&Step| step.needs_hand_in() || step.checks.iter().any(|check| lab.is_beyond_files(step, check));
+        let beyond: Vec<&str> = lab.steps.iter().filter(is_beyond).map(|step| step.id.as_str()).collect();
+        let but = if beyond.is_empty() {
+            String::new()
+        } else {
+            format!(", but for what needs a hand-in: {}", beyond.join(", "))
+        };
+        Ok(Trial::new(name, format!("the solved workspace gets full marks{but}"), findings))
     }
 
-    /// What `grade` makes of these files. As there, a failure of the environment is tried once more.
+    /// What `grade` makes of these files, where a step that fails only for want of a hand-in counts as passed.
     async fn replay(&self, lab: &Lab, files: &Files, purpose: &str) -> Result<Vec<StepVerdict>> {
+        let mut verdicts = self.replay_as_graded(lab, files, purpose).await?;
+        for verdict in &mut verdicts {
+            verdict.checks.retain(|check| !check.needs_hand_in);
+            verdict.status = verdict.checks.iter().map(|check| check.status).max().unwrap_or(Status::Passed);
+        }
+        Ok(verdicts)
+    }
+
+    /// As in `grade`, a failure of the environment is tried once more.
+    async fn replay_as_graded(&self, lab: &Lab, files: &Files, purpose: &str) -> Result<Vec<StepVerdict>> {
         let _turn = self.clusters.acquire().await.context("wait for a cluster")?;
         announce(self.host, &format!("Replaying: {purpose}"));
         let dir = self.host.scratch_dir()?;

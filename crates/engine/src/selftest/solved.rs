@@ -3,7 +3,8 @@
 //! What the cluster said is kept from the moment when every step passed, so only the files can change a verdict.
 
 use super::Files;
-use crate::check::{self, Status, StepVerdict};
+use super::hand_in::Checked;
+use crate::check::{self, StepVerdict};
 use crate::error::Result;
 use crate::evidence::{self, Depth, Facts, LabCluster, Workspace};
 use crate::host::Host;
@@ -12,6 +13,7 @@ use crate::store::write_files;
 
 pub(super) struct Solved<'a> {
     pub lab_cluster: &'a LabCluster<'a>,
+    pub workspace: &'a Workspace,
     pub files: Files,
     /// For each step, evidence on which it passes.
     pub facts: Vec<Facts>,
@@ -34,6 +36,11 @@ impl Copy {
 impl Solved<'_> {
     pub fn host(&self) -> &Host {
         &self.lab_cluster.cluster.host
+    }
+
+    pub fn checked(&self) -> Checked {
+        let steps = self.lab_cluster.lab.steps.iter().zip(&self.facts);
+        steps.map(|(step, facts)| (check::check_step(step, facts, false), facts.clone())).collect()
     }
 
     /// The steps that ask for this file.
@@ -61,7 +68,7 @@ impl Solved<'_> {
         Ok(facts)
     }
 
-    /// The verdict on a copy in which `changed` files differ. Scripts, which are slow, run only if nothing else fails.
+    /// The verdict on a copy in which `changed` files differ. Scripts, which are slow, run only where `check` would run them.
     pub async fn check(
         &self,
         step: &Step,
@@ -69,14 +76,24 @@ impl Solved<'_> {
         changed: impl Fn(&str) -> bool,
         rerun: impl Fn(&Source) -> bool,
     ) -> Result<StepVerdict> {
+        Ok(self.check_with_facts(step, copy, changed, rerun).await?.0)
+    }
+
+    pub async fn check_with_facts(
+        &self,
+        step: &Step,
+        copy: &Copy,
+        changed: impl Fn(&str) -> bool,
+        rerun: impl Fn(&Source) -> bool,
+    ) -> Result<(StepVerdict, Facts)> {
         let is_changed = |source: &Source| source.file().is_some_and(&changed);
         let mut facts = self.facts(step, copy, Depth::Applied, is_changed).await?;
         let verdict = check::check_step(step, &facts, false);
         let is_due = |source: &Source| Depth::of(source) == Depth::Scripts && rerun(source);
-        if verdict.status != Status::Passed || !facts.keys().any(is_due) {
-            return Ok(verdict);
+        if !check::ready_for_scripts(step, &verdict) || !facts.keys().any(is_due) {
+            return Ok((verdict, facts));
         }
         facts.extend(evidence::gather_some(self.lab_cluster, &copy.workspace, step, Depth::Scripts, is_due).await?);
-        Ok(check::check_step(step, &facts, false))
+        Ok((check::check_step(step, &facts, false), facts))
     }
 }

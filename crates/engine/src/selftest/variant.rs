@@ -15,20 +15,46 @@ pub(super) fn needs_no_new_cluster(variant: &Variant, lab: &Lab) -> bool {
     variant.solve.is_empty() && variant.paths().all(is_answer)
 }
 
+/// A variant's verdicts, and where a hand-in of it would be judged otherwise than by `check`.
+type Judged = (Vec<StepVerdict>, Vec<Finding>);
+
 impl SelfTest<'_> {
-    pub(super) async fn variant_on_solved(&self, name: &str, variant: &Variant, solved: &Solved<'_>) -> Result<Trial> {
+    pub(super) async fn variant_on_solved(
+        &self,
+        name: &str,
+        variant: &Variant,
+        seed: &str,
+        solved: &Solved<'_>,
+    ) -> Result<Trial> {
         super::announce(self.host, &format!("Checking: {name}"));
-        let judged = async {
-            let copy = Copy::of(solved.host(), &changed(variant, &solved.files)?)?;
-            let is_changed = |path: &str| variant.paths().any(|own| own == path);
-            let mut verdicts = Vec::new();
-            for step in &solved.lab_cluster.lab.steps {
-                let is_touched = step.paths().any(is_changed) || variant.fails_step(&step.id);
-                verdicts.push(solved.check(step, &copy, is_changed, |_| is_touched).await?);
-            }
-            Ok(verdicts)
-        };
-        trial(name, variant, judged.await)
+        trial(name, variant, self.check_on_solved(variant, seed, solved).await)
+    }
+
+    /// For a variant with other manifests, whose verdicts only a replay can give. Here they are written and not applied.
+    pub(super) async fn disagreements_on_solved(
+        &self,
+        variant: &Variant,
+        seed: &str,
+        solved: &Solved<'_>,
+    ) -> Result<Vec<Finding>> {
+        if !variant.solve.is_empty() {
+            return Ok(Vec::new());
+        }
+        // The replay will report a variant that cannot be made.
+        Ok(labs_fault(self.check_on_solved(variant, seed, solved).await)?.map(|(_, found)| found).unwrap_or_default())
+    }
+
+    async fn check_on_solved(&self, variant: &Variant, seed: &str, solved: &Solved<'_>) -> Result<Judged> {
+        let copy = Copy::of(solved.host(), &changed(variant, &solved.files)?)?;
+        let is_changed = |path: &str| variant.paths().any(|own| own == path);
+        let (mut verdicts, mut touched) = (Vec::new(), Vec::new());
+        for step in &solved.lab_cluster.lab.steps {
+            let is_touched = step.paths().any(is_changed) || variant.fails_step(&step.id);
+            let (verdict, facts) = solved.check_with_facts(step, &copy, is_changed, |_| is_touched).await?;
+            touched.extend(is_touched.then(|| (verdict.clone(), facts)));
+            verdicts.push(verdict);
+        }
+        Ok((verdicts, self.disagreements(seed, solved.lab_cluster, &copy.workspace, &touched).await?))
     }
 
     pub(super) async fn variant_on_new(
@@ -37,10 +63,11 @@ impl SelfTest<'_> {
         variant: &Variant,
         seed: &str,
         solved: &Files,
+        disagreements: Vec<Finding>,
     ) -> Result<Trial> {
         let mut lab = self.load(seed)?;
         if variant.solve.is_empty() {
-            let judged = async { self.replay(&lab, &changed(variant, solved)?, name).await };
+            let judged = async { Ok((self.replay(&lab, &changed(variant, solved)?, name).await?, disagreements)) };
             return trial(name, variant, judged.await);
         }
         // Later solutions count on the reference state, so the lab ends with the last step that the variant names.
@@ -52,12 +79,14 @@ impl SelfTest<'_> {
         }
         let judged = self.on_new_cluster(&lab, async |judge| {
             super::announce(self.host, &format!("Solving: {name}"));
-            let mut verdicts = Vec::new();
+            let (mut verdicts, mut disagreements) = (Vec::new(), Vec::new());
             for step in &lab.steps {
                 judge.lab_cluster.solve(step, judge.workspace.root()).await?;
-                verdicts.push(judge.step(step).await?);
+                let mut checked = vec![judge.step_with_facts(step).await?];
+                disagreements.extend(self.disagreements(seed, judge.lab_cluster, judge.workspace, &checked).await?);
+                verdicts.push(checked.remove(0).0);
             }
-            Ok(verdicts)
+            Ok((verdicts, disagreements))
         });
         trial(name, variant, judged.await)
     }
@@ -78,14 +107,17 @@ fn changed(variant: &Variant, solved: &Files) -> Result<Files> {
     if files == *solved { Err(Error::lab("its files are the same as the solution's")) } else { Ok(files) }
 }
 
-fn trial(name: &str, variant: &Variant, judged: Result<Vec<StepVerdict>>) -> Result<Trial> {
+fn trial(name: &str, variant: &Variant, judged: Result<Judged>) -> Result<Trial> {
     let claim = if variant.fails.is_empty() {
         "it passes".to_owned()
     } else {
         format!("it fails only {}", variant.fails.join(", "))
     };
-    let findings = labs_fault(judged)?.map_or_else(|finding| vec![finding], |verdicts| compare(variant, &verdicts));
-    Ok(Trial::new(name, claim, findings))
+    let findings = match labs_fault(judged)? {
+        Ok((verdicts, disagreements)) => compare(variant, &verdicts).into_iter().chain(disagreements).collect(),
+        Err(finding) => vec![finding],
+    };
+    Ok(Trial::new(name, format!("{claim}, and its hand-in agrees"), findings))
 }
 
 fn compare(variant: &Variant, verdicts: &[StepVerdict]) -> Vec<Finding> {

@@ -25,7 +25,19 @@ impl SelfTest<'_> {
                 super::announce(self.host, &format!("Step {} ({name})", step.id));
                 let before = Judge { on_wait: None, ..*judge }.step(step).await?;
                 match before.status {
-                    Status::Failed => {}
+                    Status::Failed if before.score == Some(0) => {}
+                    Status::Failed => {
+                        let earning = before
+                            .checks
+                            .iter()
+                            .filter(|check| check.status == Status::Passed && check.points > Some(0));
+                        let titles: Vec<&str> = earning.map(|check| check.title.as_str()).collect();
+                        findings.push(Finding::new(format!(
+                            "step {} earns points before it is done: {}",
+                            step.id,
+                            titles.join("; ")
+                        )));
+                    }
                     Status::Passed => findings.push(Finding::new(format!("step {} passes before it is done", step.id))),
                     Status::Error => findings.push(Finding::about("a check breaks before the step is done", &before)),
                 }
@@ -58,7 +70,7 @@ impl SelfTest<'_> {
                 return Ok(None);
             }
             let files = workspace.texts(lab.steps.iter().flat_map(Step::paths));
-            then(&Solved { lab_cluster, files, facts }).await.map(Some)
+            then(&Solved { lab_cluster, workspace, files, facts }).await.map(Some)
         });
         let kept = labs_fault(walked.await)?.unwrap_or_else(|finding| {
             findings.push(finding);
@@ -79,7 +91,7 @@ impl SelfTest<'_> {
         let done = async {
             let lab_cluster = LabCluster::new(lab, &temporary.cluster).await?;
             lab_cluster.set_up().await?;
-            write_files(dir.path(), lab.files_in("starter"))?;
+            write_files(dir.path(), lab.contents_in("starter"))?;
             let workspace = Workspace::open(dir.path())?;
             let done = work(&Judge { lab_cluster: &lab_cluster, workspace: &workspace, on_wait: Some(&|_| {}) }).await;
             lab_cluster.ensure_working().await.and(done)

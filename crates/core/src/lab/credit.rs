@@ -1,0 +1,55 @@
+//! What each check counts for: its points, whether it is hidden, and whether files alone can earn it.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::{Check, Lab, Step};
+
+/// What an entry under a step's `checks` says of itself. The checks that one `use` brings in all have the same.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Credit {
+    /// The entry's position. A check that labrun adds has none.
+    pub entry: Option<usize>,
+    /// Earned if every check of the entry passes.
+    pub points: Option<u32>,
+    pub is_hidden: bool,
+}
+
+impl Lab {
+    /// The lab as a learner has it. What the hidden checks look at stays, so that a hand-in records it.
+    pub fn without_hidden_checks(mut self) -> Self {
+        for step in &mut self.steps {
+            let had_partial_credit = step.has_partial_credit();
+            let hidden = step.checks.extract_if(.., |check| check.credit.is_hidden);
+            step.withheld += hidden.map(|check| check.credit.entry).collect::<BTreeSet<_>>().len();
+            if had_partial_credit {
+                step.points = step.points_of_checks();
+            }
+        }
+        self
+    }
+
+    /// Whether a replay could give this check its points for what the lab's own commands do, whatever the files hold.
+    pub fn is_beyond_files(&self, step: &Step, check: &Check) -> bool {
+        let mut alike = step.checks.iter().filter(|other| other.credit.entry == check.credit.entry);
+        check.credit.points.is_some()
+            && (step.manifests.is_empty() || self.files.contains_key(&step.own("replay.sh")))
+            && alike.all(|other| other.reads.iter().all(|source| source.file().is_none()))
+    }
+}
+
+impl Step {
+    pub fn has_partial_credit(&self) -> bool {
+        self.checks.iter().any(|check| check.credit.points.is_some())
+    }
+
+    pub(super) fn points_of_checks(&self) -> u32 {
+        let credits = self.checks.iter().map(|check| check.credit);
+        let by_entry: BTreeMap<_, _> = credits.filter_map(|credit| Some((credit.entry, credit.points?))).collect();
+        by_entry.into_values().fold(0, u32::saturating_add)
+    }
+
+    /// Whether the step leaves no file, so that a replay of it would show only what the lab's own commands do.
+    pub fn needs_hand_in(&self) -> bool {
+        self.paths().next().is_none()
+    }
+}

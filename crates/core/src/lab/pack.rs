@@ -1,0 +1,239 @@
+//! The learners' copy of a lab: no solutions, no tests and no hidden checks.
+//!
+//! It keeps what hidden checks look at, since a hand-in must record that. The same lab always gives the same copy,
+//! which is how `grade` knows a hand-in that was made with it.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use indexmap::IndexMap;
+use serde_json::{Value, json};
+
+use super::mentions::{Mentions, names};
+use super::{DEFAULT_LANGUAGE, LAB_FILE, Lab, LabSource, TESTS_FILE};
+use crate::error::{Error, Result};
+use crate::text::Document;
+
+impl LabSource {
+    pub fn learners_copy(&self) -> Result<Self> {
+        Lab::load(self, "", DEFAULT_LANGUAGE)?.ensure_whole()?;
+        let mut packer = Packer { source: self, copy: self.clone(), removed: Vec::new(), outlines: IndexMap::new() };
+        let mut lab = parse(&self.files[LAB_FILE])?;
+        for step in lab["steps"].as_array_mut().into_iter().flatten() {
+            packer.strip_step(step)?;
+        }
+        packer.drop_reusable_checks(&lab)?;
+        packer.drop_files(&lab)?;
+        packer.drop_translations(&lab)?;
+        packer.drop_variables(&mut lab);
+        lab["packed"] = true.into();
+        // Comments may give answers away, so the file is written anew. JSON is YAML that has one way to write a value.
+        packer.write(LAB_FILE, &lab);
+        Lab::load(&packer.copy, "", DEFAULT_LANGUAGE).map(|_| packer.copy)
+    }
+}
+
+struct Packer<'a> {
+    source: &'a LabSource,
+    copy: LabSource,
+    /// What has been taken out. Whatever only this has a use for goes too.
+    removed: Vec<Value>,
+    /// For each reusable check that is hidden, the name and the parameters of the one that has only its evidence.
+    outlines: IndexMap<String, (String, Vec<String>)>,
+}
+
+impl Packer<'_> {
+    fn write(&mut self, path: &str, value: &Value) {
+        self.copy.stored.remove(path);
+        self.copy.files.insert(path.to_owned(), format!("{value:#}\n"));
+    }
+
+    fn remove(&mut self, path: &str) {
+        self.copy.stored.remove(path);
+        self.removed.extend(self.copy.files.remove(path).map(Value::from));
+    }
+
+    fn strip_step(&mut self, step: &mut Value) -> Result<()> {
+        let mut has_hidden = false;
+        for entry in items_mut(step, "checks").filter(|entry| entry["hidden"] == true) {
+            let mut stub = self.stub(entry, &["points", "if"])?;
+            stub["hidden"] = true.into();
+            self.removed.push(std::mem::replace(entry, stub));
+            has_hidden = true;
+        }
+        if has_hidden {
+            let mut used = Mentions::of(&step["checks"]);
+            self.drop_unused(step, "let", &mut used, |_| true);
+            // `grade` runs a learner's script itself, so its cases need not be given out.
+            self.drop_unused(step, "evidence", &mut used, |source| source.get("run").is_some());
+        }
+        Ok(())
+    }
+
+    /// What stands for a hidden entry: its `keys`, and for a `use`, one that gathers the same evidence and checks nothing.
+    fn stub(&mut self, entry: &Value, keys: &[&str]) -> Result<Value> {
+        let mut stub: Value = keys.iter().filter_map(|key| Some((*key, entry.get(key)?.clone()))).collect();
+        if let Some(name) = entry["use"].as_str() {
+            let (outline, parameters) = self.outline(name)?;
+            stub["use"] = outline.into();
+            stub["with"] = parameters.iter().filter_map(|key| Some((key, entry["with"].get(key)?.clone()))).collect();
+        }
+        Ok(stub)
+    }
+
+    fn outline(&mut self, name: &str) -> Result<(String, Vec<String>)> {
+        if let Some(known) = self.outlines.get(name) {
+            return Ok(known.clone());
+        }
+        let unknown = || Error::lab(format!("a hidden check uses `{name}`, which is not a reusable check's own name"));
+        let whole = parse(self.source.check(name).ok_or_else(unknown)?.1)?;
+        let own = format!("hidden-{}", self.outlines.len() + 1);
+        // A check may use itself under an `if`, and then needs all of its parameters.
+        let all = fields(&whole["params"]).map(|(key, _)| key.clone()).collect();
+        self.outlines.insert(name.to_owned(), (own.clone(), all));
+
+        let evidence: Value = fields(&whole["evidence"])
+            .filter(|(_, source)| source.get("run").is_none())
+            .map(|(key, source)| (key, source.clone()))
+            .collect();
+        let uses = whole["checks"].as_array().into_iter().flatten().filter(|entry| entry["use"].is_string());
+        let checks = uses.map(|entry| self.stub(entry, &["if"])).collect::<Result<Value>>()?;
+        let mut used = Mentions::of(&checks);
+        fields(&evidence).for_each(|(_, source)| used.add_templates(&source.to_string()));
+        let is_recursive = checks.as_array().is_some_and(|checks| checks.iter().any(|entry| entry["use"] == own));
+        let params = fields(&whole["params"]).filter(|(key, _)| is_recursive || used.has(key));
+        let params: Value = params.map(|(key, parameter)| (key, parameter.clone())).collect();
+        let outline = (own, fields(&params).map(|(key, _)| key.clone()).collect());
+        let file = json!({ "format": 1, "about": "What a hidden check looks at.", "params": params, "evidence": evidence, "checks": checks });
+        self.write(&format!("checks/{}.yaml", outline.0), &file);
+        self.outlines.insert(name.to_owned(), outline.clone());
+        Ok(outline)
+    }
+
+    /// Takes out of the map under `key` what nothing in `used` names. An entry names only those above it.
+    fn drop_unused(&mut self, parent: &mut Value, key: &str, used: &mut Mentions, may_go: impl Fn(&Value) -> bool) {
+        let Some(map) = parent.get_mut(key).and_then(Value::as_object_mut) else { return };
+        for (name, value) in map.clone().into_iter().rev() {
+            if used.has(&name) || !may_go(&value) {
+                used.add(&value);
+            } else {
+                self.removed.extend(map.shift_remove(&name));
+            }
+        }
+    }
+
+    /// Leaves only the lab's reusable checks that a step still uses, itself or through another.
+    fn drop_reusable_checks(&mut self, lab: &Value) -> Result<()> {
+        let mut pending: Vec<Value> = lab["steps"].as_array().cloned().unwrap_or_default();
+        let mut used = BTreeSet::new();
+        while let Some(user) = pending.pop() {
+            for name in user["checks"].as_array().into_iter().flatten().filter_map(|entry| entry["use"].as_str()) {
+                // With a template for a name, any of them could be meant.
+                let Some((_, text)) = self.copy.check(name) else { return Ok(()) };
+                if used.insert(format!("checks/{name}.yaml")) {
+                    pending.push(parse(text)?);
+                }
+            }
+        }
+        for path in self.paths().iter().filter(|path| path.starts_with("checks/") && !used.contains(*path)) {
+            self.remove(path);
+        }
+        Ok(())
+    }
+
+    fn paths(&self) -> Vec<String> {
+        self.copy.contents().into_keys().map(str::to_owned).collect()
+    }
+
+    /// Takes out the solutions and tests, and each other file that only they or a hidden check have a use for.
+    fn drop_files(&mut self, lab: &Value) -> Result<()> {
+        let is_given = |path: &str| {
+            path == "setup.sh" || ["starter/", "text/", "checks/"].iter().any(|folder| path.starts_with(folder))
+        };
+        let (secret, mut open): (Vec<String>, Vec<String>) = self
+            .paths()
+            .into_iter()
+            .filter(|path| path != LAB_FILE && !is_given(path))
+            .partition(|path| is_solution(path));
+        secret.iter().for_each(|path| self.remove(path));
+
+        let mut kept: BTreeMap<String, String> = self.copy.files.clone();
+        kept.retain(|path, _| path == "setup.sh" || path.starts_with("checks/"));
+        kept.insert(LAB_FILE.to_owned(), lab.to_string());
+        while let Some(index) = open.iter().position(|path| kept.values().any(|text| names(text, path))) {
+            let path = open.swap_remove(index);
+            let text = self.copy.files.get(&path).cloned().unwrap_or_default();
+            kept.insert(path, text);
+        }
+        open.iter().for_each(|path| self.remove(path));
+        let needs = |(user, text): (&String, &String)| {
+            Some((user.clone(), secret.iter().find(|path| path.starts_with("steps/") && text.contains(*path))?))
+        };
+        kept.iter().find_map(needs).map_or(Ok(()), |(user, path)| {
+            Err(Error::lab(format!("{user} needs {path}, which learners must not be given"))
+                .with_help("move what it needs into a file of its own, outside steps/"))
+        })
+    }
+
+    /// Takes out the translations of what only hidden checks say.
+    fn drop_translations(&mut self, lab: &Value) -> Result<()> {
+        let said = |values: &[Value]| -> BTreeSet<String> {
+            let documents = values
+                .iter()
+                .map(|value| value.as_str().and_then(|text| parse(text).ok()).unwrap_or_else(|| value.clone()));
+            documents.flat_map(|document| texts(&document)).collect()
+        };
+        let checks = self.copy.files.iter().filter(|(path, _)| path.starts_with("checks/"));
+        let kept = said(&checks.map(|(_, text)| text.as_str().into()).chain([lab.clone()]).collect::<Vec<Value>>());
+        let removed = said(&self.removed);
+        for path in self.paths().iter().filter(|path| path.starts_with("text/") && path.ends_with("/messages.yaml")) {
+            let all = parse(self.copy.files.get(path).map_or("", String::as_str))?;
+            let shown = fields(&all).filter(|(english, _)| kept.contains(*english) || !removed.contains(*english));
+            self.write(path, &shown.map(|(english, translation)| (english, translation.clone())).collect());
+        }
+        Ok(())
+    }
+
+    /// A variable that only hidden checks and solutions use may be an answer.
+    fn drop_variables(&mut self, lab: &mut Value) {
+        let mut used = Mentions::default();
+        for step in lab["steps"].as_array().into_iter().flatten() {
+            // Of a step's keys, only these hold CEL.
+            [&step["let"], &step["checks"]].into_iter().for_each(|value| used.add(value));
+            used.add_templates(&step.to_string());
+        }
+        for (_, text) in self.copy.files.iter().filter(|(path, _)| *path != LAB_FILE && !path.starts_with("checks/")) {
+            used.add_templates(text);
+            used.add_script_variables(text);
+        }
+        self.drop_unused(lab, "variables", &mut used, |_| true);
+    }
+}
+
+fn is_solution(path: &str) -> bool {
+    matches!(
+        path.split('/').collect::<Vec<_>>()[..],
+        [TESTS_FILE | "README.md"] | ["steps", _, "solve.sh" | "replay.sh"] | ["steps", _, "solution", ..]
+    )
+}
+
+fn parse(text: &str) -> Result<Value> {
+    Document::parse(text).map(|document| document.value).map_err(|error| Error::lab(error.message))
+}
+
+fn fields(value: &Value) -> impl Iterator<Item = (&String, &Value)> {
+    value.as_object().into_iter().flatten()
+}
+
+fn items_mut<'a>(value: &'a mut Value, key: &str) -> impl Iterator<Item = &'a mut Value> {
+    value.get_mut(key).and_then(Value::as_array_mut).into_iter().flatten()
+}
+
+/// Every string in a value.
+fn texts(value: &Value) -> Vec<String> {
+    match value {
+        Value::String(text) => vec![text.clone()],
+        Value::Array(items) => items.iter().flat_map(texts).collect(),
+        Value::Object(map) => map.values().flat_map(texts).collect(),
+        _ => Vec::new(),
+    }
+}

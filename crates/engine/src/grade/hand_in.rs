@@ -1,0 +1,147 @@
+//! Grading a hand-in: whether its record can be used, and what an instructor should know of it.
+
+use std::fs::File;
+use std::io::Read;
+
+use super::grader::Grader;
+use super::submissions::Entry;
+use super::worker::{self, Order};
+use crate::check::{Judged, Status, StepVerdict, Submission};
+use crate::error::{Context, Error, Fault, Result};
+use crate::evidence::Workspace;
+use crate::hand_in::{Head, MAX_RECORD, RECORD_FILE, Record, Redactor};
+use crate::lab::{DEFAULT_LANGUAGE, Lab, Step};
+use crate::text::shorten;
+
+pub(super) fn has_record(workspace: &Workspace) -> bool {
+    workspace.root().join(RECORD_FILE).symlink_metadata().is_ok()
+}
+
+pub(super) fn read(workspace: &Workspace) -> Result<Record> {
+    let path = workspace.root().join(RECORD_FILE);
+    if !path.symlink_metadata().is_ok_and(|found| found.is_file()) {
+        return Err(Error::submission(format!("{RECORD_FILE} is not an ordinary file. Put the file itself here.")));
+    }
+    let mut bytes = Vec::new();
+    File::open(&path)
+        .and_then(|file| file.take(MAX_RECORD + 1).read_to_end(&mut bytes))
+        .context(format!("read {}", path.display()))?;
+    Record::decode(bytes)
+}
+
+impl Grader {
+    pub(super) async fn grade_hand_in(&self, entry: &Entry, workspace: &Workspace) -> Result<Submission> {
+        let head = read(workspace)?.head;
+        if head.lab.id != self.outline.id {
+            let (other, own) = (shorten(&head.lab.id, 80), &self.outline.id);
+            return Err(Error::submission(format!("This is a hand-in for the lab {other}, not {own}.")));
+        }
+        let load = |seed: &str| Lab::load(&self.source, seed, DEFAULT_LANGUAGE).map_err(worker::with_first_problem);
+        let lab = load(&head.seed)?;
+        if let Some(given) = self.seeds.get(&entry.name)
+            && load(given)?.drawn != lab.drawn
+        {
+            return Err(Error::submission(format!(
+                "The hand-in was made with the seed {}, not with the seed {given} that was given out, so it is of another task.",
+                shorten(&head.seed, 80)
+            )));
+        }
+
+        let mut solved = None;
+        let cluster = async || {
+            self.fetch_programs().await?;
+            let taken = self.shared.pool.take(&self.host, &lab, self.backend).await?;
+            Ok(solved.insert(taken).temporary.cluster.dir().to_owned())
+        };
+        let order = Order { by_record: true, ..self.order(workspace, &head.seed) };
+        let (judged, notes) = match worker::judge(order, cluster).await {
+            Ok((state, uids)) => {
+                solved.into_iter().for_each(|solved| self.shared.pool.give_back(solved));
+                let notes = [
+                    stale_files(&head, &lab, workspace)?,
+                    surprises(&head, &state.verdicts),
+                    solved_earlier(&head, &lab),
+                ];
+                let steps = state.verdicts.into_iter().map(|verdict| self.with_solving(&head, verdict)).collect();
+                (Submission { uids, ..Submission::new(&entry.name, steps) }, notes)
+            }
+            Err(error) if error.fault == Fault::Environment => return Err(error),
+            Err(error) => (Submission::unjudged(&entry.name, &lab.steps, &error), [None, None, None]),
+        };
+        Ok(Submission {
+            judged: Some(Judged::HandIn),
+            attempt: Some(head.summary()),
+            seed: Some(shorten(&head.seed, 200)),
+            notes: self.other_version(&head).into_iter().chain(notes.into_iter().flatten()).collect(),
+            ..judged
+        })
+    }
+
+    fn with_solving(&self, head: &Head, mut verdict: StepVerdict) -> StepVerdict {
+        verdict.solved = head.step(&verdict.id).is_some_and(|step| step.solved);
+        if verdict.solved && !self.rules.credit_solved {
+            verdict.forfeit();
+        }
+        verdict
+    }
+
+    fn other_version(&self, head: &Head) -> Option<String> {
+        let digests = self.shared.lab_digests.get_or_init(|| {
+            let copy = self.source.learners_copy().ok();
+            [&self.source].into_iter().chain(&copy).map(|source| source.digest()).collect()
+        });
+        let (made, own) = (head.lab.version, self.outline.version);
+        if made != own {
+            Some(format!("Made with version {made} of the lab, and graded with version {own}."))
+        } else if !digests.contains(&head.lab.digest) {
+            Some(format!(
+                "Made with another version of the lab: its files differ from these, though both say version {own}."
+            ))
+        } else {
+            let is_other = head.lab.digest_at_start.as_ref().is_some_and(|first| !digests.contains(first));
+            is_other.then(|| "Begun with another version of the lab, and handed in with this one.".to_owned())
+        }
+    }
+}
+
+/// The record is what counts, so work that was changed after `labrun submit` would otherwise be lost without a word.
+fn stale_files(head: &Head, lab: &Lab, workspace: &Workspace) -> Result<Option<String>> {
+    let mut differing = indexmap::IndexSet::new();
+    let mut has_any = false;
+    for path in lab.steps.iter().flat_map(Step::paths) {
+        let (beside, recorded) = (workspace.read(path)?.ok(), head.workspace.read(path).ok());
+        has_any |= beside.is_some();
+        if beside.as_deref() != recorded && beside.map(|text| Redactor::default().text(&text)).as_deref() != recorded {
+            differing.insert(path);
+        }
+    }
+    Ok((has_any && !differing.is_empty()).then(|| {
+        format!(
+            "These files differ from the record, which is what was graded: {}. A change counts only after another `labrun submit`.",
+            shorten(&Vec::from_iter(differing).join(", "), 400)
+        )
+    }))
+}
+
+fn surprises(head: &Head, verdicts: &[StepVerdict]) -> Option<String> {
+    let has_failed =
+        |verdict: &StepVerdict| verdict.status == Status::Failed && verdict.faults().any(|check| !check.hidden);
+    let surprising =
+        verdicts.iter().filter(|verdict| has_failed(verdict) && head.step(&verdict.id).is_some_and(|step| step.passed));
+    Some(format!(
+        "The hand-in says that `labrun submit` passed {}, unlike this grading.",
+        steps(surprising.map(|verdict| verdict.number))?
+    ))
+}
+
+fn solved_earlier(head: &Head, lab: &Lab) -> Option<String> {
+    let numbers = lab.steps.iter().filter(|step| head.was_solved_earlier(&step.id)).map(|step| step.number);
+    Some(format!("labrun had solved {} earlier in the attempt, and the learner then went back.", steps(numbers)?))
+}
+
+/// `step 2` or `steps 2, 5`, unless there is none.
+fn steps(numbers: impl Iterator<Item = usize>) -> Option<String> {
+    let numbers: Vec<String> = numbers.map(|number| number.to_string()).collect();
+    let noun = if numbers.len() == 1 { "step" } else { "steps" };
+    (!numbers.is_empty()).then(|| format!("{noun} {}", numbers.join(", ")))
+}
