@@ -8,6 +8,8 @@ mod grader;
 mod hand_in;
 mod manifests;
 mod opener;
+#[cfg(test)]
+mod opening_tests;
 mod other_labs;
 mod pool;
 mod received;

@@ -21,7 +21,7 @@ const MAX_DEPTH: usize = 3;
 /// How many of the archives in one folder are looked into.
 const MAX_TRIED: usize = 8;
 /// What `labrun submit` puts in a zip's name, after the lab's id.
-const HAND_IN: &str = "-hand-in";
+pub const HAND_IN: &str = "-hand-in";
 
 pub struct Opened {
     pub entry: Entry,

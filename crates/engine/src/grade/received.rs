@@ -5,6 +5,7 @@ use std::path::{Component, Path, PathBuf};
 
 use super::archive;
 use super::download::{Downloads, Upload, have_own_ids};
+use super::opener::HAND_IN;
 use super::submissions::escape;
 use crate::error::{Context, Error, Result};
 use crate::text;
@@ -94,9 +95,12 @@ fn resolve(current_dir: &Path, given: &[PathBuf]) -> Result<Vec<PathBuf>> {
     Ok(paths)
 }
 
-/// Of two files of one time, the one whose name has gained a number is the later.
+/// Of two files of one time, a hand-in counts as the later, and so does one whose name has gained a number.
 fn in_order(mut learner: Received) -> Received {
-    learner.uploads.sort_by_cached_key(|upload| (upload.order(), upload.file().len(), upload.file().to_owned()));
+    learner.uploads.sort_by_cached_key(|upload| {
+        let file = upload.file();
+        (upload.order(), file.contains(HAND_IN), file.len(), file.to_owned())
+    });
     if let Some(Upload { name, .. }) = learner.uploads.last() {
         learner.name = format!("{}_{}", name.learner, name.lms_id);
     }

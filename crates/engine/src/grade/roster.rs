@@ -36,6 +36,7 @@ pub struct Roster {
     pub learners: Vec<Row>,
     pub id_columns: Vec<usize>,
     pub name_columns: Vec<usize>,
+    lms_id_column: Option<usize>,
     /// Each of these gives indices into `learners`.
     by_lms_id: HashMap<String, Vec<usize>>,
     by_id: HashMap<String, Vec<usize>>,
@@ -91,12 +92,14 @@ impl Roster {
         let columns = |wanted: [&str; 3]| wanted.map(|wanted| position(&headings, wanted)).into_iter().flatten();
         let name_columns = columns(FULL_NAMES).next().map_or_else(|| columns(NAME_PARTS).collect(), |full| vec![full]);
         let id_columns = id_columns(&headings);
-        let mut roster = Self { file: file.to_owned(), headings, id_columns, name_columns, ..Self::default() };
+        let lms_id_column = LMS_IDS.iter().find_map(|wanted| position(&headings, wanted));
+        let mut roster =
+            Self { file: file.to_owned(), headings, id_columns, name_columns, lms_id_column, ..Self::default() };
         for row in rows {
             let has_id = roster.ids(&row).next().is_some();
             if !has_id && row.cells.iter().any(|cell| letters(cell) == "pointspossible") {
                 roster.points_possible = Some(row);
-            } else if row.cells != roster.headings && (has_id || !roster.name(&row).is_empty()) {
+            } else if row.cells != roster.headings {
                 roster.enrol(row)?;
             }
         }
@@ -116,6 +119,10 @@ impl Roster {
         if self.id_columns.iter().chain(&self.name_columns).any(|column| row.cell(*column).contains('\n')) {
             return Err(Error::usage(format!("{file}:{}: a name or an id goes on over several lines", row.line))
                 .with_help("look for a double quote that is not closed"));
+        }
+        // No gradebook can import a row without an id, such as Canvas's of posting policies, or one of totals.
+        if self.ids(&row).next().is_none() {
+            return Ok(());
         }
         for column in self.id_columns.iter().copied().filter(|column| !row.cell(*column).is_empty()) {
             let (id, key) = (row.cell(column), id_key(row.cell(column)));
@@ -161,10 +168,7 @@ impl Roster {
 
     /// Moodle writes `Participant 501`.
     fn lms_id<'a>(&self, row: &'a Row) -> Option<&'a str> {
-        let column = *self.id_columns.first()?;
-        position(&self.headings[column..=column], LMS_IDS[0])
-            .or(position(&self.headings[column..=column], LMS_IDS[1]))?;
-        row.cell(column).split_whitespace().next_back()
+        row.cell(self.lms_id_column?).split_whitespace().next_back()
     }
 
     pub(super) fn has_lms_id(&self, id: &str) -> bool {
@@ -197,7 +201,7 @@ mod tests {
     use super::*;
 
     const CANVAS: &str = "Student,ID,SIS User ID,SIS Login ID,Section,lab (7)\n,,,,,Manual Posting\n    \
-        Points Possible,,,,,80\n\"One, Student\",101,s1,one,A,\n\n\"Two, Student\",102,101,two,A,\n,,,,,\n";
+        Points Possible,,,,,80\n\"One, Student\",101,s1,one,A,\n\n\"Two, Student\",102,101,two,A,\n,,,,,\nTotal,,,,,7\n";
 
     fn refusal(text: &str) -> String {
         Roster::parse("r.csv", text).unwrap_err().message
