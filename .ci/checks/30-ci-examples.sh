@@ -3,10 +3,10 @@
 set -euo pipefail
 
 examples=$PWD/examples/ci
-complete=$(realpath ../shared/acceptance/complete)
+learner=$(realpath ../shared/acceptance/learner.sh)
 labrun=$(realpath "${LABRUN:?}")
 scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
+trap '"$labrun" stop --delete --dir "$scratch/work" 2>/dev/null || true; rm -rf "$scratch"' EXIT
 export XDG_CACHE_HOME=${XDG_CACHE_HOME:-$HOME/.cache} XDG_STATE_HOME=$scratch/state LAB=op-scale
 mkdir "$scratch/bin"
 ln -s "$labrun" "$scratch/bin/labrun"
@@ -15,12 +15,18 @@ PATH=$scratch/bin:$PATH
 actionlint "$examples"/github/*.yml
 shellcheck "$examples"/gradescope/*
 
-# hand_in DIR: the finished lab, with one wrong answer in step 3.
+# The lab is done once, with one wrong answer in step 3.
+work=$scratch/work
+labrun start "$LAB" --dir "$work" --no-shell >/dev/null
+labrun exec --dir "$work" -- bash "$learner" >"$scratch/log" 2>&1 || { cat "$scratch/log"; exit 1; }
+printf 'spec.replicas=4\nstatus.replicas=0\n' >"$work/after-scale.txt"
+labrun submit --dir "$work" --git --output "$scratch/hand-in.zip" >/dev/null
+labrun stop --delete --dir "$work"
+
+# hand_in DIR: what that learner commits.
 hand_in() {
     mkdir -p "$1"
-    cp "$complete"/* "$1"
-    chmod -R u+w "$1"
-    printf 'spec.replicas=4\nstatus.replicas=0\n' >"$1/after-scale.txt"
+    cp -r "$work/." "$1"
 }
 
 # exits CODE COMMAND...
@@ -41,7 +47,8 @@ mkdir -p "$AUTOGRADER/results"
 cp -r "$examples/gradescope" "$AUTOGRADER/source"
 cp "$labrun" "$AUTOGRADER/source/labrun"
 cp "$examples/gradescope/run_autograder" "$AUTOGRADER"
-hand_in "$AUTOGRADER/submission"
+# Gradescope unpacks an uploaded zip.
+python3 -m zipfile --extract "$scratch/hand-in.zip" "$AUTOGRADER/submission"
 cd "$AUTOGRADER"
 exits 0 source/setup.sh
 exits 0 ./run_autograder
@@ -56,6 +63,11 @@ cd "$scratch/repository"
 exits 1 bash -ec "$(sed -n 's/^ *run: \(labrun grade .*\)/\1/p' "$examples/github/submission.yml")"
 holds "$scratch/log" '^::error file=after-scale.txt,line=1,title=3\. '
 holds "$GITHUB_STEP_SUMMARY" '^## op-scale: 70/80'
+mv hand-in.labrun "$scratch"
+exits 1 bash -ec "$(sed -n 's/^ *run: \(labrun grade .*\)/\1/p' "$examples/github/submission.yml")"
+holds "$scratch/log" 'labrun submit'
+holds "$GITHUB_STEP_SUMMARY" '^## op-scale: 0/80'
+mv "$scratch/hand-in.labrun" .
 
 echo "GitLab"
 git init --quiet
@@ -65,8 +77,8 @@ exits 1 env CI_PROJECT_NAME=ada TMPDIR="$scratch" bash -ec "$(sed -n '/^  script
 holds junit.xml '<testsuite name="ada" tests="8" .*errors="0" failures="1"'
 
 echo "GitHub, a class"
-hand_in "$scratch/class/submissions/ada"
 hand_in "$scratch/class/submissions/bo/unpacked"
+cp "$scratch/hand-in.zip" "$scratch/class/submissions/ada.zip"
 cd "$scratch/class"
 exits 0 bash -ec "$(sed -n '/mkdir -p reports/,/--format github/p' "$examples/github/class.yml")"
 holds "$scratch/log" '^::error file=submissions/bo/unpacked/after-scale.txt,line=1,'

@@ -25,10 +25,15 @@ impl Args {
         };
         report::print(&markdown::hints(step))?;
         let number = step.number;
+        let solve = if overview.has_solutions {
+            format!(" `labrun solve {number}` shows and runs the solution.")
+        } else {
+            String::new()
+        };
         match step.hint_count {
-            0 => note!("Step {number} has no hints. `labrun solve {number}` shows and runs its solution."),
+            0 => note!("Step {number} has no hints.{solve}"),
             all if step.hints.len() == all => {
-                note!("\nThat is the last hint. `labrun solve {number}` shows and runs the solution.")
+                note!("\nThat is the last hint.{solve}")
             }
             _ => note!("\n`labrun hint {number}` gives one more."),
         }

@@ -24,11 +24,10 @@ pub fn status(overview: &Overview) -> String {
     let gone = if summary.workspace_missing { " (gone)" } else { "" };
     let mut text =
         sanitize(&format!("{} in {}{gone}\nThe cluster is {state}.\n\n", summary.lab_id, summary.workspace.display()));
-    let points = |step: &StepView| if step.passed { step.points } else { 0 };
     for step in steps {
         let title = format!("{:<2} {}", step.number, step.title);
         text +=
-            headline(&sign(step, overview.current_step()), &title, &score(Some(points(step)), step.points)).trim_end();
+            headline(&sign(step, overview.current_step()), &title, &score(Some(step.score), step.points)).trim_end();
         text += &match step.hints.len() {
             _ if step.solved => format!("  {DIM}solved for you{DIM:#}\n"),
             0 => "\n".to_owned(),
@@ -36,7 +35,7 @@ pub fn status(overview: &Overview) -> String {
         };
     }
     let passed = steps.iter().filter(|step| step.passed).count();
-    let total = score(Some(steps.iter().map(points).sum()), steps.iter().map(|step| step.points).sum());
+    let total = score(Some(steps.iter().map(|step| step.score).sum()), steps.iter().map(|step| step.points).sum());
     text + &format!("\n{BOLD}{passed} of {} steps passed, {total}{BOLD:#}, as of your last check\n", steps.len())
 }
 

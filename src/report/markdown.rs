@@ -16,7 +16,14 @@ pub fn introduction(lab: &Overview) -> String {
 }
 
 pub fn step(lab: &Overview, step: &StepView) -> String {
-    render(&format!("# Step {} of {}: {}\n\n{}", step.number, lab.steps.len(), step.title, step.text))
+    let hidden = match step.hidden_checks {
+        0 => String::new(),
+        hidden => format!(
+            "\n\nGrading this step also counts {}, which `labrun check` leaves out.",
+            super::wording::count(hidden, "hidden check")
+        ),
+    };
+    render(&format!("# Step {} of {}: {}\n\n{}{hidden}", step.number, lab.steps.len(), step.title, step.text))
 }
 
 /// The hints that have been given.

@@ -4,6 +4,7 @@
 #[path = "../common/mod.rs"]
 mod common;
 mod environment;
+mod hand_ins;
 mod live;
 mod proving;
 mod replay;

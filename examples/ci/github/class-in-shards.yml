@@ -42,7 +42,7 @@ jobs:
           persist-credentials: false
       # A shard fails only if someone could not be graded. "Re-run failed jobs" then grades only that shard again.
       - name: Grade
-        run: labrun grade "$LAB" submissions/*/ --shard "$SHARD/$SHARDS" --exit-zero --reveal --output "shard-$SHARD.json"
+        run: labrun grade "$LAB" submissions/* --require-hand-in --shard "$SHARD/$SHARDS" --exit-zero --reveal --output "shard-$SHARD.json"
       - uses: actions/upload-artifact@v7
         with:
           name: shard-${{ matrix.shard }}

@@ -1,4 +1,4 @@
-# Grades every folder in submissions/. Copy it to .github/workflows/ in a repository that only instructors can read.
+# Grades every hand-in in submissions/, each a zip or a folder with hand-in.labrun. Copy it to .github/workflows/ in a repository that only instructors can read.
 # Set the variables LABRUN_GIT (labrun's Git URL) and LABRUN_REV (a commit) in the repository or its organisation.
 name: Grade the class
 
@@ -33,11 +33,11 @@ jobs:
       - uses: actions/checkout@v6
         with:
           persist-credentials: false
-      # The job fails only if someone could not be graded.
+      # The job fails only if the environment or the lab did.
       - name: Grade
         run: |
           mkdir -p reports
-          labrun grade "$LAB" submissions/*/ --exit-zero --reveal \
+          labrun grade "$LAB" submissions/* --require-hand-in --exit-zero --reveal \
             --format json --output reports/class.json \
             --format html --output reports/class.html \
             --format csv --output reports/class.csv \

@@ -1,4 +1,5 @@
 # Grades the repository that it is in, on every push. Copy it to .github/workflows/ in the learners' template.
+# Learners run `labrun submit --git`, and commit hand-in.labrun with their files.
 # Set the variables LABRUN_GIT (labrun's Git URL) and LABRUN_REV (a commit) in the repository or its organisation.
 name: Grade
 
@@ -42,4 +43,4 @@ jobs:
         with:
           persist-credentials: false
       - name: Grade
-        run: labrun grade "$LAB" . --format github
+        run: labrun grade "$LAB" . --require-hand-in --format github

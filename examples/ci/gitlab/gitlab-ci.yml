@@ -1,4 +1,5 @@
 # Grades the repository that it is in, on every push. Copy it to .gitlab-ci.yml in the learners' template.
+# Learners run `labrun submit --git`, and commit hand-in.labrun with their files.
 # Set the CI/CD variables LABRUN_GIT (labrun's Git URL) and LABRUN_REV (a commit) in the project or its group.
 grade:
   image: rust:1
@@ -19,7 +20,7 @@ grade:
   script:
     - work="$(mktemp -d)/$CI_PROJECT_NAME"
     - git worktree add --quiet --detach "$work"
-    - labrun grade "$LAB" "$work" --format junit --output junit.xml --format text
+    - labrun grade "$LAB" "$work" --require-hand-in --format junit --output junit.xml --format text
   artifacts:
     when: always
     reports:

@@ -5,7 +5,7 @@
 lab=op-scale
 
 # More flags for `labrun grade`. Read docs/ci.md before adding --unconfined.
-flags=()
+flags=(--require-hand-in)
 
 export XDG_CACHE_HOME=${XDG_CACHE_HOME:-$PWD/cache}
 export XDG_STATE_HOME=${XDG_STATE_HOME:-$PWD/state}

@@ -175,3 +175,27 @@ fn a_sync_that_began_during_a_dip_proves_nothing() {
     };
     assert_eq!([status(3), status(7)], [Status::Passed, Status::Failed]);
 }
+
+#[test]
+fn a_step_with_points_scores_those_that_pass() {
+    let lab =
+        lab("- { title: a, points: 2, that: answer.a == 1 }\n- { title: b, points: 5, wait: 9, that: thing.b == 1 }");
+    let step = &lab.steps[0];
+    for (answer, b, status, score, waits) in [
+        (Some("a: 1"), 1, Status::Passed, 7, false),
+        (Some("a: 0"), 1, Status::Failed, 5, false),
+        (Some("a: 1"), 0, Status::Failed, 2, true),
+        (Some("a: 0"), 0, Status::Failed, 0, true),
+        (None, 1, Status::Failed, 5, false),
+        (None, 0, Status::Failed, 0, true),
+    ] {
+        let facts = facts(step, answer, json!({ "b": b }));
+        let verdict = check_step(step, &facts, false);
+        let found =
+            (verdict.status, verdict.score, verdict.max_score, worth_waiting_for(step, &verdict, &facts).is_some());
+        assert_eq!(found, (status, Some(score), 7, waits), "{answer:?} {b}");
+    }
+    let replayed =
+        without_labs_own_work(&lab, step, check_step(step, &facts(step, Some("a: 1"), json!({ "b": 1 })), true));
+    assert_eq!((replayed.status, replayed.score, replayed.needs_hand_in), (Status::Failed, Some(2), true));
+}

@@ -4,8 +4,10 @@
 //! which is how `grade` knows a hand-in that was made with it.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::LazyLock;
 
 use indexmap::IndexMap;
+use regex::Regex;
 use serde_json::{Value, json};
 
 use super::mentions::{Mentions, names};
@@ -29,6 +31,24 @@ impl LabSource {
         // Comments may give answers away, so the file is written anew. JSON is YAML that has one way to write a value.
         packer.write(LAB_FILE, &lab);
         Lab::load(&packer.copy, "", DEFAULT_LANGUAGE).map(|_| packer.copy)
+    }
+}
+
+impl Lab {
+    /// Without solutions a reset can only start over, so that is what the lab's advice must say.
+    pub(super) fn resetting_to_start(mut self) -> Self {
+        static RESET: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new(r"`labrun reset [\w-]+`").expect("the pattern is valid"));
+        for step in &mut self.steps {
+            let said = step
+                .checks
+                .iter_mut()
+                .flat_map(|check| check.mistakes.iter_mut().map(|(_, message)| message).chain(&mut check.message));
+            for text in said.chain(&mut step.hints).chain([&mut step.text]) {
+                *text = RESET.replace_all(text, "`labrun reset`").into_owned();
+            }
+        }
+        self
     }
 }
 

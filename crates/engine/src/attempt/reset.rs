@@ -114,6 +114,7 @@ impl AttemptState {
             record.passed.extend(unchecked);
             for step in undone {
                 record.passed.remove(&step.id);
+                record.partial_scores.remove(&step.id);
                 record.solved.remove(&step.id);
             }
             if earlier.is_empty() {

@@ -39,6 +39,9 @@ pub struct Record {
     pub set_up: bool,
     /// The ids of the steps that passed when they were last checked.
     pub passed: BTreeSet<String>,
+    /// What each other step then earned, if it earned anything.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub partial_scores: BTreeMap<String, u32>,
     /// The ids of the steps that labrun did for the learner.
     #[serde(default)]
     pub solved: BTreeSet<String>,
@@ -194,20 +197,26 @@ impl AttemptState {
     }
 
     pub fn note_passes(&mut self, steps: &[StepVerdict]) -> Result<()> {
-        let judged = || {
-            steps
-                .iter()
-                .filter(|step| step.status != Status::Error)
-                .map(|step| (&step.id, step.status == Status::Passed))
+        let note = |record: &mut Record| {
+            for step in steps.iter().filter(|step| step.status != Status::Error) {
+                record.passed.remove(&step.id);
+                record.partial_scores.remove(&step.id);
+                match (step.status, step.score) {
+                    (Status::Passed, _) => drop(record.passed.insert(step.id.clone())),
+                    (_, Some(score @ 1..)) => drop(record.partial_scores.insert(step.id.clone(), score)),
+                    _ => {}
+                }
+            }
         };
-        if judged().all(|(id, passed)| self.record.passed.contains(id) == passed) {
+        let mut noted = self.record.clone();
+        note(&mut noted);
+        if noted == self.record {
             return Ok(());
         }
-        let resets = self.record.resets.len();
         self.update(|record| {
             // A verdict from before a reset says nothing about now.
-            for (id, passed) in judged().filter(|_| record.resets.len() == resets) {
-                let _ = if passed { record.passed.insert(id.clone()) } else { record.passed.remove(id) };
+            if record.resets.len() == noted.resets.len() {
+                note(record);
             }
         })
     }

@@ -33,6 +33,8 @@ pub struct Overview {
     pub title: String,
     /// In Markdown.
     pub introduction: String,
+    /// Whether `solve` can be used.
+    pub has_solutions: bool,
     pub steps: Vec<StepView>,
 }
 
@@ -50,6 +52,10 @@ pub struct StepView {
     pub hint_count: usize,
     /// As of the last check. False where the policy gives no feedback.
     pub passed: bool,
+    /// What it then earned, which may be a part of its points.
+    pub score: u32,
+    /// How many checks only `grade` judges.
+    pub hidden_checks: usize,
     /// Whether labrun did the step for the learner.
     pub solved: bool,
 }
@@ -100,6 +106,8 @@ impl Overview {
     pub(super) fn new(state: &AttemptState, lab: &Lab, policy: &Policy) -> Self {
         let view = |step: &Step| {
             let hints = if policy.hints { step.hints.as_slice() } else { &[] };
+            let passed = policy.shows_verdicts() && state.record.passed.contains(&step.id);
+            let partial = state.record.partial_scores.get(&step.id).filter(|_| policy.shows_verdicts());
             StepView {
                 number: step.number,
                 id: step.id.clone(),
@@ -108,7 +116,9 @@ impl Overview {
                 text: step.text.clone(),
                 hints: hints.iter().take(state.hints_given(step)).cloned().collect(),
                 hint_count: hints.len(),
-                passed: policy.shows_verdicts() && state.record.passed.contains(&step.id),
+                passed,
+                score: if passed { step.points } else { partial.map_or(0, |score| step.points.min(*score)) },
+                hidden_checks: step.withheld,
                 solved: state.record.solved.contains(&step.id),
             }
         };
@@ -116,6 +126,7 @@ impl Overview {
             summary: Summary { lab_id: lab.id.clone(), ..Summary::new(state) },
             title: lab.title.clone(),
             introduction: lab.introduction.clone(),
+            has_solutions: policy.solve && !lab.is_packed,
             steps: lab.steps.iter().map(view).collect(),
         }
     }

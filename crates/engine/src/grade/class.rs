@@ -78,7 +78,10 @@ impl Class {
     fn new(Engine { host, library, .. }: &Engine, options: &GradeOptions) -> Result<Self> {
         let source = library.find(&options.lab)?;
         let outline = Lab::load(&source, "", DEFAULT_LANGUAGE)?;
-        outline.ensure_whole()?;
+        if options.roster.is_some() {
+            // Marks for a gradebook must count the hidden checks.
+            outline.ensure_whole()?;
+        }
         let current_dir = &host.config.current_dir;
         let roster = options.roster.as_deref();
         let Gathered { class: everyone, paths: mut secrets, mut remarks } =

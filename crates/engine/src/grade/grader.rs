@@ -107,6 +107,10 @@ impl Grader {
         Ok((Submission { folder, judged: submission.judged.or(Some(Judged::Files)), ..submission }, doubtful))
     }
 
+    pub(super) fn ensure_solutions(&self, what: &str) -> Result<()> {
+        self.outline.ensure_whole().map_err(|error| Error::usage(format!("{what} takes the whole lab, and {error}")))
+    }
+
     /// Only a submission that needs a cluster fetches what one takes.
     pub(super) async fn fetch_programs(&self) -> Result<()> {
         self.shared
@@ -131,6 +135,7 @@ impl Grader {
     }
 
     async fn replay(&self, entry: &Entry, workspace: &Workspace) -> Result<(Submission, bool)> {
+        self.ensure_solutions("replaying files that have no hand-in")?;
         let fixed = self.seeds.get(&entry.name);
         // The work may have been moved into a folder of the workspace.
         let top = Workspace::open(&entry.path)?;

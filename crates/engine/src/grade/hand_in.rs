@@ -49,6 +49,7 @@ impl Grader {
 
         let mut solved = None;
         let cluster = async || {
+            self.ensure_solutions("running a learner's script")?;
             self.fetch_programs().await?;
             let taken = self.shared.pool.take(&self.host, &lab, self.backend).await?;
             Ok(solved.insert(taken).temporary.cluster.dir().to_owned())
@@ -72,7 +73,7 @@ impl Grader {
             judged: Some(Judged::HandIn),
             attempt: Some(head.summary()),
             seed: Some(shorten(&head.seed, 200)),
-            notes: self.other_version(&head).into_iter().chain(notes.into_iter().flatten()).collect(),
+            notes: [self.other_version(&head), unjudged_checks(&lab)].into_iter().chain(notes).flatten().collect(),
             ..judged
         })
     }
@@ -121,6 +122,11 @@ fn stale_files(head: &Head, lab: &Lab, workspace: &Workspace) -> Result<Option<S
             shorten(&Vec::from_iter(differing).join(", "), 400)
         )
     }))
+}
+
+fn unjudged_checks(lab: &Lab) -> Option<String> {
+    let withheld = steps(lab.steps.iter().filter(|step| step.withheld > 0).map(|step| step.number))?;
+    Some(format!("Graded with the learners' copy of the lab, so the hidden checks of {withheld} were not judged."))
 }
 
 fn surprises(head: &Head, verdicts: &[StepVerdict]) -> Option<String> {
