@@ -8,7 +8,7 @@ use crate::common::{User, copy_dir, edit};
 use crate::with_lab;
 
 const STOCK: &str =
-    "kubectl create configmap shelf --from-literal=fruit=$(labrun show 1 | grep -oE 'fig|lime|plum|pear' | head -1)";
+    "kubectl create configmap shelf --from-literal=fruit=$(labrun show 1 | grep -owE 'fig|lime|plum|pear' | head -1)";
 const COOK: &str = "kubectl create serviceaccount cook; kubectl create token cook >token.txt";
 
 fn scores(submission: &Value) -> Value {

@@ -28,9 +28,9 @@ steps:
     manifests: [{ path: list.yaml, objects: [ConfigMap/list] }]
     files: [echo.sh]
     evidence:
-      list: { file: { path: list.yaml, as: applied } }
+      shopping: { file: { path: list.yaml, as: applied } }
       runs: { run: { script: echo.sh, cases: [{ args: ["{{ word }}"], expect: CONCEALED }] } }
     checks:
-      - { title: The list has milk, points: 4, actual: list.data.buy, is: milk }
+      - { title: The list has milk, points: 4, actual: shopping.data.buy, is: milk }
       - { title: It echoes, points: 4, hidden: true, each: runs, that: "item.stdout.trim() == word" }
       - { title: It is short, points: 2, hidden: true, script: short.sh }

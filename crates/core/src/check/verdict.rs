@@ -263,6 +263,11 @@ impl StepVerdict {
         }
     }
 
+    /// Whether the step passes, or has some of its points.
+    pub fn has_earned(&self) -> bool {
+        self.status == Status::Passed || self.score > Some(0)
+    }
+
     /// Takes away the points of a step that labrun solved. Its status stays that of its checks.
     pub fn forfeit(&mut self) {
         self.score = self.score.map(|_| 0);

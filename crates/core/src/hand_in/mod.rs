@@ -23,6 +23,8 @@ use crate::record::Missing;
 
 /// The file that holds the record, in a hand-in's zip or beside the learner's files.
 pub const RECORD_FILE: &str = "hand-in.labrun";
+/// How a record begins, whatever its file is called.
+pub const RECORD_START: &[u8] = br#"{"labrun":"hand-in""#;
 /// In bytes.
 pub const MAX_RECORD: u64 = 64 << 20;
 

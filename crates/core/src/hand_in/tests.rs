@@ -81,6 +81,7 @@ fn evidence_that_the_learners_lab_did_not_ask_for_is_named() {
 fn a_record_reads_as_git_and_editors_save_it() {
     let lab = lab("p");
     let text = String::from_utf8(encoded(&lab, "a", "a")).unwrap();
+    assert!(text.as_bytes().starts_with(RECORD_START));
     for saved in
         [text.replace('\n', "\r\n"), format!("\u{feff}{text}"), format!("{text}\n\n"), text.trim_end().to_owned()]
     {

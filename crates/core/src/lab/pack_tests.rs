@@ -3,7 +3,7 @@ use std::collections::HashSet;
 use super::*;
 
 const LAB: &str = "format: 1\nid: t\nnamespace: t
-variables: { shown: { name: a }, answer: { cel: shown + 'SECRET' }, user: { name: u }, scripted: { name: s } }
+variables: { flag: { choice: [true] }, shown: { name: a }, answer: { cel: shown + 'SECRET' }, user: { name: u }, scripted: { name: s } }
 steps:
 - id: s # SECRET
   files: [a.sh]
@@ -19,8 +19,8 @@ steps:
   - { title: It runs, hidden: true, that: size(runs) > 0 }
   - { title: By script, hidden: true, script: probe.sh }";
 const OUTER: &str = "format: 1\nabout: SECRET\nparams: { who: { about: a }, value: { about: b } }
-evidence: { map: { object: { apiVersion: v1, kind: ConfigMap, name: '{{ who }}' } } }
-checks: [{ title: SECRET, that: map.data == value }, { use: access, with: { user: '{{ who }}', can: [get pods] } }]";
+evidence: { held: { object: { apiVersion: v1, kind: ConfigMap, name: '{{ who }}' } } }
+checks: [{ title: SECRET, that: held.data == value }, { use: access, with: { user: '{{ who }}', can: [get pods] } }]";
 
 fn source() -> LabSource {
     let secret = [
@@ -96,7 +96,7 @@ fn points_and_hiding_are_refused_where_they_could_not_work() {
         (
             "lab.yaml",
             "title: It runs, hidden: true",
-            "title: It runs, hidden: '{{ true }}'",
+            "title: It runs, hidden: '{{ flag }}'",
             "cannot come from a template",
         ),
         ("checks/outer.yaml", "title: SECRET,", "title: a, points: 1,", "a reusable check cannot give points"),

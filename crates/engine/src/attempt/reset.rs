@@ -65,8 +65,7 @@ impl AttemptState {
                 failing.push(earlier.number);
             }
             // The new cluster has labrun's work for the step, so what it earns now is not the learner's.
-            let earns = verdict.status == Status::Passed || verdict.score > Some(0);
-            if earns && !passed_before.contains(&earlier.id) {
+            if verdict.has_earned() && !passed_before.contains(&earlier.id) {
                 self.note_solved(earlier)?;
             }
         }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::kept::KeptFiles;
 use super::state::AttemptState;
-use crate::check::{Status, StepVerdict};
+use crate::check::StepVerdict;
 use crate::error::{Error, Fault, Result};
 use crate::event::{EventKind, Progress};
 use crate::judge::Judge;
@@ -76,7 +76,7 @@ impl AttemptState {
             let begun = self.record.passed.contains(&earlier.id)
                 || self.record.solved.contains(&earlier.id)
                 || earlier.paths().any(|path| workspace.root().join(path).exists());
-            if !begun && judge.step(earlier).await?.status != Status::Passed {
+            if !begun && !judge.step(earlier).await?.has_earned() {
                 let (first, wanted) = (earlier.number, step.number);
                 return Err(Error::usage(format!("step {wanted} builds on step {first}, which is not begun"))
                     .with_help(format!(

@@ -27,7 +27,7 @@ pub use dry_run::stored_alone;
 pub use lab_cluster::LabCluster;
 pub use placement::Placement;
 pub use probe::probe_files;
-pub use workspace::{KEPT, MAX_FILE, Workspace};
+pub use workspace::{KEPT, MAX_FILE, Workspace, is_clutter};
 
 use crate::error::{Error, Result};
 use crate::lab::{Lab, Shape, Source, Step};

@@ -1,6 +1,7 @@
 //! Reading a folder of a learner's files, which may hold anything.
 
 use std::collections::BTreeMap;
+use std::ffi::OsStr;
 use std::fs;
 use std::io::{ErrorKind, Read};
 
@@ -18,6 +19,12 @@ pub const MAX_FILE: u64 = 1 << 20;
 /// How much of a workspace a script gets a copy of.
 const MAX_COPY_FILES: usize = 500;
 const MAX_COPY_BYTES: usize = 8 << 20;
+
+/// Whether a file or folder of this name is something that tools leave beside the work.
+pub fn is_clutter(name: &OsStr) -> bool {
+    let clutter = ["__MACOSX", ".DS_Store", ".git", ".venv", "venv", "node_modules", "__pycache__", KEPT];
+    name.as_encoded_bytes().starts_with(b"._") || clutter.iter().any(|clutter| name == *clutter)
+}
 
 #[derive(Clone, Debug)]
 pub struct Workspace {
@@ -79,12 +86,11 @@ impl Workspace {
         }
     }
 
-    /// The ordinary files, shallowest first, without Git's own and those that are only kept.
+    /// The ordinary files, shallowest first, without clutter.
     pub fn paths(&self) -> impl Iterator<Item = String> + use<'_> {
         let at_depth = |depth: usize| {
             let walk = walkdir::WalkDir::new(&self.root).max_depth(depth).into_iter();
-            let walk = walk
-                .filter_entry(|entry| entry.depth() == 0 || (entry.file_name() != ".git" && entry.file_name() != KEPT));
+            let walk = walk.filter_entry(|entry| entry.depth() == 0 || !is_clutter(entry.file_name()));
             walk.flatten().filter(move |entry| entry.depth() == depth).take(MAX_COPY_FILES * 4)
         };
         let files = (1..=4).flat_map(at_depth).filter(|entry| entry.file_type().is_file());

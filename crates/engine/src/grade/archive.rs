@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, SystemTime};
 
-use labrun_core::hand_in::RECORD_FILE;
+use labrun_core::hand_in::{RECORD_FILE, RECORD_START};
 use zip::result::ZipError;
 use zip::{CompressionMethod, ZipArchive};
 
@@ -19,7 +19,6 @@ const MAX_INDEX: u64 = 32 << 20;
 /// In bytes, of what comes before an entry of a tarball, which is held in memory too.
 const MAX_HEADER: u64 = 1 << 20;
 const TAR_BLOCK: u64 = 512;
-const RECORD_START: &[u8] = br#"{"labrun":"hand-in""#;
 
 /// A file's name without its ending, if that is an archive's or a record's.
 pub fn stem(name: &str) -> Option<&str> {

@@ -11,11 +11,12 @@ use labrun_core::hand_in::RECORD_FILE;
 
 use super::archive::Zip;
 use super::roster::Roster;
-use super::submissions::{self, escape, is_clutter};
+use super::submissions::{self, escape};
 use super::unpacked::parts;
 use super::upload_name::UploadName;
 use crate::attempt::MARKER;
 use crate::error::{Error, Result};
+use crate::evidence::is_clutter;
 use crate::lab::{Lab, Step};
 
 #[derive(Clone)]

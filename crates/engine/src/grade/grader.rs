@@ -121,13 +121,15 @@ impl Grader {
     }
 
     pub(super) fn order(&self, workspace: &Workspace, seed: &str) -> Order {
+        // There is one for each submission, so they are sent only where they are of use.
+        let secrets = self.secrets.iter().filter(|_| self.outline.runs_learner_scripts());
         Order {
             config: (*self.host.config).clone(),
             lab: self.source.clone(),
             seed: seed.to_owned(),
             backend: self.backend,
             workspace: workspace.root().into(),
-            secrets: self.secrets.iter().map(Into::into).collect(),
+            secrets: secrets.map(Into::into).collect(),
             state: ReplayState::default(),
             by_record: false,
             cluster: None,

@@ -2,19 +2,16 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
-use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use labrun_core::hand_in::RECORD_FILE;
 
 use crate::attempt::MARKER;
 use crate::error::{Context, Result};
-use crate::evidence::{KEPT, Workspace};
+use crate::evidence::{Workspace, is_clutter};
 use crate::lab::{Lab, Step};
 
 pub(super) const MAX_ENTRIES: usize = 2000;
-/// What tools leave beside the work.
-const CLUTTER: [&str; 8] = ["__MACOSX", ".DS_Store", ".git", ".venv", "venv", "node_modules", "__pycache__", KEPT];
 
 /// A submission as a folder.
 #[derive(Clone, Debug)]
@@ -58,10 +55,6 @@ pub(super) fn base_name(path: &str) -> &str {
 /// A name as text, with `\xe9` for each byte that is not UTF-8, so that two names stay two.
 pub(super) fn escape(name: &[u8]) -> String {
     name.utf8_chunks().map(|chunk| format!("{}{}", chunk.valid(), chunk.invalid().escape_ascii())).collect()
-}
-
-pub(super) fn is_clutter(name: &OsStr) -> bool {
-    name.as_encoded_bytes().starts_with(b"._") || CLUTTER.iter().any(|clutter| name == *clutter)
 }
 
 fn is_record(entry: &walkdir::DirEntry) -> bool {

@@ -12,9 +12,9 @@ use labrun_core::hand_in::{MAX_RECORD, RECORD_FILE};
 use tempfile::TempDir;
 
 use super::archive;
-use super::submissions::{MAX_ENTRIES, is_clutter};
+use super::submissions::MAX_ENTRIES;
 use crate::error::{Error, Result};
-use crate::evidence::MAX_FILE;
+use crate::evidence::{MAX_FILE, is_clutter};
 use crate::host::Host;
 use crate::text;
 

@@ -39,8 +39,7 @@ impl<'a> Recorder<'a> {
     pub fn files(&self, workspace: &Workspace) -> Result<Files> {
         let folder = workspace.root().file_name().and_then(|name| name.to_str()).unwrap_or(&self.lab.id);
         let mut files = Files { folder: folder.to_owned(), ..Files::default() };
-        let is_private =
-            |path: &str| path.split('/').any(|part| part.starts_with('.') || ["node_modules", "venv"].contains(&part));
+        let is_private = |path: &str| path.split('/').any(|part| part.starts_with('.'));
         let is_kubeconfig =
             |text: &str| text.contains("current-context") && text.contains("clusters") && text.contains("users");
         files.texts = workspace.some_texts([MARKER], |path| !is_private(path));
