@@ -164,3 +164,22 @@ fn folders_whose_names_are_not_utf8_are_each_graded() {
     let report = Ran::from(grade.args(&folders).output().unwrap()).expect(0).json();
     assert_eq!([0, 1].map(|index| &report["submissions"][index]["name"]), [r"caf\xe8", r"caf\xe9"]);
 }
+
+#[test]
+fn what_a_learner_sends_is_not_taken_for_a_download() {
+    let user = with_lab();
+    let work = zip(&[("word.txt", RIGHT)]);
+    user.write("class/pictures/work.zip", &work);
+    user.write("class/pictures/Screenshot_20261220_101500_Chrome.jpg", "");
+    user.write("class/nested.zip", zip(&[("word/word.txt", RIGHT), ("x_102_9999_old.zip", &work)]));
+    user.write("class/lab_3_1234567_a.zip", &work);
+    user.write("class/lab_3_7654321_b.zip", &work);
+    user.write("class/one.zip", zip(&[("x_102_9999_work.zip", &work)]));
+    user.write("roster.csv", CANVAS);
+    let given = ["lab_3_1234567_a.zip", "lab_3_7654321_b.zip", "nested.zip", "one.zip", "pictures"];
+    let words = given.map(|name| format!("class/{name}")).join(" ");
+    let report = run(&user, &format!("grade word {words} --roster roster.csv --format json")).expect(0).json();
+    let names: Vec<&str> =
+        report["submissions"].as_array().unwrap().iter().map(|one| one["name"].as_str().unwrap()).collect();
+    assert_eq!(names, given.map(|name| name.trim_end_matches(".zip")));
+}

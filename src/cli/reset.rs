@@ -1,4 +1,5 @@
 use labrun_engine::Engine;
+use labrun_engine::attempt::StepView;
 
 use super::Which;
 use crate::error::{Exit, Result};
@@ -9,7 +10,7 @@ use crate::terminal::progress;
 #[derive(clap::Args)]
 #[command(after_help = "\
 The cluster is made anew. Earlier steps keep their files and their verdicts; the files of this step and
-later ones are moved to .labrun-kept/.
+later ones are moved to .labrun-kept/. An earlier step that has not passed is done by labrun, and loses its points.
 
 Examples:
   labrun reset 3
@@ -30,6 +31,11 @@ impl Args {
             note!("Step {number} does not pass; `labrun check {number}` says why.");
         }
         let step = overview.step(&name)?;
+        for StepView { number, .. } in overview.steps[..step.number - 1].iter().filter(|earlier| earlier.solved) {
+            note!(
+                "labrun did step {number}, so in a hand-in it earns nothing. `labrun reset {number}` lets you do it yourself."
+            );
+        }
         note!("The cluster is at the start of step {}.\n", step.number);
         report::print(&markdown::step(&overview, step))?;
         Ok(Exit::Passed)

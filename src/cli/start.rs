@@ -64,6 +64,9 @@ impl Args {
             StartKind::WithoutFiles => note!(
                 "\nThe workspace was gone, so this one is new, but the cluster is as you left it.\nPut your files back, or start over with `labrun reset`."
             ),
+            StartKind::WithoutCluster if !overview.has_solutions => note!(
+                "\nThis workspace was begun on another cluster, and only what is done on this new\none counts. Apply your files and run your commands again."
+            ),
             StartKind::WithoutCluster => note!(
                 "\nThis workspace was begun on another cluster, and `labrun check` counts only\nwhat is done on this new one. `labrun grade {} .` judges the files alone.",
                 shell_word(overview.summary.lab_location.as_ref())

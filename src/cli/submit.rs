@@ -59,6 +59,9 @@ impl Args {
             Some(report) => report::print(&text::submission(&report.submissions[0]))?,
             None => {}
         }
+        if overview.steps.iter().any(|step| step.hidden_checks > 0) {
+            note!("Grading also counts hidden checks, so your score, and what it is out of, may differ.");
+        }
         note!("\nThe hand-in has these files: {}", sanitize(&shorten(&files.join(", "), 1000)));
         if let Some(path) = zip_path {
             note!("Wrote {}. Hand that file in as it is.", path.display());

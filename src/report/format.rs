@@ -8,7 +8,7 @@ use clap::ValueEnum;
 use super::{
     Gradebook, audience, canvas, classroom50, csv, github, gradescope, html, json, junit, moodle, text, visible,
 };
-use crate::check::Report;
+use crate::check::{Report, Submission};
 use crate::error::{Error, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
@@ -94,6 +94,16 @@ impl Format {
     /// Nothing if the format cannot say that a submission has no score.
     pub fn render(self, view: &Report, gradebook: Option<&Gradebook>) -> Result<Option<String>> {
         self.ensure_usable(view.submissions.len())?;
+        let is_partly_judged = |one: &&Submission| one.steps.iter().any(|step| step.hidden_checks > 0);
+        if let Some(one) =
+            view.submissions.iter().find(is_partly_judged).filter(|_| matches!(self, Self::Canvas | Self::Moodle))
+        {
+            return Err(Error::usage(format!(
+                "the hidden checks of `{}` were not judged, so it has no mark for a gradebook",
+                one.name
+            ))
+            .with_help("grade it with the whole lab, not the learners' copy"));
+        }
         Ok(match self {
             Self::Text => Some(text::class(view)),
             Self::Json => Some(json::render(view)),

@@ -212,11 +212,19 @@ impl Gradebook {
         });
         // One shard cannot tell who is in the others.
         let absent = learners.iter().filter(|learner| learner.submissions.is_empty() && report.shard.is_none());
+        let other_notes = |one: &Submission| {
+            let mut own = one.clone();
+            own.withhold_likeness();
+            own.notes.retain(|note| !note.starts_with(UNMARKED));
+            (!own.notes.is_empty()).then(|| format!(": {}", text::shorten(&own.notes.join(" "), 500)))
+        };
         let lists = [
             ("Matching nobody on the roster, and left out of the gradebook", strangers),
             ("With several submissions, and so no mark", doubled.collect()),
-            ("With no score", submissions(&|one| trouble(one).map(|why| format!(": {}", text::shorten(why, 200))))),
+            ("With no score", submissions(&|one| trouble(one).map(|why| format!(": {}", text::shorten(why, 500))))),
             ("Handed in nothing", absent.map(who).collect()),
+            ("Perhaps shared, and marked as usual", submissions(&|one| one.likeness().map(|note| format!(": {note}")))),
+            ("With other notes", submissions(&other_notes)),
             ("Late", submissions(&|one| one.late.then(String::new))),
             ("With steps that need a hand-in", with_steps(|step| step.needs_hand_in)),
             ("With steps that labrun solved", with_steps(|step| step.solved)),

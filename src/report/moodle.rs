@@ -4,8 +4,8 @@ use labrun_engine::grade::Roster;
 
 use super::csv::{table, text};
 use super::gradebook::{Gradebook, Learner};
-use super::wording::trouble;
-use crate::check::{Report, Status};
+use super::wording::{is_forfeited, trouble};
+use crate::check::{Report, Status, StepVerdict};
 use crate::error::{Error, Result};
 
 /// The import finds a user by one of these.
@@ -42,7 +42,15 @@ fn comment(learner: &Learner) -> String {
     if let Some(why) = trouble(submission) {
         return format!("No score: {why}");
     }
-    let short = submission.steps.iter().filter(|step| step.outcome() != Status::Passed);
-    let steps: Vec<String> = short.map(|step| format!("{} ({})", step.number, step.title)).collect();
-    if steps.is_empty() { String::new() } else { format!("Steps short of full points: {}", steps.join(", ")) }
+    let listed = |title: &str, is_meant: &dyn Fn(&StepVerdict) -> bool| {
+        let short = submission.steps.iter().filter(|step| step.outcome() != Status::Passed && is_meant(step));
+        let steps: Vec<String> = short.map(|step| format!("{} ({})", step.number, step.title)).collect();
+        (!steps.is_empty()).then(|| format!("{title}: {}", steps.join(", ")))
+    };
+    let sentences = [
+        listed("Steps short of full points", &|step| !is_forfeited(step) && !step.needs_hand_in),
+        listed("Steps that labrun solved, which earn nothing", &is_forfeited),
+        listed("Steps that need a hand-in from `labrun submit`", &|step| step.needs_hand_in),
+    ];
+    sentences.into_iter().flatten().collect::<Vec<_>>().join(". ")
 }

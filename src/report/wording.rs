@@ -35,7 +35,7 @@ pub fn trouble(submission: &Submission) -> Option<&str> {
 /// What to do about a submission without a score.
 pub fn remedy(submission: &Submission) -> &'static str {
     match submission.error.as_ref().map(|error| error.fault) {
-        Some(Fault::Submission) => "What was handed in cannot be judged; it has to be handed in again.",
+        Some(Fault::Submission) => "What was handed in cannot be judged as it is. This is no verdict on the work.",
         _ => "This is no verdict on the work; grade it again.",
     }
 }
@@ -45,7 +45,7 @@ pub fn how(judged: Judged) -> &'static str {
     match judged {
         Judged::Live => "live, in the running attempt",
         Judged::HandIn => "by the hand-in's record",
-        Judged::Files => "by a replay of the files",
+        Judged::Files => "by the files alone",
     }
 }
 

@@ -38,6 +38,9 @@ fn an_attempt_waits_for_controllers_survives_a_stop_and_touches_nothing_else() {
     assert_eq!(nodes(&user), in_state("running"));
     assert_eq!(user.sh("kubectl get shard a -o jsonpath={.spec.replicas}"), "2");
     user.run(&["check", "5"]).expect(0);
+    user.run(&["submit", "--output", "work.zip"]).expect(0);
+    let graded = user.run(&["grade", "op-scale", "work.zip", "--format", "json"]).expect(1).json();
+    assert_eq!(graded["submissions"][0]["steps"][4]["status"], "passed");
 
     // The node does not die with its supervisor, so `stop` has to end it.
     let (supervisor, _) = user.processes().into_iter().find(|(_, command)| command.contains(" supervise ")).unwrap();

@@ -112,7 +112,7 @@ fn the_instructor_sees_lateness_and_the_attempt() {
 
 #[test]
 fn a_damaged_hand_in_is_to_be_sent_again_not_graded_again() {
-    assert_eq!(holding(&damaged("ada"), "", "handed in again"), "text github html summary feedback");
+    assert_eq!(holding(&damaged("ada"), "", "cannot be judged as it is"), "text github html summary feedback");
     assert_eq!(holding(&damaged("ada"), "", "grade it again"), "");
     let desk = Desk::with(&[damaged("ada")]);
     desk.run("report in.json --format gradescope").expect(1).says("the zip is cut short");

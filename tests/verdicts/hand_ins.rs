@@ -27,6 +27,7 @@ fn submit(user: &User, name: &str) -> Value {
 fn a_packed_lab_is_done_handed_in_and_graded_with_its_hidden_checks() {
     let user = with_lab("pantry");
     user.write("lab/starter/logo.png", b"\x89PNG\r\n\0\xff{{");
+    user.write("lab/starter/chart/.helmignore", "*.tmp\r\n");
     user.run(&["pack", "./lab", "--output", "lab/copy"]).expect(2).says("inside the lab");
     user.run(&["pack", "./lab", "--output", "copy"]).expect(0).says("Hidden checks: 4");
     for entry in walkdir::WalkDir::new(user.path("copy")).into_iter().flatten().filter(|entry| entry.path().is_file()) {
@@ -34,7 +35,7 @@ fn a_packed_lab_is_done_handed_in_and_graded_with_its_hidden_checks() {
     }
     user.run(&["pack", "./lab"]).expect(0);
     let work = user.start("./pantry.zip");
-    for file in ["logo.png", "chart/values.tpl"] {
+    for file in ["logo.png", "chart/values.tpl", "chart/.helmignore"] {
         assert_eq!(fs::read(work.join(file)).unwrap(), fs::read(user.path("lab/starter").join(file)).unwrap());
     }
     user.run(&["show", "1"]).expect(0).says("1 hidden check");
@@ -85,6 +86,26 @@ fn a_packed_lab_is_done_handed_in_and_graded_with_its_hidden_checks() {
         feedback["score"] == 23 && feedback["notes"].to_string().contains("hidden checks of steps 1, 2, 3"),
         "{feedback}"
     );
+    user.write("roster.csv", "Student,ID,SIS Login ID\nA,1,done\nB,2,edited\n");
+    let marks = ["--roster", "roster.csv", "--format", "canvas"];
+    user.run(&[&["grade", "./lab", "done.zip", "edited"], &marks[..]].concat())
+        .expect(0)
+        .says("Perhaps shared, and marked as usual (2)")
+        .says("With other notes (1)");
+    user.run(&["grade", "./pantry.zip", "done.zip", "--output", "copy.json"]).expect(0);
+    user.run(&[&["report", "copy.json"], &marks[..]].concat())
+        .expect(2)
+        .says("hidden checks of `done` were not judged");
+
+    // Neither a later archive with some of the files nor a late loose one takes the hand-in's place.
+    let scripts = user.path("download/a_101_9002_scripts.zip");
+    user.write("download/a_101_9001_pantry-hand-in.zip", fs::read(user.path("begun.zip")).unwrap());
+    user.write("download/a_LATE_101_9003_list.yaml", "kind: ConfigMap");
+    let mut archive = zip::ZipWriter::new(fs::File::create(scripts).unwrap());
+    archive.start_file("echo.sh", zip::write::SimpleFileOptions::default()).unwrap();
+    archive.finish().unwrap();
+    let chosen = &graded(&user, &["./lab", "download"])[0];
+    assert_eq!(json!([chosen["judged"], chosen["score"], chosen["late"]]), json!(["hand-in", 7, null]));
     assert_eq!(user.processes(), []);
 }
 
@@ -139,6 +160,15 @@ fn files_alone_earn_only_what_they_show() {
     assert_eq!(class.iter().map(scores).collect::<Value>(), json!([[0, 0, 0], [0, 0, 4], [0, 0, 10]]));
     assert!(class.iter().all(|one| one["judged"] == "files" && one["steps"][1]["needs_hand_in"] == true));
     assert_eq!(graded(&user, &["./lab", "right", "--require-hand-in"])[0]["score"], 0);
+
+    // A file that only has to be there shows no work either.
+    let lab = fs::read_to_string(user.path("lab/lab.yaml")).unwrap();
+    user.write(
+        "lab/lab.yaml",
+        lab.split_once("  - id: list").unwrap().0.replace("  - id: cook\n", "  - id: cook\n    files: [echo.sh]\n"),
+    );
+    fs::copy(user.path("lab/steps/cook/solve.sh"), user.path("lab/steps/cook/replay.sh")).unwrap();
+    assert_eq!(scores(&graded(&user, &["./lab", "right"])[0]), json!([0, 0]));
 }
 
 #[test]
@@ -165,4 +195,33 @@ fn test_proves_hand_ins_and_finds_points_for_nothing() {
     edit(&user.path("lab/lab.yaml"), "that: size(shelf.data) == 1", "script: short.sh");
     user.write("lab/short.sh", "kubectl get configmap shelf 2>/dev/null || { echo It is not there.; exit 1; }");
     test().expect(1).says("the hidden check's short.sh asks the cluster");
+}
+
+#[test]
+fn a_run_that_is_compared_with_the_cluster_is_the_recorded_one() {
+    let user = with_lab("pantry");
+    let lab = fs::read_to_string(user.path("lab/lab.yaml")).unwrap();
+    let step = "  - id: list\n    files: [echo.sh]\n    evidence:\n      shelf: { object: { apiVersion: v1, kind: ConfigMap, name: shelf } }\n      \
+        runs: { run: { script: echo.sh, cases: [{ args: ['{{ word }}'] }] } }\n    \
+        checks: [{ title: It prints the uid, that: 'runs[0].stdout == word + shelf.metadata.uid' }]\n";
+    user.write("lab/lab.yaml", lab.split_once("  - id: list").unwrap().0.to_owned() + step);
+    user.start("./lab");
+    user.sh(STOCK);
+    for (name, field) in [("right.zip", "uid"), ("wrong.zip", "name")] {
+        user.write("work/echo.sh", format!("kubectl get configmap shelf -o jsonpath=\"$1{{.metadata.{field}}}\""));
+        submit(&user, name);
+    }
+    let class = graded(&user, &["./lab", "right.zip", "wrong.zip"]);
+    assert_eq!(class.iter().map(scores).collect::<Value>(), json!([[7, 0, 10], [7, 0, 0]]));
+}
+
+#[test]
+fn a_reset_earns_nothing_that_the_learner_had_not() {
+    let user = with_lab("pantry");
+    user.start("./lab");
+    user.sh(&format!("{STOCK} --from-literal=more=yes; kubectl label configmap shelf room=pantry"));
+    user.run(&["check", "1"]).expect(0);
+    user.run(&["reset", "2"]).expect(0).says("labrun did step 1, so in a hand-in it earns nothing");
+    let step = &submit(&user, "a.zip")["steps"][0];
+    assert_eq!(json!([step["solved"], step["score"]]), json!([true, 0]));
 }

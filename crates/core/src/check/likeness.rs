@@ -46,8 +46,17 @@ impl Report {
 impl Submission {
     /// Removes the notes that name other learners.
     pub fn withhold_likeness(&mut self) {
-        self.notes.retain(|note| ![SAME_ATTEMPT, SAME_UID, SAME_SEED].iter().any(|opening| note.starts_with(opening)));
+        self.notes.retain(|note| !names_others(note));
     }
+
+    /// The strongest sign that it is shared with another learner.
+    pub fn likeness(&self) -> Option<&str> {
+        self.notes.iter().map(String::as_str).find(|note| names_others(note))
+    }
+}
+
+fn names_others(note: &str) -> bool {
+    [SAME_ATTEMPT, SAME_UID, SAME_SEED].iter().any(|opening| note.starts_with(opening))
 }
 
 /// For each submission, a note that names the others with one of its `marks`.

@@ -17,6 +17,9 @@ const KIND: &str = "hand-in";
 const MAX_HEAD: usize = 24 << 20;
 /// Well above what a lab's steps and a workspace's files can come to.
 const MAX_LINES: usize = 1000;
+/// Each takes tens of bytes once it is parsed, and the head is parsed outside any limit on memory.
+const MAX_HEAD_VALUES: usize = 200_000;
+const MAX_SEED: usize = 4096;
 const MAX_FILES: usize = 5000;
 const MAX_NAME: usize = 255;
 const MAX_PATH: usize = 1024;
@@ -85,10 +88,16 @@ impl Record {
             let why = format!("The files and events in {RECORD_FILE} are past the limit of {} MiB.", MAX_HEAD >> 20);
             return Err(Error::submission(why));
         }
+        if commas_outside_strings(&bytes[head.clone()]) > MAX_HEAD_VALUES {
+            return Err(damaged(format!("line 2 holds more than {MAX_HEAD_VALUES} values")));
+        }
         let head: Head =
             serde_json::from_slice(&bytes[head.clone()]).map_err(|why| damaged(format!("in line 2, {why}")))?;
         if head.steps.len() != steps.len() {
             return Err(damaged(format!("it lists {} steps and holds {}", head.steps.len(), steps.len())));
+        }
+        if head.seed.len().max(head.unseen_seed.len()) > MAX_SEED {
+            return Err(Error::submission(format!("The hand-in's seed is longer than the limit of {MAX_SEED} bytes.")));
         }
         ensure_writable(&head.workspace).map_err(damaged)?;
         Ok(Self { head, steps: steps.to_vec(), bytes })
@@ -115,6 +124,19 @@ fn filled_lines(bytes: &[u8]) -> Vec<Range<usize>> {
         .filter(|line| !line.is_empty())
         .take(MAX_LINES)
         .collect()
+}
+
+fn commas_outside_strings(json: &[u8]) -> usize {
+    let (mut commas, mut is_in_string, mut bytes) = (0, false, json.iter());
+    while let Some(byte) = bytes.next() {
+        match byte {
+            b'\\' => drop(bytes.next()),
+            b'"' => is_in_string = !is_in_string,
+            b',' => commas += usize::from(!is_in_string),
+            _ => {}
+        }
+    }
+    commas
 }
 
 fn ensure_writable(files: &Files) -> Result<(), String> {

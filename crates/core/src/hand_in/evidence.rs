@@ -6,13 +6,16 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{Files, Redactor};
-use crate::lab::{Lab, Shape, Source, Step, digest};
+use crate::lab::{Check, Lab, Shape, Source, Step, digest};
 use crate::record::{Depth, Fact, Facts, Found, Missing, file};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct StepRecord {
     /// What the cluster said, for each piece of evidence as the learner's lab asked for it.
     evidence: Vec<Recorded>,
+    /// The runs of a learner's script that [only their own cluster can give](is_bound_to_cluster).
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    runs: Vec<Recorded>,
     /// The outcome of each of the lab's own scripts, by a digest of its text, so that an edited one counts for nothing.
     scripts: BTreeMap<String, Value>,
     /// What the learner had deleted that the step needs.
@@ -26,6 +29,12 @@ struct Recorded {
     value: Value,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     missing: Option<Missing>,
+}
+
+/// Whether this is a run that a check compares with what the cluster said, so that a run on another cluster would not do.
+pub fn is_bound_to_cluster(step: &Step, source: &Source) -> bool {
+    let compares = |check: &Check| check.reads.contains(source) && check.compares_run_with_cluster();
+    matches!(source, Source::Run(_)) && step.checks.iter().any(compares)
 }
 
 fn script_digest(lab: &Lab, path: &str) -> String {
@@ -43,6 +52,9 @@ impl StepRecord {
                 Some(Fact::Deferred) | None => continue,
             };
             match source {
+                Source::Run(_) if is_bound_to_cluster(step, source) => {
+                    record.runs.push(Recorded { of: source.clone(), value, missing })
+                }
                 Source::Run(_) => {}
                 Source::Script(path) => drop(record.scripts.insert(script_digest(lab, path), value)),
                 _ => record.evidence.push(Recorded { of: source.clone(), value, missing }),
@@ -54,6 +66,11 @@ impl StepRecord {
     /// The outcome of one of the lab's scripts, if the learner's lab had the very same.
     pub fn script(&self, lab: &Lab, path: &str) -> Option<Fact> {
         self.scripts.get(&script_digest(lab, path)).cloned().map(Fact::from)
+    }
+
+    pub fn run(&self, source: &Source) -> Option<Fact> {
+        let Recorded { value, missing, .. } = self.runs.iter().find(|run| run.of == *source)?.clone();
+        Some(missing.map_or_else(|| value.into(), Fact::Missing))
     }
 
     /// Takes out the step's evidence down to [`Depth::Cluster`]. Gives instead what a check reads and the record lacks.

@@ -14,7 +14,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 pub use encoding::Record;
-pub use evidence::{StepRecord, describe};
+pub use evidence::{StepRecord, describe, is_bound_to_cluster};
 pub use redact::Redactor;
 
 use crate::check::AttemptSummary;

@@ -21,14 +21,20 @@ fn pattern(source: &str) -> Regex {
     Regex::new(source).expect("the pattern is valid")
 }
 
-static PRIVATE_KEY: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"(?s)(-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----)(.*?)(-----END|\z)"));
+/// Its body ends at the first sign that no key has. JSON writes a line break as `\n`, and an encrypted key has headers.
+static PRIVATE_KEY: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"(-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----)((?:(?:Proc-Type|DEK-Info|Version|Comment):[^\n\\]*|\\+[nr]|[\sA-Za-z0-9+/=])*)",
+    )
+});
 /// In a key's body: a line break as JSON writes it, or a line's letters.
-static KEY_LINE: LazyLock<Regex> = LazyLock::new(|| pattern(r"\\+[nr]|([A-Za-z0-9+/]{16,})"));
+static KEY_LINE: LazyLock<Regex> = LazyLock::new(|| pattern(r"\\+[nr]|([A-Za-z0-9+/]{40,})"));
 /// A JSON Web Token, such as a ServiceAccount's. Without its signature it opens nothing.
 static WEB_TOKEN: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(eyJ[A-Za-z0-9_-]+\.[A-Za-z0-9_-]+\.)([A-Za-z0-9_-]{16,})"));
-static BASE64: LazyLock<Regex> = LazyLock::new(|| pattern(r"[A-Za-z0-9+/]{40,}={0,2}"));
+/// On one line, or wrapped as the `base64` command does it.
+static BASE64: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?:[A-Za-z0-9+/]{60,}\r?\n[ \t]*)+[A-Za-z0-9+/]*={0,2}|[A-Za-z0-9+/]{40,}={0,2}"));
 
 #[derive(Default)]
 pub struct Redactor {
@@ -61,23 +67,31 @@ impl Redactor {
     fn redact(&self, text: &str, wrapping: usize) -> String {
         let key_line =
             |line: &Captures| line.get(1).map_or_else(|| line[0].to_owned(), |letters| stand_in(letters.as_str()));
-        let text = PRIVATE_KEY.replace_all(text, |key: &Captures| {
-            format!("{}{}{}", &key[1], KEY_LINE.replace_all(&key[2], key_line), &key[3])
-        });
+        let text = PRIVATE_KEY
+            .replace_all(text, |key: &Captures| format!("{}{}", &key[1], KEY_LINE.replace_all(&key[2], key_line)));
         let mut text = WEB_TOKEN.replace_all(&text, |token: &Captures| format!("{}{}", &token[1], stand_in(&token[2])));
         for token in &self.tokens {
             if text.contains(token) {
                 text = Cow::Owned(text.replace(token, &stand_in(token)));
             }
         }
-        let unwrapped = |found: &Captures| {
-            let inner = STANDARD
-                .decode(&found[0])
-                .ok()
-                .filter(|_| wrapping > 0)
-                .and_then(|bytes| String::from_utf8(bytes).ok());
-            inner.map_or_else(|| found[0].to_owned(), |inner| STANDARD.encode(self.redact(&inner, wrapping - 1)))
-        };
-        BASE64.replace_all(&text, unwrapped).into_owned()
+        if wrapping == 0 {
+            return text.into_owned();
+        }
+        BASE64.replace_all(&text, |found: &Captures| self.redact_base64(&found[0], wrapping - 1)).into_owned()
+    }
+
+    /// The first word of the next line may have been taken along, so only as much as decodes to text is looked at.
+    fn redact_base64(&self, encoded: &str, wrapping: usize) -> String {
+        let letters: Vec<u8> = encoded.bytes().filter(|letter| !letter.is_ascii_whitespace()).collect();
+        let Ok(mut bytes) = STANDARD.decode(&letters[..letters.len() / 4 * 4]) else { return encoded.to_owned() };
+        let redacted = self.redact(bytes.utf8_chunks().next().map_or("", |chunk| chunk.valid()), wrapping);
+        bytes[..redacted.len()].copy_from_slice(redacted.as_bytes());
+        let replacement = STANDARD.encode(bytes);
+        let mut replacement = replacement.chars();
+        encoded
+            .chars()
+            .map(|own| if own.is_ascii_whitespace() { own } else { replacement.next().unwrap_or(own) })
+            .collect()
     }
 }

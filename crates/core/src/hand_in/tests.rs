@@ -57,7 +57,13 @@ fn a_key_is_replaced_alike_however_it_is_written() {
     let redactor = Redactor { tokens: vec!["0123456789abcdef".into()] };
     let plain = redactor.text(&key);
     assert!(!plain.contains(line) && plain.len() == key.len() && plain.ends_with("afterwardsallstaysasitwas\n"));
-    let forms: [fn(&str) -> String; 4] = [
+    let forms: [fn(&str) -> String; 5] = [
+        |text| {
+            textwrap::fill(
+                &STANDARD.encode(text),
+                textwrap::Options::new(76).word_separator(textwrap::WordSeparator::AsciiSpace),
+            ) + "\nnext: line\n"
+        },
         |text| json!(text).to_string(),
         |text| textwrap::indent(text, "    "),
         |text| format!("tls.key: {}\n", STANDARD.encode(text)),
@@ -69,7 +75,8 @@ fn a_key_is_replaced_alike_however_it_is_written() {
     assert!(!redactor.text("token: 0123456789abcdef").contains("0123456789abcdef"));
     let harmless =
         format!("{} {line} sha256:{}", STANDARD.encode("a password that a task may well ask for"), "ab".repeat(32));
-    assert_eq!(redactor.text(&harmless), harmless);
+    let mention = format!("grep -c -- '-----BEGIN PRIVATE KEY-----' tls.key\necho {line}\n");
+    assert_eq!([redactor.text(&harmless), redactor.text(&mention)], [harmless, mention]);
 }
 
 #[test]
@@ -119,4 +126,13 @@ fn no_path_in_a_record_leads_out_of_its_folder() {
         );
     }
     assert!(!is_refused(head(&[("a/b c/..d", ""), (".labrun.json", "")])));
+}
+
+#[test]
+fn a_head_of_very_many_values_is_refused_unparsed() {
+    let decode = |head: &Head| Record::decode(Record::encode(head, &[StepRecord::default()]).unwrap());
+    let mut head = head(&[("table.csv", &"\"a\\\",".repeat(250_000))]);
+    assert!(decode(&head).is_ok());
+    head.workspace.unread = (0..250_000).map(|number| (number.to_string(), String::new())).collect();
+    assert!(decode(&head).err().unwrap().message.contains("more than 200000 values"));
 }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Check, Lab, Step};
+use super::{Check, Lab, Step, Test};
 
 /// What an entry under a step's `checks` says of itself. The checks that one `use` brings in all have the same.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -33,7 +33,7 @@ impl Lab {
         let mut alike = step.checks.iter().filter(|other| other.credit.entry == check.credit.entry);
         check.credit.points.is_some()
             && (step.manifests.is_empty() || self.files.contains_key(&step.own("replay.sh")))
-            && alike.all(|other| other.reads.iter().all(|source| source.file().is_none()))
+            && alike.all(|other| !other.reads_file())
     }
 }
 
@@ -48,8 +48,12 @@ impl Step {
         by_entry.into_values().fold(0, u32::saturating_add)
     }
 
-    /// Whether the step leaves no file, so that a replay of it would show only what the lab's own commands do.
+    /// Whether no file decides the step, so that a replay of it would show only what the lab's own commands do.
     pub fn needs_hand_in(&self) -> bool {
-        self.paths().next().is_none()
+        let mut judging = self.checks.iter().filter(|check| !matches!(check.test, Test::Present));
+        let may_read_files = |check: &Check| {
+            check.reads_file() || self.paths().next().is_some() && matches!(check.test, Test::Script(_))
+        };
+        self.manifests.is_empty() && !judging.any(may_read_files)
     }
 }

@@ -220,6 +220,13 @@ impl Loader<'_> {
             let why = format!("every check of step `{}` is hidden, so it would look passed from the start", step.id);
             place.at("checks").problem(why, "add one that learners can see");
         }
+        let hidden = step.checks.iter().filter(|check| check.credit.is_hidden);
+        for check in hidden.filter(|check| check.compares_run_with_cluster()) {
+            place.at("checks").at(check.credit.entry.unwrap_or_default()).problem(
+                "a hidden check cannot compare a run with the cluster, since `grade` runs the script on another",
+                "compare the run with its case's `expect`, or do not hide the check",
+            );
+        }
         if step.has_partial_credit() {
             step.points = step.points_of_checks();
             if let Some(stated) = points.filter(|stated| *stated != step.points) {
@@ -302,7 +309,7 @@ impl Loader<'_> {
 }
 
 /// Whether a pattern names this file or a folder above it.
-fn is_covered(path: &str, pattern: &str) -> bool {
+pub fn is_covered(path: &str, pattern: &str) -> bool {
     let pattern = pattern.trim_end_matches('/');
     text::matches_glob(pattern, path) || text::matches_glob(&format!("{pattern}/*"), path)
 }

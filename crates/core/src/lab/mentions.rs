@@ -6,6 +6,10 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde_json::Value;
 
+use crate::text::matches_glob;
+
+static TAG: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?s)\{\{.*?\}\}|\{%.*?%\}").expect("the pattern is valid"));
+
 /// The keys whose values are for people, and name variables only in templates.
 const PROSE: [&str; 6] = ["title", "message", "look", "about", "id", "use"];
 
@@ -47,8 +51,6 @@ impl Mentions {
     }
 
     pub fn add_templates(&mut self, text: &str) {
-        static TAG: LazyLock<Regex> =
-            LazyLock::new(|| Regex::new(r"(?s)\{\{.*?\}\}|\{%.*?%\}").expect("the pattern is valid"));
         TAG.find_iter(text).for_each(|tag| self.add_words(&tag.as_str().replace("\\n", " ")));
     }
 
@@ -61,20 +63,40 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|letter: char| !letter.is_alphanumeric() && letter != '_')
 }
 
-/// Whether a script or a lab file may mean the file at `path`: by its name, or outside `steps/` by its folder or its ending.
-pub(super) fn names(text: &str, path: &str) -> bool {
-    let name = path.rsplit('/').next().unwrap_or(path);
+/// Whether a script names the lab's file at `path` itself.
+pub(super) fn names(script: &str, path: &str) -> bool {
+    let name = if path.starts_with("steps/") { path } else { path.rsplit('/').next().unwrap_or(path) };
+    has_word(script, name)
+}
+
+/// Whether a script may reach that file through its folder, or through a pattern such as `$LAB_DIR/*.yaml`.
+pub(super) fn covers(script: &str, path: &str) -> bool {
+    static BELOW: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"\$\{?LAB_DIR\}?"?/?((?:[^\s;|&)<>]|\$\{\w+\})*)"#).expect("the pattern is valid")
+    });
+    static OPEN: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"\$?\{[^}]*\}|\$\w+|\?").expect("the pattern is valid"));
+    let parts: Vec<&str> = path.split('/').collect();
+    BELOW.captures_iter(script).any(|found| {
+        let pattern = OPEN.replace_all(&found[1], "*").replace(['"', '\''], "");
+        let wanted: Vec<&str> = pattern.split('/').filter(|part| !["", "."].contains(part)).collect();
+        match (&wanted[..], &parts[..]) {
+            // The lab's folder itself is given to `kubectl apply -f`, or to `cd`.
+            ([], [name]) => [".yaml", ".yml", ".json"].iter().any(|ending| name.ends_with(ending)),
+            ([], [folder, ..]) => *folder != "steps" && has_word(script, folder),
+            _ => wanted.len() <= parts.len() && wanted.iter().zip(&parts).all(|(one, part)| matches_glob(one, part)),
+        }
+    })
+}
+
+/// Whether `template` can be filled in to give `text`.
+pub(super) fn may_give(template: &str, text: &str) -> bool {
+    let pattern = TAG.replace_all(template, "*");
+    pattern.contains('*') && pattern.contains('.') && matches_glob(&pattern, text)
+}
+
+fn has_word(text: &str, word: &str) -> bool {
     let is_part_of_name = |letter: char| letter.is_alphanumeric() || "-_".contains(letter);
-    let has = |word: &str| {
-        text.match_indices(word).any(|(at, _)| {
-            !text[..at].ends_with(is_part_of_name) && !text[at + word.len()..].starts_with(is_part_of_name)
-        })
-    };
-    if path.starts_with("steps/") {
-        let folder = &path[..path.len() - name.len() - 1];
-        return has(path)
-            || has(folder) && (text.contains(&format!("{folder}/*")) || !text.contains(&format!("{folder}/")));
-    }
-    let by_pattern = text.lines().any(|line| line.contains("LAB_DIR") && line.contains('*'));
-    has(name) || path.split_once('/').map_or(by_pattern, |(folder, _)| has(folder))
+    text.match_indices(word)
+        .any(|(at, _)| !text[..at].ends_with(is_part_of_name) && !text[at + word.len()..].starts_with(is_part_of_name))
 }

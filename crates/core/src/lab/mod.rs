@@ -35,12 +35,14 @@ use serde_json::Value;
 pub use check_ids::slug;
 pub use credit::Credit;
 pub use format::{Apply, Manifest, Need, Shape, Source};
+pub use load::is_covered;
 pub use schema::Schema;
 pub use source::{Bytes, LAB_FILE, LabSource, digest};
 pub use tests_file::{TESTS_FILE, Tests, Variant, Way};
 
 use crate::error::{Error, Result};
 use crate::expr::Expr;
+use crate::record::Depth;
 use crate::text;
 
 /// The language that every lab has.
@@ -136,6 +138,16 @@ pub enum Test {
 }
 
 impl Check {
+    /// Whether its evidence is, or comes from, a file of the learner's.
+    pub fn reads_file(&self) -> bool {
+        self.reads.iter().any(|source| source.file().is_some())
+    }
+
+    pub fn compares_run_with_cluster(&self) -> bool {
+        let reads = |is_wanted: fn(&Source) -> bool| self.reads.iter().any(is_wanted);
+        reads(|source| matches!(source, Source::Run(_))) && reads(|source| Depth::of(source) == Depth::Cluster)
+    }
+
     /// One that passes if its evidence can be had.
     fn of_presence(id: String, title: String, reads: Vec<Source>) -> Self {
         Self {

@@ -10,8 +10,8 @@ use indexmap::IndexMap;
 use regex::Regex;
 use serde_json::{Value, json};
 
-use super::mentions::{Mentions, names};
-use super::{DEFAULT_LANGUAGE, LAB_FILE, Lab, LabSource, TESTS_FILE};
+use super::mentions::{Mentions, covers, may_give, names};
+use super::{DEFAULT_LANGUAGE, LAB_FILE, Lab, LabSource, Source, Step, TESTS_FILE};
 use crate::error::{Error, Result};
 use crate::text::Document;
 
@@ -23,11 +23,11 @@ impl LabSource {
         for step in lab["steps"].as_array_mut().into_iter().flatten() {
             packer.strip_step(step)?;
         }
+        lab["packed"] = true.into();
         packer.drop_reusable_checks(&lab)?;
         packer.drop_files(&lab)?;
         packer.drop_translations(&lab)?;
         packer.drop_variables(&mut lab);
-        lab["packed"] = true.into();
         // Comments may give answers away, so the file is written anew. JSON is YAML that has one way to write a value.
         packer.write(LAB_FILE, &lab);
         Lab::load(&packer.copy, "", DEFAULT_LANGUAGE).map(|_| packer.copy)
@@ -121,7 +121,7 @@ impl Packer<'_> {
         fields(&evidence).for_each(|(_, source)| used.add_templates(&source.to_string()));
         let is_recursive = checks.as_array().is_some_and(|checks| checks.iter().any(|entry| entry["use"] == own));
         let params = fields(&whole["params"]).filter(|(key, _)| is_recursive || used.has(key));
-        let params: Value = params.map(|(key, parameter)| (key, parameter.clone())).collect();
+        let params: Value = params.map(|(key, parameter)| (key, without_about(parameter))).collect();
         let outline = (own, fields(&params).map(|(key, _)| key.clone()).collect());
         let file = json!({ "format": 1, "about": "What a hidden check looks at.", "params": params, "evidence": evidence, "checks": checks });
         self.write(&format!("checks/{}.yaml", outline.0), &file);
@@ -174,15 +174,36 @@ impl Packer<'_> {
             .into_iter()
             .filter(|path| path != LAB_FILE && !is_given(path))
             .partition(|path| is_solution(path));
+        let of_any_check = used_files(&Lab::load(self.source, "", DEFAULT_LANGUAGE)?);
+        self.write(LAB_FILE, lab);
+        let mut used = used_files(&Lab::load(&self.copy, "", DEFAULT_LANGUAGE)?);
+        used.insert("setup.sh".to_owned());
+        // Another seed may choose another script.
+        let templates = lab["steps"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .flat_map(|step| [&step["checks"], &step["evidence"]])
+            .flat_map(texts);
+        let templates: Vec<String> = templates.filter(|text| text.ends_with(".sh") || text.contains('/')).collect();
+        used.extend(
+            open.iter()
+                .filter(|path| {
+                    !of_any_check.contains(*path) && templates.iter().any(|template| may_give(template, path))
+                })
+                .cloned(),
+        );
         secret.iter().for_each(|path| self.remove(path));
 
-        let mut kept: BTreeMap<String, String> = self.copy.files.clone();
-        kept.retain(|path, _| path == "setup.sh" || path.starts_with("checks/"));
-        kept.insert(LAB_FILE.to_owned(), lab.to_string());
-        while let Some(index) = open.iter().position(|path| kept.values().any(|text| names(text, path))) {
-            let path = open.swap_remove(index);
-            let text = self.copy.files.get(&path).cloned().unwrap_or_default();
-            kept.insert(path, text);
+        open.retain(|path| !used.contains(path));
+        let text_of = |path: String| (path.clone(), self.source.files.get(&path).cloned().unwrap_or_default());
+        let mut pending: Vec<(String, String)> = used.into_iter().map(text_of).collect();
+        let mut kept = BTreeMap::new();
+        while let Some((user, text)) = pending.pop() {
+            let is_needed =
+                |path: &mut String| names(&text, path) || covers(&text, path) && !of_any_check.contains(path);
+            pending.extend(open.extract_if(.., is_needed).map(text_of));
+            kept.insert(user, text);
         }
         open.iter().for_each(|path| self.remove(path));
         let needs = |(user, text): (&String, &String)| {
@@ -229,11 +250,26 @@ impl Packer<'_> {
     }
 }
 
+/// The lab's files that its checks run or apply.
+fn used_files(lab: &Lab) -> BTreeSet<String> {
+    let file = |source: &Source| match source {
+        Source::Script(path) => Some(path.clone()),
+        Source::Run(run) => run.objects.clone(),
+        _ => None,
+    };
+    lab.steps.iter().flat_map(Step::sources).filter_map(file).collect()
+}
+
 fn is_solution(path: &str) -> bool {
     matches!(
         path.split('/').collect::<Vec<_>>()[..],
         [TESTS_FILE | "README.md"] | ["steps", _, "solve.sh" | "replay.sh"] | ["steps", _, "solution", ..]
     )
+}
+
+/// It would say what the check requires.
+fn without_about(parameter: &Value) -> Value {
+    fields(parameter).map(|(key, value)| (key, if key == "about" { "".into() } else { value.clone() })).collect()
 }
 
 fn parse(text: &str) -> Result<Value> {

@@ -1,4 +1,4 @@
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use super::*;
 
@@ -83,6 +83,33 @@ fn the_copy_records_all_that_the_whole_lab_looks_at_and_shows_the_same() {
 }
 
 #[test]
+fn a_folder_or_a_pattern_keeps_only_what_it_can_mean() {
+    let files =
+        ["a.yml", "ANSWERS.md", "a.sh", "scripts/shown.sh", "scripts/hidden.sh", "scripts/other.sh", "data/b.yml"];
+    for (set_up, kept) in [
+        ("true", "scripts/shown.sh"),
+        (r#"kubectl apply -f "$LAB_DIR"/*.yml"#, "a.yml scripts/shown.sh"),
+        (
+            r#"kubectl apply -f "${LAB_DIR}/data/$LAB_SHOWN.yml"; cat $LAB_DIR/scripts/"#,
+            "scripts/shown.sh scripts/other.sh data/b.yml",
+        ),
+        (r#"cd "$LAB_DIR" && kubectl apply -f data"#, "a.yml data/b.yml"),
+    ] {
+        let mut source = source();
+        let lab = LAB.replace("probe.sh }", "scripts/hidden.sh }\n  - { title: Shown, script: scripts/shown.sh }");
+        source.files.extend(
+            [("lab.yaml", &*lab), ("setup.sh", set_up)]
+                .into_iter()
+                .chain(files.map(|path| (path, "")))
+                .map(|(path, text)| (path.into(), text.into())),
+        );
+        let copy = source.learners_copy().unwrap();
+        let found: BTreeSet<&str> = files.into_iter().filter(|path| copy.files.contains_key(*path)).collect();
+        assert_eq!(found, kept.split(' ').chain(["scripts/shown.sh"]).collect(), "{set_up}");
+    }
+}
+
+#[test]
 fn a_set_up_that_needs_a_solution_cannot_be_packed() {
     let mut source = source();
     source.files.insert("setup.sh".into(), "bash $LAB_DIR/steps/s/solve.sh".into());
@@ -99,6 +126,7 @@ fn points_and_hiding_are_refused_where_they_could_not_work() {
             "title: It runs, hidden: '{{ flag }}'",
             "cannot come from a template",
         ),
+        ("lab.yaml", "size(runs) > 0", "size(runs) > size(pod)", "cannot compare a run with the cluster"),
         ("checks/outer.yaml", "title: SECRET,", "title: a, points: 1,", "a reusable check cannot give points"),
         ("lab.yaml", "steps:", "verbatim: [starter/chart]\nsteps:", "no file or folder `starter/chart`"),
     ] {

@@ -88,7 +88,7 @@ impl AttemptState {
                     here.display()
                 ))
                 .with_help(format!(
-                    "`labrun start {lab} --dir {0}` gives it one, and `labrun grade {lab} {0}` judges the files alone",
+                    "`labrun start {lab} --dir {}` gives it an empty one. For a lab that you were given, put the path of its zip or folder in place of {lab}",
                     shell_word(&here)
                 )),
                 _ => Error::usage(format!("there is no attempt in {}", here.display())).with_help(BEGIN),

@@ -228,7 +228,9 @@ impl Attempt {
                     error.with_help("a reset can go only to the first step, or to one whose earlier steps have passed")
                 })?;
             }
-            let failing = state.reset(&lab, step).await?;
+            // The new cluster would pass hidden checks too, so it matters whether the learner's own work had.
+            let whole = state.lab(&attempt.engine.library, attempt.language.as_deref())?;
+            let failing = state.reset(&whole, &whole.steps[step.number - 1]).await?;
             Ok((Overview::new(&state, &lab, &attempt.policy), failing))
         })
     }

@@ -79,7 +79,7 @@ impl AttemptState {
         let (earlier, undone) = lab.steps.split_at(step.number - 1);
         let workspace = self.workspace()?;
         // The learner may never have checked them. A cluster that is too broken to tell is one reason to reset.
-        let unchecked = self.passing(lab, earlier).await.unwrap_or_default();
+        let unchecked = self.unchecked(lab, earlier).await.unwrap_or_default();
         self.cluster.stop().await?;
 
         let old = self.old_history(self.record.resets.len());
@@ -110,7 +110,9 @@ impl AttemptState {
         }
 
         self.update(|record| {
-            record.passed.extend(unchecked);
+            for (id, has_passed) in unchecked {
+                let _ = if has_passed { record.passed.insert(id) } else { record.passed.remove(&id) };
+            }
             for step in undone {
                 record.passed.remove(&step.id);
                 record.partial_scores.remove(&step.id);
@@ -125,15 +127,17 @@ impl AttemptState {
         self.note_kept(&kept)
     }
 
-    /// The ids of those among `steps` that pass now, although the record does not say so.
-    async fn passing(&self, lab: &Lab, steps: &[Step]) -> Result<Vec<String>> {
-        let mut ids = Vec::new();
-        for step in steps.iter().filter(|step| !self.record.passed.contains(&step.id)) {
-            if self.judge(lab, std::slice::from_ref(step), false).await?[0].status == Status::Passed {
-                ids.push(step.id.clone());
-            }
+    /// The id of each of `steps` that is not known to pass with all of its checks, and whether it passes now.
+    async fn unchecked(&self, lab: &Lab, steps: &[Step]) -> Result<Vec<(String, bool)>> {
+        let is_known = |step: &Step| {
+            self.record.passed.contains(&step.id) && step.checks.iter().all(|check| !check.credit.is_hidden)
+        };
+        let mut found = Vec::new();
+        for step in steps.iter().filter(|step| !is_known(step)) {
+            let status = self.judge(lab, std::slice::from_ref(step), false).await?[0].status;
+            found.push((step.id.clone(), status == Status::Passed));
         }
-        Ok(ids)
+        Ok(found)
     }
 
     /// Makes the cluster anew and brings it to the step of the last reset. If this is cut short, it can be run again.

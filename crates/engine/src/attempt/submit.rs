@@ -7,13 +7,16 @@ use super::state::AttemptState;
 use super::view::Overview;
 use crate::check::{Judged, Report, Status, StepVerdict, Submission};
 use crate::error::{Error, Result};
-use crate::event::{EventKind, Progress};
+use crate::event::{Event, EventKind, Progress};
 use crate::hand_in::{Files, MAX_RECORD, RECORD_FILE, Record, RecordJudge, Recorder, ScriptCluster};
 use crate::judge::Judge;
 use crate::lab::{Check, Lab, Step};
 use crate::operations::Operation;
 use crate::policy::Action;
 use crate::zipping;
+
+/// Of an attempt that was checked more often, a hand-in has only the latest.
+const MAX_CHECK_EVENTS: usize = 5000;
 
 pub struct HandIn {
     /// What goes into [`RECORD_FILE`].
@@ -94,6 +97,9 @@ impl AttemptState {
         head.events = self.events()?;
         // These two name folders of the learner's machine.
         head.events.retain(|event| !matches!(event.kind, EventKind::Moved { .. } | EventKind::FilesKept { .. }));
+        let is_check = |event: &Event| matches!(event.kind, EventKind::Checked { .. });
+        let surplus = head.events.iter().filter(|event| is_check(event)).count().saturating_sub(MAX_CHECK_EVENTS);
+        head.events.extract_if(.., |event| is_check(event)).take(surplus).for_each(drop);
         head.steps.iter_mut().for_each(|step| step.solved = self.record.solved.contains(&step.id));
 
         let bytes = Record::encode(&head, &steps)?;

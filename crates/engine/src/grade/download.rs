@@ -9,11 +9,12 @@ use std::time::SystemTime;
 
 use labrun_core::hand_in::RECORD_FILE;
 
-use super::archive::Zip;
+use super::archive::{self, Zip};
+use super::opener::HAND_IN;
 use super::roster::Roster;
 use super::submissions::{self, escape};
 use super::unpacked::parts;
-use super::upload_name::UploadName;
+use super::upload_name::{UploadName, without_copy_number};
 use crate::attempt::MARKER;
 use crate::error::{Error, Result};
 use crate::evidence::is_clutter;
@@ -62,6 +63,7 @@ pub struct Download {
     pub uploads: Vec<Upload>,
     /// The names in it that are no upload's.
     pub strays: Vec<String>,
+    has_stray_work: bool,
 }
 
 pub struct Downloads<'a> {
@@ -73,13 +75,34 @@ impl Downloads<'_> {
     /// What is in `path`, if it is a download. Whatever cannot be read is left to fail as a submission.
     pub fn list(&self, path: &Path) -> Option<Download> {
         let download = if path.is_dir() { self.list_folder(path, true) } else { self.list_zip(path) }?;
-        let is_work = |name: &String| {
-            let mut own = self.lab.steps.iter().flat_map(Step::paths).chain([MARKER, RECORD_FILE]);
-            own.any(|path| path.split('/').next() == Some(name))
+        let name = escape(path.file_name()?.as_encoded_bytes());
+        let is_a_learners = self.roster.is_some_and(|roster| !roster.candidates(&name, None).is_empty());
+        let Download { uploads, strays, has_stray_work } = &download;
+        let is_download = !is_a_learners && !has_stray_work && uploads.len() >= strays.len();
+        (is_download && self.are_from_an_lms(uploads)).then_some(download)
+    }
+
+    /// Pictures, and the files of a course with numbers in its name, can be named as Canvas names uploads.
+    pub fn are_from_an_lms<'u>(&self, uploads: impl IntoIterator<Item = &'u Upload>) -> bool {
+        let uploads: Vec<&Upload> = uploads.into_iter().collect();
+        let may_be_work = |upload: &&Upload| {
+            let file = upload.file();
+            let is_own = std::iter::successors(Some(file.to_owned()), |name| without_copy_number(name))
+                .any(|name| self.is_work(&name));
+            upload.name.upload_id.is_none() || is_own || archive::stem(file).is_some()
         };
-        let Download { uploads, strays } = &download;
-        let is_download = !uploads.is_empty() && uploads.len() >= strays.len() && !strays.iter().any(is_work);
-        (is_download && have_own_ids(uploads)).then_some(download)
+        let learners: HashSet<&str> = uploads.iter().map(|upload| upload.name.learner.as_str()).collect();
+        let is_enrolled = |upload: &&Upload| self.roster.is_some_and(|roster| roster.has_lms_id(&upload.name.lms_id));
+        let is_likely = uploads.iter().any(is_enrolled)
+            || (learners.len() > 1 || uploads.iter().any(|upload| upload.name.has_likely_user()))
+                && uploads.iter().any(may_be_work);
+        is_likely && have_own_ids(uploads)
+    }
+
+    /// Whether this is the name of a hand-in, or of one of the lab's files.
+    fn is_work(&self, name: &str) -> bool {
+        let mut own = self.lab.steps.iter().flat_map(Step::paths).chain([MARKER, RECORD_FILE]);
+        name.contains(HAND_IN) && archive::stem(name).is_some() || own.any(|path| submissions::base_name(path) == name)
     }
 
     /// The uploads at `path`, if it is one of the files or folders of a download.
@@ -112,7 +135,12 @@ impl Downloads<'_> {
             match (!is_link).then(|| self.uploads_at(&entry.path())).flatten() {
                 Some(uploads) => download.uploads.extend(uploads),
                 None if may_descend && entries.len() == 1 && !is_link => return self.list_folder(&entry.path(), false),
-                None => download.strays.push(escape(entry.file_name().as_encoded_bytes())),
+                None => {
+                    let below = if is_link { Vec::new() } else { submissions::contents(&entry.path()) };
+                    let mut names = below.iter().map(|found| found.file_name().to_owned()).chain([entry.file_name()]);
+                    download.has_stray_work |= names.any(|name| self.is_work(&name.to_string_lossy()));
+                    download.strays.push(escape(entry.file_name().as_encoded_bytes()));
+                }
             }
         }
         Some(download)
@@ -138,7 +166,10 @@ impl Downloads<'_> {
                     let place = Place::Entry(Arc::clone(&zip), entry.index);
                     download.uploads.push(upload(name, below, entry.modified, place));
                 }
-                None => download.strays.push((*first).to_owned()),
+                None => {
+                    download.has_stray_work |= self.is_work(below.last().unwrap_or(first));
+                    download.strays.push((*first).to_owned());
+                }
             }
         }
         Some(download)
@@ -155,7 +186,7 @@ fn upload(mut name: UploadName, below: &[&str], modified: SystemTime, place: Pla
 }
 
 /// Canvas gives each upload an id of its own, unlike whoever names files `lab_1_2025_NAME.zip`.
-pub fn have_own_ids<'a>(uploads: impl IntoIterator<Item = &'a Upload>) -> bool {
+fn have_own_ids<'a>(uploads: impl IntoIterator<Item = &'a Upload>) -> bool {
     let mut seen = HashSet::new();
     let mut names = uploads.into_iter().map(|upload| &upload.name).filter(|name| name.upload_id.is_some());
     names.all(|name| seen.insert((&name.lms_id, name.upload_id)))

@@ -94,6 +94,9 @@ impl Grader {
         let (made, own) = (head.lab.version, self.outline.version);
         if made != own {
             Some(format!("Made with version {made} of the lab, and graded with version {own}."))
+        } else if self.outline.is_packed {
+            // The copy does not know the digest of the whole lab, which the learner may have had.
+            None
         } else if !digests.contains(&head.lab.digest) {
             Some(format!(
                 "Made with another version of the lab: its files differ from these, though both say version {own}."

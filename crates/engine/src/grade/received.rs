@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Component, Path, PathBuf};
 
 use super::archive;
-use super::download::{Downloads, Upload, have_own_ids};
+use super::download::{Downloads, Upload};
 use super::opener::HAND_IN;
 use super::submissions::escape;
 use crate::error::{Context, Error, Result};
@@ -38,7 +38,7 @@ pub fn gather(current_dir: &Path, given: &[PathBuf], downloads: &Downloads) -> R
     let paths = resolve(current_dir, given)?;
     let is_part = |uploads: &Vec<Upload>| !uploads.is_empty() && uploads.iter().all(|one| one.name.is_distinctive());
     let mut parts: Vec<_> = paths.iter().map(|path| downloads.uploads_at(path).filter(is_part)).collect();
-    if !have_own_ids(parts.iter().flatten().flatten()) {
+    if !downloads.are_from_an_lms(parts.iter().flatten().flatten()) {
         parts.fill(None);
     }
 
@@ -47,6 +47,11 @@ pub fn gather(current_dir: &Path, given: &[PathBuf], downloads: &Downloads) -> R
     for (path, part) in paths.iter().zip(parts) {
         let listed = || {
             let mut download = downloads.list(path)?;
+            if paths.len() > 1 {
+                // What is in a learner's own folder must not be able to pass for a classmate's upload unseen.
+                let ids: HashSet<&str> = download.uploads.iter().map(|upload| upload.name.lms_id.as_str()).collect();
+                remarks.push(format!("Took {} for an LMS's download. Learners in it: {}", path.display(), ids.len()));
+            }
             download.strays.sort();
             download.strays.dedup();
             if !download.strays.is_empty() {

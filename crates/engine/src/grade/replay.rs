@@ -221,9 +221,8 @@ impl<'a> ClusterRun<'a> {
             return Ok((verdict, Reach::Stalled { timed_out_check: None }));
         }
         let verdict = self.judge.step(step).await?;
-        let on_cluster_alone = |check: &Check| check.reads.iter().all(|source| source.file().is_none());
         let reach = match faults(step, &verdict).next() {
-            Some((index, check)) if check.wait.is_some() && on_cluster_alone(check) => {
+            Some((index, check)) if check.wait.is_some() && !check.reads_file() => {
                 Reach::Stalled { timed_out_check: Some(index) }
             }
             _ => Reach::Cluster { is_right: faults(step, &verdict).all(|(_, check)| step.is_about_an_answer(check)) },
@@ -389,7 +388,7 @@ impl<'a> ClusterRun<'a> {
         Ok(Ok(object))
     }
 
-    /// A step that leaves no file is done only for the sake of later ones, and its solution will do for that.
+    /// A step that needs a hand-in is done only for the sake of later ones, and its solution will do for that.
     fn script(&self, step: &Step) -> Option<String> {
         let names = ["replay.sh"].into_iter().chain(step.needs_hand_in().then_some("solve.sh"));
         names.map(|name| step.own(name)).find(|path| self.lab_cluster.lab.files.contains_key(path))

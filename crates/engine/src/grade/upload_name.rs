@@ -29,6 +29,11 @@ impl UploadName {
     pub fn is_distinctive(&self) -> bool {
         self.upload_id.is_none_or(|id| id >= LIKELY_ID)
     }
+
+    /// Whether its user is Moodle's, or has an id that is no mere number of a lab or a week.
+    pub fn has_likely_user(&self) -> bool {
+        self.upload_id.is_none() || self.lms_id.parse().is_ok_and(|id: u64| id >= LIKELY_ID)
+    }
 }
 
 /// `NAME_PARTICIPANT_assignsubmission_KIND[_FILE]`

@@ -8,7 +8,7 @@ use labrun_core::hand_in::RECORD_FILE;
 use super::archive;
 use super::download::Upload;
 use super::opener::{Opener, in_file};
-use super::submissions::{self, base_name};
+use super::submissions::{self, Work, base_name};
 use super::unpacked::{MAX_UPLOAD, Unpacked, blame};
 use super::upload_name::without_copy_number;
 use crate::attempt::MARKER;
@@ -56,6 +56,14 @@ impl Opener<'_> {
                 graded.extend(own.iter().any(|own| base_name(own) == base_name(path)).then_some(*upload));
             }
         }
+        if submissions::work(unpacked.path(), self.lab) == Work::HandIn {
+            // Only the record is graded.
+            let record = graded
+                .iter()
+                .copied()
+                .find(|upload| loose.get(RECORD_FILE).is_some_and(|own| std::ptr::eq(*own, *upload)));
+            graded = Vec::from_iter(record.or(archive));
+        }
         if !graded.is_empty() {
             self.receipt.late = graded.iter().any(|upload| upload.name.late);
             let had_choice = files.len() > loose.len() && files.len() > 1;
@@ -72,10 +80,12 @@ impl Opener<'_> {
     ) -> Result<Option<(&'a Upload, Unpacked)>> {
         let wanted = submissions::paths(self.lab);
         let mut newest = None;
-        for archive in archives.iter().rev() {
+        for (index, archive) in archives.iter().enumerate().rev() {
             match self.unpack_upload(archive).map_err(in_file(&archive.title())) {
                 Ok(unpacked) if submissions::work(unpacked.path(), self.lab).is_some() => {
-                    return Ok(Some((archive, unpacked)));
+                    return Ok(Some(
+                        self.hand_in_beside(&archives[..index], &unpacked)?.unwrap_or((archive, unpacked)),
+                    ));
                 }
                 Ok(unpacked) => newest = newest.or(Some((*archive, unpacked))),
                 Err(error) => {
@@ -91,6 +101,34 @@ impl Opener<'_> {
             }
         }
         Ok(newest.filter(|_| !wanted.iter().chain([&RECORD_FILE]).any(|path| loose.contains_key(*path))))
+    }
+
+    /// The newest hand-in among `earlier`, unless `later` is one, or is a new version of most of the work.
+    fn hand_in_beside<'a>(
+        &mut self,
+        earlier: &[&'a Upload],
+        later: &Unpacked,
+    ) -> Result<Option<(&'a Upload, Unpacked)>> {
+        let Work::Files(held) = submissions::work(later.path(), self.lab) else { return Ok(None) };
+        let wanted = submissions::paths(self.lab);
+        for archive in earlier.iter().rev() {
+            let unpacked = match self.unpack_upload(archive) {
+                Ok(unpacked) if submissions::work(unpacked.path(), self.lab) == Work::HandIn => unpacked,
+                Err(error) if error.fault != Fault::Submission => return Err(error),
+                _ => continue,
+            };
+            let (Ok(old), Ok(new)) =
+                (submissions::open(unpacked.path(), self.lab)?, submissions::open(later.path(), self.lab)?)
+            else {
+                return Ok(Some((archive, unpacked)));
+            };
+            let mut has_changed = false;
+            for path in &wanted {
+                has_changed |= new.read(path)?.is_ok_and(|text| !old.read(path).is_ok_and(|own| own == Ok(text)));
+            }
+            return Ok((!has_changed || held * 2 <= wanted.len()).then_some((archive, unpacked)));
+        }
+        Ok(None)
     }
 
     fn unpack_upload(&mut self, upload: &Upload) -> Result<Unpacked> {

@@ -187,7 +187,6 @@ async fn finish_by_record(judge: &RecordJudge<'_>, mut state: ReplayState, on_st
             None => return Ok(Reply::NeedsCluster(state)),
         }
     }
-    on_stage(Stage::Preparing);
     let texts =
         judge.lab.steps.iter().flat_map(Step::paths).filter_map(|path| judge.record.head.workspace.read(path).ok());
     Ok(Reply::Finished { state, uids: check::uids(texts) })

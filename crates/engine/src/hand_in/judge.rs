@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use tempfile::TempDir;
 
-use super::{Files, Record, StepRecord, describe};
+use super::{Files, Record, StepRecord, describe, is_bound_to_cluster};
 use crate::check::{self, Status, StepVerdict};
 use crate::cluster::Cluster;
 use crate::error::{Error, Result};
@@ -48,8 +48,10 @@ pub struct RecordJudge<'a> {
 impl RecordJudge<'_> {
     /// The verdict on the step with this number. Gives nothing if that takes a cluster for scripts, and there is none.
     pub async fn step(&self, number: usize) -> Result<Option<StepVerdict>> {
-        let (lab, step, recorded, mut facts) =
-            self.facts(self.lab, number).or_else(|_| self.facts(self.lab_as_seen, number))?;
+        let step = &self.lab.steps[number - 1];
+        let has_recorded_run = step.sources().iter().any(|source| is_bound_to_cluster(step, source));
+        let fresh = (!has_recorded_run).then(|| self.facts(self.lab, number).ok()).flatten();
+        let (lab, step, recorded, mut facts) = fresh.map_or_else(|| self.facts(self.lab_as_seen, number), Ok)?;
         let mut verdict = check::check_step(step, &facts, false);
         if check::ready_for_scripts(step, &verdict) {
             let Some(outcomes) = self.scripts(lab, step, &recorded, &facts).await? else { return Ok(None) };
@@ -82,7 +84,8 @@ impl RecordJudge<'_> {
     }
 
     async fn scripts(&self, lab: &Lab, step: &Step, recorded: &StepRecord, facts: &Facts) -> Result<Option<Facts>> {
-        let is_to_run = |source: &Source| matches!((source, facts.get(source)), (Source::Run(_), Some(Fact::Deferred)));
+        let is_due = |source: &Source| matches!((source, facts.get(source)), (Source::Run(_), Some(Fact::Deferred)));
+        let is_to_run = |source: &Source| is_due(source) && !is_bound_to_cluster(step, source);
         let unpacked = Unpacked::new(self.host, &self.record.head.workspace)?;
         let mut outcomes = Facts::new();
         if facts.keys().any(is_to_run) {
@@ -92,6 +95,9 @@ impl RecordJudge<'_> {
             let gathered =
                 evidence::gather_some(&lab_cluster, &unpacked.workspace, step, Depth::Scripts, is_to_run).await;
             outcomes = cluster.explain(gathered).await?;
+        }
+        for source in facts.keys().filter(|source| is_due(source) && !is_to_run(source)) {
+            outcomes.insert(source.clone(), recorded.run(source).ok_or_else(|| lacking(step, source))?);
         }
         for check in &step.checks {
             let [source @ Source::Script(path)] = check.reads.as_slice() else { continue };
@@ -111,8 +117,8 @@ impl RecordJudge<'_> {
 
 fn lacking(step: &Step, source: &Source) -> Error {
     Error::submission(format!(
-        "The hand-in was made with another version of the lab, and has no record of {}, which step {} checks. \
-         Grade it with that version, or have the learner run `labrun submit` with this one.",
+        "The hand-in has no record of {}, which step {} checks: it was made with another version of the lab. \
+         It can be graded with that version, or made again with `labrun start NEW-COPY --dir WORKSPACE` and `labrun submit`.",
         describe(source),
         step.number
     ))

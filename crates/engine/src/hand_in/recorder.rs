@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 
-use super::{Files, Head, LabStamp, Redactor, StepRecord, StepSummary};
+use super::{Files, Head, LabStamp, Redactor, StepRecord, StepSummary, is_bound_to_cluster};
 use crate::attempt::MARKER;
 use crate::error::Result;
 use crate::evidence::{self, Depth, Facts, LabCluster, Workspace};
@@ -21,11 +21,11 @@ impl<'a> Recorder<'a> {
         Self { lab, lab_cluster, redactor: Redactor { tokens: lab_cluster.cluster.tokens() } }
     }
 
-    /// Waits as `check` does. The lab's own scripts all run, since the grader's lab may reach one that this one does not.
+    /// Waits as `check` does. The scripts whose outcome is recorded all run, since the grader's lab may reach one that this one does not.
     pub async fn gather(&self, judge: &Judge<'_>, step: &Step) -> Result<StepRecord> {
         let (_, mut facts) = judge.without_scripts(step).await?;
-        let is_labs = |source: &Source| matches!(source, Source::Script(_));
-        facts.extend(evidence::gather_some(self.lab_cluster, judge.workspace, step, Depth::Scripts, is_labs).await?);
+        let is_kept = |source: &Source| matches!(source, Source::Script(_)) || is_bound_to_cluster(step, source);
+        facts.extend(evidence::gather_some(self.lab_cluster, judge.workspace, step, Depth::Scripts, is_kept).await?);
         self.keep(step, facts).await
     }
 

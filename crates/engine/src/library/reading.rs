@@ -3,12 +3,14 @@
 use std::fmt::Display;
 use std::fs::File;
 use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use include_dir::Dir;
 
 use crate::error::{Error, Result};
-use crate::lab::{LAB_FILE, LabSource, TESTS_FILE};
+use crate::evidence::is_clutter;
+use crate::lab::{LAB_FILE, LabSource, TESTS_FILE, is_covered};
+use crate::text::{self, Document};
 
 const MAX_TEXT_FILE: usize = 1 << 20;
 const MAX_BINARY_FILE: usize = 16 << 20;
@@ -56,6 +58,33 @@ impl Reading {
     }
 }
 
+/// The patterns under `verbatim` in a lab's file. Loading the lab reports whatever is wrong with that file.
+struct Verbatim(Vec<String>);
+
+impl Verbatim {
+    fn of(lab_file: impl Read) -> Self {
+        let mut bytes = Vec::new();
+        let text =
+            lab_file.take(MAX_TEXT_FILE as u64).read_to_end(&mut bytes).ok().and_then(|_| text::decode(&bytes).ok());
+        let lab = text.filter(|text| text.contains("verbatim")).and_then(|text| Document::parse(&text).ok());
+        Self(
+            lab.and_then(|mut lab| serde_json::from_value(lab.value.get_mut("verbatim")?.take()).ok())
+                .unwrap_or_default(),
+        )
+    }
+
+    /// A name that starts with a dot is an editor's or a tool's, unless the lab asks for it.
+    fn passes_over(&self, path: &Path) -> bool {
+        let name = path.to_string_lossy();
+        let is_wanted = |pattern: &String| is_covered(&name, pattern) || pattern.starts_with(&format!("{name}/"));
+        has_dot_name(path) && (path.iter().any(is_clutter) || !self.0.iter().any(is_wanted))
+    }
+}
+
+fn has_dot_name(path: &Path) -> bool {
+    path.iter().any(|part| part.as_encoded_bytes().starts_with(b"."))
+}
+
 pub(super) fn built_in(dir: &Dir, source: LabSource) -> Result<LabSource> {
     let mut reading = Reading::new(source);
     super::embedded_bytes(dir).into_iter().try_for_each(|(name, bytes)| reading.add(&name, bytes))?;
@@ -63,16 +92,17 @@ pub(super) fn built_in(dir: &Dir, source: LabSource) -> Result<LabSource> {
 }
 
 pub(super) fn folder(root: &Path, source: LabSource) -> Result<LabSource> {
-    let is_hidden =
-        |path: &Path| path != root && path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
-    let walk =
-        walkdir::WalkDir::new(root).follow_links(true).into_iter().filter_entry(|entry| !is_hidden(entry.path()));
+    let lab_file = Some(root.join(LAB_FILE)).filter(|path| path.is_file()).and_then(|path| File::open(path).ok());
+    let verbatim = lab_file.map_or(Verbatim(Vec::new()), Verbatim::of);
+    let below = |path: &Path| path.strip_prefix(root).unwrap_or(path).to_owned();
+    let walk = walkdir::WalkDir::new(root).follow_links(true).into_iter();
+    let walk = walk.filter_entry(|entry| !verbatim.passes_over(&below(entry.path())));
     let mut reading = Reading::new(source);
     for (index, entry) in walk.enumerate() {
         let entry = match entry {
             Ok(entry) => entry,
             // An editor's lock file is a hidden link that leads nowhere.
-            Err(error) if error.path().is_some_and(is_hidden) => continue,
+            Err(error) if error.path().is_some_and(|path| has_dot_name(&below(path))) => continue,
             Err(error) => return Err(refuse(error.path().unwrap_or(root), why_unreadable(&error))),
         };
         let path = entry.path();
@@ -81,7 +111,7 @@ pub(super) fn folder(root: &Path, source: LabSource) -> Result<LabSource> {
         }
         if entry.file_type().is_file() {
             let file = File::open(path).map_err(|error| refuse(path, error))?;
-            reading.add(&path.strip_prefix(root).unwrap_or(path).to_string_lossy(), file)?;
+            reading.add(&below(path).to_string_lossy(), file)?;
         }
     }
     Ok(reading.source)
@@ -94,19 +124,26 @@ pub(super) fn zip(path: &Path, source: LabSource) -> Result<LabSource> {
     if archive.len() > MAX_ENTRIES {
         return Err(refuse(path, format!("a lab holds at most {MAX_ENTRIES} files and folders")));
     }
-    let is_hidden = |name: &Path| name.iter().any(|part| part.as_encoded_bytes().starts_with(b"."));
     let mut names = Vec::new();
     for index in 0..archive.len() {
         let entry = archive.by_index_raw(index).map_err(|error| refuse(path, error))?;
-        names
-            .extend(entry.enclosed_name().filter(|name| entry.is_file() && !is_hidden(name)).map(|name| (index, name)));
+        names.extend(
+            entry
+                .enclosed_name()
+                .filter(|name| entry.is_file() && name.components().all(|part| matches!(part, Component::Normal(_))))
+                .map(|name| (index, name)),
+        );
     }
-    let tops = names.iter().filter(|(_, name)| name.ends_with(LAB_FILE)).filter_map(|(_, name)| name.parent());
-    let Some(top) = tops.min_by_key(|top| top.iter().count()) else {
+    let lab_files = names.iter().filter(|(_, name)| name.ends_with(LAB_FILE) && !has_dot_name(name));
+    let Some((lab_file, top)) =
+        lab_files.min_by_key(|(_, name)| name.iter().count()).and_then(|(index, name)| Some((*index, name.parent()?)))
+    else {
         return Err(Error::usage(format!("{} is not a lab: it holds no {LAB_FILE}", path.display())));
     };
     let mut reading = Reading::new(source);
-    for (index, name) in names.iter().filter_map(|(index, name)| Some((*index, name.strip_prefix(top).ok()?))) {
+    let verbatim = Verbatim::of(archive.by_index(lab_file).map_err(|error| refuse(path, error))?);
+    let inside = names.iter().filter_map(|(index, name)| Some((*index, name.strip_prefix(top).ok()?)));
+    for (index, name) in inside.filter(|(_, name)| !verbatim.passes_over(name)) {
         reading.add(&name.to_string_lossy(), archive.by_index(index).map_err(|error| refuse(path, error))?)?;
     }
     Ok(reading.source)

@@ -7,7 +7,7 @@ use crate::evidence::{Facts, LabCluster, Workspace};
 use crate::grade;
 use crate::hand_in::{Record, RecordJudge, Recorder, ScriptCluster};
 use crate::judge::Judge;
-use crate::lab::{DEFAULT_LANGUAGE, Lab};
+use crate::lab::{DEFAULT_LANGUAGE, Lab, Step};
 
 /// What `check` said of some steps, each with the evidence that it went by.
 pub(super) type Checked = Vec<(StepVerdict, Facts)>;
@@ -112,9 +112,22 @@ impl SelfTest<'_> {
         });
         let untouched = labs_fault(untouched.await)?.flatten();
         let empty = labs_fault(self.replay_as_graded(&lab, &Files::new(), "an empty folder").await)?;
+        let junk: Files =
+            lab.steps.iter().flat_map(Step::paths).map(|path| (path.to_owned(), "x\n".to_owned())).collect();
+        // A step with all of its points or none is known to need a hand-in, or else to read its files.
+        let may_earn = !junk.is_empty() && lab.steps.iter().any(Step::has_partial_credit);
+        let junk = if may_earn {
+            labs_fault(self.replay_as_graded(&lab, &junk, "files with no work in them").await)?
+        } else {
+            Ok(Vec::new())
+        };
 
         let mut findings = Vec::new();
-        for (what, graded) in [("an empty folder", empty), ("a hand-in with no work in it", untouched)] {
+        for (what, graded) in [
+            ("an empty folder", empty),
+            ("a folder whose files hold only `x`", junk),
+            ("a hand-in with no work in it", untouched),
+        ] {
             let finding = |verdict: &StepVerdict| match verdict.score {
                 Some(0) => None,
                 Some(score) => Some(Finding::new(format!(
