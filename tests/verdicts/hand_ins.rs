@@ -64,7 +64,7 @@ fn a_packed_lab_is_done_handed_in_and_graded_with_its_hidden_checks() {
     edit(&user.path("edited/list.yaml"), "milk", "tea");
 
     user.sh("kubectl create clusterrolebinding wide --clusterrole=admin --serviceaccount=default:cook
-        kubectl patch configmap shelf -p '{\"data\": {\"more\": \"yes\"}}'; echo true >echo.sh");
+        kubectl patch configmap shelf -p '{\"data\": {\"more\": \"yes\"}}'; echo '#!/bin/sh' >echo.sh");
     assert_eq!(submit(&user, "sloppy.zip")["status"], "passed");
     user.run(&["stop", "--delete"]).expect(0);
 
