@@ -182,4 +182,22 @@ fn what_a_learner_sends_is_not_taken_for_a_download() {
     let names: Vec<&str> =
         report["submissions"].as_array().unwrap().iter().map(|one| one["name"].as_str().unwrap()).collect();
     assert_eq!(names, given.map(|name| name.trim_end_matches(".zip")));
+
+    // A course's number reads like a user's id.
+    user.write("cs_999_1234567_a.zip", &work);
+    user.write("cs_999_7654321_b.zip", &work);
+    let both = "grade word cs_999_1234567_a.zip cs_999_7654321_b.zip --format json";
+    let report = run(&user, &format!("{both} --roster roster.csv")).expect(0).json();
+    assert_eq!(report["submissions"].as_array().unwrap().len(), 2);
+    run(&user, both).expect(0).says("Took 2 of the things given for one learner's uploads");
+}
+
+#[test]
+fn a_download_in_which_an_upload_was_unpacked_is_still_one() {
+    let user = with_lab();
+    user.write("download/one_101_9001_work.zip", zip(&[("word.txt", RIGHT)]));
+    user.write("download/one_101_9001_work/word.txt", "word=edited\n");
+    user.write("download/two_102_9002_word.txt", RIGHT);
+    let report = run(&user, "grade word download --format json").expect(0).says("one_101_9001_work").json();
+    assert_eq!([0, 1].map(|index| &report["submissions"][index]["lms_id"]), ["101", "102"]);
 }

@@ -78,7 +78,8 @@ impl Format {
     pub fn view(self, report: &Report, reveal: bool) -> Report {
         let mut view = report.clone();
         if matches!(self, Self::Junit | Self::Github | Self::Gradescope | Self::Classroom50 | Self::Moodle) {
-            audience::for_learners(&mut view, reveal);
+            // `--reveal` is given for the JSON that is written beside a gradebook, whose comments learners read.
+            audience::for_learners(&mut view, reveal && !self.is_gradebook());
         } else if !reveal && self != Self::Html {
             view.withhold();
         }
@@ -95,9 +96,7 @@ impl Format {
     pub fn render(self, view: &Report, gradebook: Option<&Gradebook>) -> Result<Option<String>> {
         self.ensure_usable(view.submissions.len())?;
         let is_partly_judged = |one: &&Submission| one.steps.iter().any(|step| step.hidden_checks > 0);
-        if let Some(one) =
-            view.submissions.iter().find(is_partly_judged).filter(|_| matches!(self, Self::Canvas | Self::Moodle))
-        {
+        if let Some(one) = view.submissions.iter().find(is_partly_judged).filter(|_| self.is_gradebook()) {
             return Err(Error::usage(format!(
                 "the hidden checks of `{}` were not judged, so it has no mark for a gradebook",
                 one.name

@@ -193,9 +193,7 @@ impl Gradebook {
         };
         let with_steps = |has: fn(&StepVerdict) -> bool| {
             submissions(&|one| {
-                let steps: Vec<String> =
-                    one.steps.iter().filter(|step| has(step)).map(|step| step.number.to_string()).collect();
-                (!steps.is_empty()).then(|| format!(": {}", steps.join(", ")))
+                one.steps.iter().any(has).then(|| format!(": {}", super::wording::step_numbers(one, has)))
             })
         };
         let strangers = submissions(&|one| match self.candidates(one)[..] {

@@ -54,7 +54,8 @@ fn a_class() {
 
 #[test]
 fn every_format_says_how_it_was_judged() {
-    for (judged, words) in [("live", "in the running attempt"), ("hand-in", "by the hand-in"), ("files", "by a replay")]
+    for (judged, words) in
+        [("live", "in the running attempt"), ("hand-in", "by the hand-in"), ("files", "by the files alone")]
     {
         let mut ada = submission("ada", "pp");
         assert_eq!(holding(&ada, "", words), "");

@@ -172,6 +172,32 @@ fn files_alone_earn_only_what_they_show() {
 }
 
 #[test]
+fn a_file_that_the_replay_uses_decides_its_step() {
+    let user = with_lab("pantry");
+    edit(&user.path("lab/lab.yaml"), "{ choice: [fig, lime, plum, pear] }", "{ cel: \"'fig'\" }");
+    let lab = fs::read_to_string(user.path("lab/lab.yaml")).unwrap();
+    let step = "  - id: stock\n    files: [fruit.txt]\n    evidence: { shelf: { object: { apiVersion: v1, kind: ConfigMap, name: shelf } } }\n    \
+        checks: [{ title: It has figs, that: 'shelf.data.fruit == \"fig\"' }]\n";
+    user.write("lab/lab.yaml", lab.split_once("  - id: stock").unwrap().0.to_owned() + step);
+    for folder in ["lab/steps/cook", "lab/steps/list"] {
+        fs::remove_dir_all(user.path(folder)).unwrap();
+    }
+    for file in ["lab/tests.yaml", "lab/text/en/cook.md", "lab/text/en/list.md"] {
+        fs::remove_file(user.path(file)).unwrap();
+    }
+    user.write("lab/steps/stock/replay.sh", "kubectl create configmap shelf --from-file=fruit=fruit.txt");
+    user.write("lab/steps/stock/solution/fruit.txt", "fig");
+    user.write("right/fruit.txt", "fig");
+    user.write("wrong/fruit.txt", "nut");
+    assert_eq!(graded(&user, &["./lab", "right", "wrong"]).iter().map(scores).collect::<Value>(), json!([[10], [0]]));
+
+    let regardless = "echo done >>fruit.txt; kubectl create configmap shelf --from-literal=fruit=fig";
+    user.write("lab/steps/stock/replay.sh", regardless);
+    user.write("lab/steps/stock/solve.sh", regardless);
+    user.run(&["test", "./lab", "--seed", "1"]).expect(1).says("files hold only `x` scores 10 in step stock");
+}
+
+#[test]
 fn test_proves_hand_ins_and_finds_points_for_nothing() {
     let user = with_lab("pantry");
     let test = || user.run(&["test", "./lab", "--seed", "1"]);
@@ -224,4 +250,15 @@ fn a_reset_earns_nothing_that_the_learner_had_not() {
     user.run(&["reset", "2"]).expect(0).says("labrun did step 1, so in a hand-in it earns nothing");
     let step = &submit(&user, "a.zip")["steps"][0];
     assert_eq!(json!([step["solved"], step["score"]]), json!([true, 0]));
+}
+
+#[test]
+fn a_reset_keeps_a_pass_whose_work_has_since_been_broken() {
+    let user = with_lab("pantry");
+    user.start("./lab");
+    user.sh(&format!("{STOCK}; kubectl label configmap shelf room=pantry"));
+    user.run(&["check", "1"]).expect(0);
+    user.sh("kubectl delete configmap shelf");
+    user.run(&["reset", "2"]).expect(0);
+    assert_eq!(submit(&user, "a.zip")["steps"][0]["solved"], Value::Null);
 }

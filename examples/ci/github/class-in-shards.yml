@@ -1,4 +1,4 @@
-# Grades every folder in submissions/ on several runners. Copy it to .github/workflows/ in a repository that only instructors can read.
+# Grades every hand-in in submissions/ on several runners. Copy it to .github/workflows/ in a repository that only instructors can read.
 # Set the variables LABRUN_GIT (labrun's Git URL) and LABRUN_REV (a commit) in the repository or its organisation.
 name: Grade the class in shards
 
@@ -40,7 +40,7 @@ jobs:
       - uses: actions/checkout@v6
         with:
           persist-credentials: false
-      # A shard fails only if someone could not be graded. "Re-run failed jobs" then grades only that shard again.
+      # A shard fails only if the environment or the lab did. "Re-run failed jobs" then grades only that shard again.
       - name: Grade
         run: labrun grade "$LAB" submissions/* --require-hand-in --shard "$SHARD/$SHARDS" --exit-zero --reveal --output "shard-$SHARD.json"
       - uses: actions/upload-artifact@v7

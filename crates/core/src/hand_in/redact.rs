@@ -21,10 +21,11 @@ fn pattern(source: &str) -> Regex {
     Regex::new(source).expect("the pattern is valid")
 }
 
-/// Its body ends at the first sign that no key has. JSON writes a line break as `\n`, and an encrypted key has headers.
+/// Its body ends at the first sign that no key has. JSON writes a line break as `\n`, an encrypted key has headers,
+/// and the lines of one that is commented out or quoted start with `#` or `>`.
 static PRIVATE_KEY: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"(-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----)((?:(?:Proc-Type|DEK-Info|Version|Comment):[^\n\\]*|\\+[nr]|[\sA-Za-z0-9+/=])*)",
+        r"(-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----)((?:(?:Proc-Type|DEK-Info|Version|Comment):[^\n\\]*|\\+[nr]|\n[ \t]*[#>]+|[\sA-Za-z0-9+/=])*)",
     )
 });
 /// In a key's body: a line break as JSON writes it, or a line's letters.
@@ -78,7 +79,16 @@ impl Redactor {
         if wrapping == 0 {
             return text.into_owned();
         }
-        BASE64.replace_all(&text, |found: &Captures| self.redact_base64(&found[0], wrapping - 1)).into_owned()
+        BASE64.replace_all(&text, |found: &Captures| self.redact_lines(&found[0], wrapping - 1)).into_owned()
+    }
+
+    /// Lines of base64 are one value that is wrapped, or else a value each.
+    fn redact_lines(&self, encoded: &str, wrapping: usize) -> String {
+        let joined = self.redact_base64(encoded, wrapping);
+        if joined != encoded || !encoded.contains('\n') {
+            return joined;
+        }
+        encoded.split_inclusive('\n').map(|line| self.redact_base64(line, wrapping)).collect()
     }
 
     /// The first word of the next line may have been taken along, so only as much as decodes to text is looked at.

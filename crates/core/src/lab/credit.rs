@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Check, Lab, Step, Test};
+use super::{Check, Lab, Step, Test, mentions};
 
 /// What an entry under a step's `checks` says of itself. The checks that one `use` brings in all have the same.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -28,6 +28,23 @@ impl Lab {
         self
     }
 
+    /// Whether no file decides the step, so that a replay of it would show only what the lab's own commands do.
+    pub fn needs_hand_in(&self, step: &Step) -> bool {
+        let mut judging = step.checks.iter().filter(|check| !matches!(check.test, Test::Present));
+        let may_read_files = |check: &Check| {
+            check.reads_file() || step.paths().next().is_some() && matches!(check.test, Test::Script(_))
+        };
+        let replay = self.files.get(&step.own("replay.sh"));
+        let replays_a_file = replay.is_some_and(|script| step.paths().any(|path| mentions::names(script, path)));
+        step.manifests.is_empty() && !judging.any(may_read_files) && !replays_a_file
+    }
+
+    /// Whether only a trial can show that the step gives no points for files with no work in them.
+    pub fn may_reward_any_file(&self, step: &Step) -> bool {
+        let is_scripted = step.manifests.is_empty() && self.files.contains_key(&step.own("replay.sh"));
+        step.paths().next().is_some() && !self.needs_hand_in(step) && (is_scripted || step.has_partial_credit())
+    }
+
     /// Whether a replay could give this check its points for what the lab's own commands do, whatever the files hold.
     pub fn is_beyond_files(&self, step: &Step, check: &Check) -> bool {
         let mut alike = step.checks.iter().filter(|other| other.credit.entry == check.credit.entry);
@@ -46,14 +63,5 @@ impl Step {
         let credits = self.checks.iter().map(|check| check.credit);
         let by_entry: BTreeMap<_, _> = credits.filter_map(|credit| Some((credit.entry, credit.points?))).collect();
         by_entry.into_values().fold(0, u32::saturating_add)
-    }
-
-    /// Whether no file decides the step, so that a replay of it would show only what the lab's own commands do.
-    pub fn needs_hand_in(&self) -> bool {
-        let mut judging = self.checks.iter().filter(|check| !matches!(check.test, Test::Present));
-        let may_read_files = |check: &Check| {
-            check.reads_file() || self.paths().next().is_some() && matches!(check.test, Test::Script(_))
-        };
-        self.manifests.is_empty() && !judging.any(may_read_files)
     }
 }

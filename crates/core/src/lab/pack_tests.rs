@@ -93,6 +93,7 @@ fn a_folder_or_a_pattern_keeps_only_what_it_can_mean() {
             r#"kubectl apply -f "${LAB_DIR}/data/$LAB_SHOWN.yml"; cat $LAB_DIR/scripts/"#,
             "scripts/shown.sh scripts/other.sh data/b.yml",
         ),
+        (r#"kubectl apply -f "${LAB_DIR:?not set}/data""#, "data/b.yml"),
         (r#"cd "$LAB_DIR" && kubectl apply -f data"#, "a.yml data/b.yml"),
     ] {
         let mut source = source();

@@ -127,15 +127,18 @@ impl AttemptState {
         self.note_kept(&kept)
     }
 
-    /// The id of each of `steps` that is not known to pass with all of its checks, and whether it passes now.
+    /// The id of each of `steps` that passes now, or that fails only hidden checks, and whether it passes.
+    /// A pass that was recorded says nothing of those checks. Any other fault may be what the reset is to undo.
     async fn unchecked(&self, lab: &Lab, steps: &[Step]) -> Result<Vec<(String, bool)>> {
         let is_known = |step: &Step| {
             self.record.passed.contains(&step.id) && step.checks.iter().all(|check| !check.credit.is_hidden)
         };
         let mut found = Vec::new();
         for step in steps.iter().filter(|step| !is_known(step)) {
-            let status = self.judge(lab, std::slice::from_ref(step), false).await?[0].status;
-            found.push((step.id.clone(), status == Status::Passed));
+            let verdict = self.judge(lab, std::slice::from_ref(step), false).await?.remove(0);
+            if verdict.faults().all(|check| check.hidden && check.status == Status::Failed) {
+                found.push((step.id.clone(), verdict.status == Status::Passed));
+            }
         }
         Ok(found)
     }

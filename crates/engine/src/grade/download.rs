@@ -78,7 +78,8 @@ impl Downloads<'_> {
         let name = escape(path.file_name()?.as_encoded_bytes());
         let is_a_learners = self.roster.is_some_and(|roster| !roster.candidates(&name, None).is_empty());
         let Download { uploads, strays, has_stray_work } = &download;
-        let is_download = !is_a_learners && !has_stray_work && uploads.len() >= strays.len();
+        let others = strays.iter().filter(|name| self.parse(name).is_none()).count();
+        let is_download = !is_a_learners && !has_stray_work && uploads.len() >= others;
         (is_download && self.are_from_an_lms(uploads)).then_some(download)
     }
 
@@ -93,9 +94,10 @@ impl Downloads<'_> {
         };
         let learners: HashSet<&str> = uploads.iter().map(|upload| upload.name.learner.as_str()).collect();
         let is_enrolled = |upload: &&Upload| self.roster.is_some_and(|roster| roster.has_lms_id(&upload.name.lms_id));
-        let is_likely = uploads.iter().any(is_enrolled)
-            || (learners.len() > 1 || uploads.iter().any(|upload| upload.name.has_likely_user()))
-                && uploads.iter().any(may_be_work);
+        let may_be_alone =
+            !self.roster.is_some_and(Roster::has_lms_ids) && uploads.iter().any(|upload| upload.name.has_likely_user());
+        let is_likely =
+            uploads.iter().any(is_enrolled) || (learners.len() > 1 || may_be_alone) && uploads.iter().any(may_be_work);
         is_likely && have_own_ids(uploads)
     }
 
@@ -138,8 +140,8 @@ impl Downloads<'_> {
                 None => {
                     let below = if is_link { Vec::new() } else { submissions::contents(&entry.path()) };
                     let mut names = below.iter().map(|found| found.file_name().to_owned()).chain([entry.file_name()]);
-                    download.has_stray_work |= names.any(|name| self.is_work(&name.to_string_lossy()));
-                    download.strays.push(escape(entry.file_name().as_encoded_bytes()));
+                    let holds_work = names.any(|name| self.is_work(&name.to_string_lossy()));
+                    self.add_stray(&mut download, escape(entry.file_name().as_encoded_bytes()), holds_work);
                 }
             }
         }
@@ -166,13 +168,16 @@ impl Downloads<'_> {
                     let place = Place::Entry(Arc::clone(&zip), entry.index);
                     download.uploads.push(upload(name, below, entry.modified, place));
                 }
-                None => {
-                    download.has_stray_work |= self.is_work(below.last().unwrap_or(first));
-                    download.strays.push((*first).to_owned());
-                }
+                None => self.add_stray(&mut download, (*first).to_owned(), self.is_work(below.last().unwrap_or(first))),
             }
         }
         Some(download)
+    }
+
+    /// A folder that is named like an upload is one that the instructor has unpacked there.
+    fn add_stray(&self, download: &mut Download, name: String, holds_work: bool) {
+        download.has_stray_work |= holds_work && self.parse(&name).is_none();
+        download.strays.push(name);
     }
 }
 

@@ -43,6 +43,12 @@ pub fn gather(current_dir: &Path, given: &[PathBuf], downloads: &Downloads) -> R
     }
 
     let (mut single, mut remarks) = (Vec::new(), Vec::new());
+    let ids: HashSet<&str> = parts.iter().flatten().flatten().map(|upload| upload.name.lms_id.as_str()).collect();
+    if let (1, count @ 2..) = (ids.len(), parts.iter().flatten().count()) {
+        remarks.push(format!(
+            "Took {count} of the things given for one learner's uploads, by their names. If they are not, rename them."
+        ));
+    }
     let mut learners: BTreeMap<String, Received> = BTreeMap::new();
     for (path, part) in paths.iter().zip(parts) {
         let listed = || {

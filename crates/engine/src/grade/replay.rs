@@ -70,7 +70,7 @@ enum Ending {
 impl Replay<'_> {
     /// Judges the steps that have no verdict yet, on as many new clusters as that takes.
     pub async fn finish(&self, mut state: ReplayState) -> Result<ReplayState> {
-        if self.lab.steps.iter().all(Step::needs_hand_in) {
+        if self.lab.steps.iter().all(|step| self.lab.needs_hand_in(step)) {
             state.verdicts = self.lab.steps.iter().map(check::needing_hand_in).collect();
             return Ok(state);
         }
@@ -142,7 +142,7 @@ impl<'a> ClusterRun<'a> {
             return Ok(Ending::NeedsNewCluster);
         }
         for step in &self.lab_cluster.lab.steps[self.state.next_step() - 1..] {
-            if step.needs_hand_in() {
+            if self.lab_cluster.lab.needs_hand_in(step) {
                 self.state.fail_unreplayed(check::needing_hand_in(step));
                 continue;
             }
@@ -390,7 +390,7 @@ impl<'a> ClusterRun<'a> {
 
     /// A step that needs a hand-in is done only for the sake of later ones, and its solution will do for that.
     fn script(&self, step: &Step) -> Option<String> {
-        let names = ["replay.sh"].into_iter().chain(step.needs_hand_in().then_some("solve.sh"));
+        let names = ["replay.sh"].into_iter().chain(self.lab_cluster.lab.needs_hand_in(step).then_some("solve.sh"));
         names.map(|name| step.own(name)).find(|path| self.lab_cluster.lab.files.contains_key(path))
     }
 

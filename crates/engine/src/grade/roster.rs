@@ -171,6 +171,10 @@ impl Roster {
         row.cell(self.lms_id_column?).split_whitespace().next_back()
     }
 
+    pub(super) fn has_lms_ids(&self) -> bool {
+        !self.by_lms_id.is_empty()
+    }
+
     pub(super) fn has_lms_id(&self, id: &str) -> bool {
         self.by_lms_id.contains_key(id)
     }
@@ -179,7 +183,7 @@ impl Roster {
     pub fn candidates(&self, name: &str, lms_id: Option<&str>) -> Vec<usize> {
         let found = |index: &HashMap<String, Vec<usize>>, key: &str| index.get(key).cloned().unwrap_or_default();
         let mut rows = match lms_id {
-            Some(id) if !self.by_lms_id.is_empty() => found(&self.by_lms_id, id),
+            Some(id) if self.has_lms_ids() => found(&self.by_lms_id, id),
             // Moodle's gradebook export has no participant numbers.
             Some(id) => {
                 let key = name_key(name.strip_suffix(id).unwrap_or(name));

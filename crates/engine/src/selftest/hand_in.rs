@@ -114,10 +114,10 @@ impl SelfTest<'_> {
         let empty = labs_fault(self.replay_as_graded(&lab, &Files::new(), "an empty folder").await)?;
         let junk: Files =
             lab.steps.iter().flat_map(Step::paths).map(|path| (path.to_owned(), "x\n".to_owned())).collect();
-        // A step with all of its points or none is known to need a hand-in, or else to read its files.
-        let may_earn = !junk.is_empty() && lab.steps.iter().any(Step::has_partial_credit);
-        let junk = if may_earn {
+        let junk = if lab.steps.iter().any(|step| lab.may_reward_any_file(step)) {
+            let is_doubtful = |verdict: &StepVerdict| lab.may_reward_any_file(&lab.steps[verdict.number - 1]);
             labs_fault(self.replay_as_graded(&lab, &junk, "files with no work in them").await)?
+                .map(|verdicts| verdicts.into_iter().filter(is_doubtful).collect())
         } else {
             Ok(Vec::new())
         };

@@ -178,7 +178,7 @@ impl SelfTest<'_> {
             Err(finding) => vec![finding],
         };
         let is_beyond =
-            |step: &&Step| step.needs_hand_in() || step.checks.iter().any(|check| lab.is_beyond_files(step, check));
+            |step: &&Step| lab.needs_hand_in(step) || step.checks.iter().any(|check| lab.is_beyond_files(step, check));
         let beyond: Vec<&str> = lab.steps.iter().filter(is_beyond).map(|step| step.id.as_str()).collect();
         let but = if beyond.is_empty() {
             String::new()
