@@ -63,6 +63,7 @@ impl Args {
             note!("Grading also counts hidden checks, so your score, and what it is out of, may differ.");
         }
         note!("\nThe hand-in has these files: {}", sanitize(&shorten(&files.join(", "), 1000)));
+        note!("Kubeconfigs and hidden files may hold secrets, so they are left out unless the lab asks for them.");
         if let Some(path) = zip_path {
             note!("Wrote {}. Hand that file in as it is.", path.display());
         }

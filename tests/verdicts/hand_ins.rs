@@ -187,6 +187,7 @@ fn a_file_that_the_replay_uses_decides_its_step() {
     }
     user.write("lab/steps/stock/replay.sh", "kubectl create configmap shelf --from-file=fruit=fruit.txt");
     user.write("lab/steps/stock/solution/fruit.txt", "fig");
+    user.write("lab/text/en/stock.md", "# Stock the shelf\n\nMake the ConfigMap shelf from fruit.txt.\n");
     user.write("right/fruit.txt", "fig");
     user.write("wrong/fruit.txt", "nut");
     assert_eq!(graded(&user, &["./lab", "right", "wrong"]).iter().map(scores).collect::<Value>(), json!([[10], [0]]));
