@@ -190,6 +190,10 @@ fn what_a_learner_sends_is_not_taken_for_a_download() {
     let report = run(&user, &format!("{both} --roster roster.csv")).expect(0).json();
     assert_eq!(report["submissions"].as_array().unwrap().len(), 2);
     run(&user, both).expect(0).says("Took 2 of the things given for one learner's uploads");
+
+    user.write("newcomer.zip", zip(&[("zed_999_9001_word.txt", RIGHT)]));
+    let report = run(&user, "grade word newcomer.zip --roster roster.csv --format json").expect(0).json();
+    assert_eq!(report["submissions"][0]["name"], "zed_999");
 }
 
 #[test]

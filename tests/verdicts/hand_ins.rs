@@ -192,6 +192,19 @@ fn a_file_that_the_replay_uses_decides_its_step() {
     user.write("wrong/fruit.txt", "nut");
     assert_eq!(graded(&user, &["./lab", "right", "wrong"]).iter().map(scores).collect::<Value>(), json!([[10], [0]]));
 
+    // What a wrong file made is not in the way of the next step.
+    let one_step = fs::read_to_string(user.path("lab/lab.yaml")).unwrap();
+    user.write("lab/lab.yaml", one_step.clone() + &step.replace("stock", "count").replace("fruit.txt", "count.txt"));
+    user.write("lab/text/en/count.md", "# Count\n\nWrite count.txt.\n");
+    user.write("lab/steps/count/replay.sh", "cat count.txt");
+    for folder in ["lab/steps/count/solution", "wrong"] {
+        user.write(&format!("{folder}/count.txt"), "1");
+    }
+    assert_eq!(scores(&graded(&user, &["./lab", "wrong"])[0]), json!([0, 10]));
+    user.write("lab/lab.yaml", one_step);
+    fs::remove_dir_all(user.path("lab/steps/count")).unwrap();
+    fs::remove_file(user.path("lab/text/en/count.md")).unwrap();
+
     let regardless = "echo done >>fruit.txt; kubectl create configmap shelf --from-literal=fruit=fig";
     user.write("lab/steps/stock/replay.sh", regardless);
     user.write("lab/steps/stock/solve.sh", regardless);
@@ -248,6 +261,7 @@ fn a_reset_earns_nothing_that_the_learner_had_not() {
     user.start("./lab");
     user.sh(&format!("{STOCK} --from-literal=more=yes; kubectl label configmap shelf room=pantry"));
     user.run(&["check", "1"]).expect(0);
+    user.sh("kubectl label configmap shelf room-");
     user.run(&["reset", "2"]).expect(0).says("labrun did step 1, so in a hand-in it earns nothing");
     let step = &submit(&user, "a.zip")["steps"][0];
     assert_eq!(json!([step["solved"], step["score"]]), json!([true, 0]));

@@ -54,7 +54,7 @@ pub enum Reach {
 pub struct Replayed {
     pub verdict: StepVerdict,
     pub reach: Reach,
-    pub has_manifests: bool,
+    pub replays_files: bool,
     pub applied_objects: bool,
 }
 
@@ -118,7 +118,7 @@ impl ReplayState {
     }
 
     /// Notes how the next step went.
-    pub fn record(&mut self, Replayed { verdict, reach, has_manifests, applied_objects }: Replayed) -> Next {
+    pub fn record(&mut self, Replayed { verdict, reach, replays_files, applied_objects }: Replayed) -> Next {
         let step = self.next_step();
         let has_failed = verdict.status == Status::Failed;
         self.timed_out_check = match reach {
@@ -131,12 +131,12 @@ impl ReplayState {
         self.verdicts.push(verdict);
         if reach == (Reach::Cluster { is_right: true }) {
             self.sound_steps.insert(step);
-            self.cluster.has_learners_objects |= has_manifests;
+            self.cluster.has_learners_objects |= replays_files;
             return Next::Keep;
         }
-        // A manifest that is never applied reaches the cluster through the script.
+        // A file that is never applied reaches the cluster through the script.
         let was_performed = matches!(reach, Reach::Cluster { .. } | Reach::Stalled { .. });
-        self.cluster.is_contaminated |= applied_objects || (was_performed && has_manifests);
+        self.cluster.is_contaminated |= applied_objects || (was_performed && replays_files);
         self.cluster.pending_steps.push_back(step);
         let has_stalled = matches!(reach, Reach::Stalled { .. });
         self.doubtful |= has_failed && has_stalled;
@@ -144,12 +144,12 @@ impl ReplayState {
     }
 
     /// The next step to take the cluster through before it can be used.
-    pub fn take_pending_step(&mut self, has_manifests: impl FnOnce(usize) -> bool) -> Option<(usize, Author)> {
+    pub fn take_pending_step(&mut self, replays_files: impl FnOnce(usize) -> bool) -> Option<(usize, Author)> {
         let step = self.cluster.pending_steps.pop_front()?;
         if !self.sound_steps.contains(&step) {
             return Some((step, Author::Lab));
         }
-        self.cluster.has_learners_objects |= has_manifests(step);
+        self.cluster.has_learners_objects |= replays_files(step);
         Some((step, Author::Learner))
     }
 
@@ -190,7 +190,7 @@ mod tests {
             hidden_checks: 0,
             checks: Vec::new(),
         };
-        Replayed { verdict, reach, has_manifests: true, applied_objects: reach != Reach::Files }
+        Replayed { verdict, reach, replays_files: true, applied_objects: reach != Reach::Files }
     }
 
     fn pending(state: &mut ReplayState) -> Vec<(usize, Author)> {
@@ -220,7 +220,7 @@ mod tests {
     #[test]
     fn a_wait_that_runs_out_with_the_labs_files_too_is_not_the_learners_failure() {
         let mut state = ReplayState::default();
-        let stalled = Replayed { has_manifests: false, applied_objects: false, ..replayed(Status::Failed, STALLED) };
+        let stalled = Replayed { replays_files: false, applied_objects: false, ..replayed(Status::Failed, STALLED) };
         assert_eq!(state.record(stalled), Next::RedoNow);
         assert!(state.doubtful && state.is_timeout_a_failure(1, 4) && !state.is_timeout_a_failure(1, 3));
         assert!(!state.retries_pending_steps());

@@ -25,7 +25,7 @@ fn pattern(source: &str) -> Regex {
 /// and the lines of one that is commented out or quoted start with `#` or `>`.
 static PRIVATE_KEY: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"(-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----)((?:(?:Proc-Type|DEK-Info|Version|Comment):[^\n\\]*|\\+[nr]|\n[ \t]*[#>]+|[\sA-Za-z0-9+/=])*)",
+        r"(-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----)((?:(?:Proc-Type|DEK-Info|Version|Comment):[^\n\\]*|(?:\n|\\+n)(?:[ \t]*(?:[#>]|\\+u003e))+|\\+[nr]|[\sA-Za-z0-9+/=])*)",
     )
 });
 /// In a key's body: a line break as JSON writes it, or a line's letters.

@@ -57,7 +57,7 @@ fn a_key_is_replaced_alike_however_it_is_written() {
     let redactor = Redactor { tokens: vec!["0123456789abcdef".into()] };
     let plain = redactor.text(&key);
     assert!(!plain.contains(line) && plain.len() == key.len() && plain.ends_with("afterwardsallstaysasitwas\n"));
-    let forms: [fn(&str) -> String; 8] = [
+    let forms: [fn(&str) -> String; 9] = [
         |text| {
             textwrap::fill(
                 &STANDARD.encode(text),
@@ -66,7 +66,8 @@ fn a_key_is_replaced_alike_however_it_is_written() {
         },
         |text| json!(text).to_string(),
         |text| textwrap::indent(text, "# "),
-        |text| textwrap::indent(text, "> "),
+        |text| json!(textwrap::indent(text, "# ")).to_string(),
+        |text| textwrap::indent(text, "> > "),
         |text| format!("{}\n{}\n", "ab".repeat(32), STANDARD.encode(text)),
         |text| textwrap::indent(text, "    "),
         |text| format!("tls.key: {}\n", STANDARD.encode(text)),

@@ -34,9 +34,14 @@ impl Lab {
         let may_read_files = |check: &Check| {
             check.reads_file() || step.paths().next().is_some() && matches!(check.test, Test::Script(_))
         };
-        let replay = self.files.get(&step.own("replay.sh"));
-        let replays_a_file = replay.is_some_and(|script| step.paths().any(|path| mentions::names(script, path)));
-        step.manifests.is_empty() && !judging.any(may_read_files) && !replays_a_file
+        !self.replays_files(step) && !judging.any(may_read_files)
+    }
+
+    /// Whether a replay of the step puts something of the learner's into the cluster: a manifest, or a file that `replay.sh` names.
+    pub fn replays_files(&self, step: &Step) -> bool {
+        let script = self.files.get(&step.own("replay.sh"));
+        !step.manifests.is_empty()
+            || script.is_some_and(|script| step.paths().any(|path| mentions::names(script, path)))
     }
 
     /// Whether only a trial can show that the step gives no points for files with no work in them.

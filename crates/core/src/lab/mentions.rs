@@ -72,7 +72,8 @@ pub(super) fn names(script: &str, path: &str) -> bool {
 /// Whether a script may reach that file through its folder, or through a pattern such as `$LAB_DIR/*.yaml`.
 pub(super) fn covers(script: &str, path: &str) -> bool {
     static BELOW: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#"\$(?:LAB_DIR|\{LAB_DIR[^}]*\})"?/?((?:[^\s;|&)<>]|\$\{\w+\})*)"#).expect("the pattern is valid")
+        Regex::new(r#"\$(?:LAB_DIR\b|\{LAB_DIR\b[^}]*\})"?/?((?:[^\s;|&)<>]|\$\{\w+\})*)"#)
+            .expect("the pattern is valid")
     });
     static OPEN: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"\$?\{[^}]*\}|\$\w+|\?").expect("the pattern is valid"));

@@ -94,6 +94,7 @@ fn a_folder_or_a_pattern_keeps_only_what_it_can_mean() {
             "scripts/shown.sh scripts/other.sh data/b.yml",
         ),
         (r#"kubectl apply -f "${LAB_DIR:?not set}/data""#, "data/b.yml"),
+        ("echo ${LAB_DIRECTION} $LAB_DIRECTORY data", "scripts/shown.sh"),
         (r#"cd "$LAB_DIR" && kubectl apply -f data"#, "a.yml data/b.yml"),
     ] {
         let mut source = source();

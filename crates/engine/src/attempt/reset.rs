@@ -127,7 +127,7 @@ impl AttemptState {
         self.note_kept(&kept)
     }
 
-    /// The id of each of `steps` that passes now, or that fails only hidden checks, and whether it passes.
+    /// The id of each of `steps` that passes now, or that fails a hidden check, and whether it passes.
     /// A pass that was recorded says nothing of those checks. Any other fault may be what the reset is to undo.
     async fn unchecked(&self, lab: &Lab, steps: &[Step]) -> Result<Vec<(String, bool)>> {
         let is_known = |step: &Step| {
@@ -136,8 +136,9 @@ impl AttemptState {
         let mut found = Vec::new();
         for step in steps.iter().filter(|step| !is_known(step)) {
             let verdict = self.judge(lab, std::slice::from_ref(step), false).await?.remove(0);
-            if verdict.faults().all(|check| check.hidden && check.status == Status::Failed) {
-                found.push((step.id.clone(), verdict.status == Status::Passed));
+            let has_passed = verdict.status == Status::Passed;
+            if has_passed || verdict.faults().any(|check| check.hidden && check.status == Status::Failed) {
+                found.push((step.id.clone(), has_passed));
             }
         }
         Ok(found)

@@ -86,19 +86,22 @@ impl Downloads<'_> {
     /// Pictures, and the files of a course with numbers in its name, can be named as Canvas names uploads.
     pub fn are_from_an_lms<'u>(&self, uploads: impl IntoIterator<Item = &'u Upload>) -> bool {
         let uploads: Vec<&Upload> = uploads.into_iter().collect();
-        let may_be_work = |upload: &&Upload| {
-            let file = upload.file();
-            let is_own = std::iter::successors(Some(file.to_owned()), |name| without_copy_number(name))
-                .any(|name| self.is_work(&name));
-            upload.name.upload_id.is_none() || is_own || archive::stem(file).is_some()
+        let is_work = |upload: &&Upload| {
+            let mut names = std::iter::successors(Some(upload.file().to_owned()), |name| without_copy_number(name));
+            upload.name.upload_id.is_none() || names.any(|name| self.is_work(&name))
         };
+        let has_work = uploads.iter().any(is_work);
+        let has_archive = uploads.iter().any(|upload| archive::stem(upload.file()).is_some());
         let learners: HashSet<&str> = uploads.iter().map(|upload| upload.name.learner.as_str()).collect();
         let is_enrolled = |upload: &&Upload| self.roster.is_some_and(|roster| roster.has_lms_id(&upload.name.lms_id));
-        let may_be_alone =
-            !self.roster.is_some_and(Roster::has_lms_ids) && uploads.iter().any(|upload| upload.name.has_likely_user());
-        let is_likely =
-            uploads.iter().any(is_enrolled) || (learners.len() > 1 || may_be_alone) && uploads.iter().any(may_be_work);
-        is_likely && have_own_ids(uploads)
+        let is_likely = if learners.len() > 1 {
+            has_work || has_archive
+        } else {
+            // Archives alone are too little to go on, where the roster should have known the learner.
+            uploads.iter().any(|upload| upload.name.has_likely_user())
+                && (has_work || has_archive && !self.roster.is_some_and(Roster::has_lms_ids))
+        };
+        (is_likely || uploads.iter().any(is_enrolled)) && have_own_ids(uploads)
     }
 
     /// Whether this is the name of a hand-in, or of one of the lab's files.

@@ -161,7 +161,7 @@ impl<'a> ClusterRun<'a> {
             let replayed = Replayed {
                 verdict,
                 reach,
-                has_manifests: !step.manifests.is_empty(),
+                replays_files: self.lab_cluster.lab.replays_files(step),
                 applied_objects: !self.applied.is_empty(),
             };
             match self.state.record(replayed) {
@@ -251,7 +251,7 @@ impl<'a> ClusterRun<'a> {
         self.undo().await?;
         let steps = &self.lab_cluster.lab.steps;
         while let Some((number, author)) =
-            self.state.take_pending_step(|number| !steps[number - 1].manifests.is_empty())
+            self.state.take_pending_step(|number| self.lab_cluster.lab.replays_files(&steps[number - 1]))
         {
             let step = &steps[number - 1];
             let files = if author == Author::Learner {
