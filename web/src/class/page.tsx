@@ -1,0 +1,149 @@
+import { signal } from "@preact/signals";
+import { useState } from "preact/hooks";
+import { Fetched } from "../pages/fetched";
+import { Schedule } from "../pages/schedule";
+import type { Assignment, ClassState } from "../protocol";
+import { Socket } from "../socket";
+import { dateAndTime, now } from "../time";
+import { Banner } from "../ui/banner";
+import { Header } from "../ui/header";
+import { Icon } from "../ui/icon";
+import { Menu, MenuItem } from "../ui/menu";
+import { NoticePage } from "../ui/notice";
+import { panelOf, Tabs } from "../ui/tabs";
+import { words } from "../words";
+import { askForMarks } from "./downloads";
+import { Grid } from "./grid";
+import { FailingMost, Stuck, Totals } from "./insights";
+import { askForJoinLink, askForLinks, askToAdd, askToRevokeJoinLink } from "./orders";
+import { standingOf } from "./standing";
+
+export function ClassPage() {
+  return (
+    <Fetched<ClassState> path="/api/class">
+      {(state) =>
+        state ? (
+          <LiveClass first={state} />
+        ) : (
+          <NoticePage icon="key" title={words().openLink} text={words().openInstructorLink} />
+        )
+      }
+    </Fetched>
+  );
+}
+
+function follow(first: ClassState) {
+  const stamp = (state: ClassState) => ({ state, received: Date.now() });
+  const latest = signal(stamp(first));
+  const socket = new Socket<ClassState>("/api/class/live", "/api/class", {
+    message: (state) => (latest.value = stamp(state)),
+  });
+  return { latest, socket };
+}
+
+function LiveClass({ first }: { first: ClassState }) {
+  const [{ latest, socket }] = useState(() => follow(first));
+  const [fragment, setFragment] = useState(location.hash.slice(1));
+  if (socket.state.value === "signed-out")
+    return <NoticePage icon="key" title={words().signedOut} text={words().openInstructorLink} />;
+
+  const { state, received } = latest.value;
+  // This computer's clock may be wrong, so it only measures the time since the server last spoke.
+  const serverNow = Date.parse(state.now) + Math.max(0, now.value - received);
+  const { assignments } = state;
+  const assignment =
+    assignments.find(({ id }) => encodeURIComponent(id) === fragment) ??
+    assignments.find((each) => each.state === "open") ??
+    assignments[0];
+  const choose = (id: string) => {
+    history.replaceState(null, "", `#${encodeURIComponent(id)}`);
+    setFragment(encodeURIComponent(id));
+  };
+
+  return (
+    <>
+      <Header title={state.title}>
+        <span class="tag info">{words().instructor}</span>
+        <InviteMenu roster={state.has_roster} />
+      </Header>
+      <div class="banners" aria-live="polite">
+        {socket.state.value === "dropped" && (
+          <Banner tone="warn" icon="spinner">
+            <b>{words().dropped}</b> {words().outOfDate} {words().retrying}
+          </Banner>
+        )}
+      </div>
+      <main class="class">
+        {assignment && assignments.length > 1 && (
+          <Tabs
+            name="assignment"
+            label={words().assignments}
+            tabs={assignments.map(({ id, title }) => ({ id, content: title }))}
+            selected={assignment.id}
+            onSelect={choose}
+          />
+        )}
+        {assignment ? (
+          <AssignmentView state={state} assignment={assignment} serverNow={serverNow} />
+        ) : (
+          <p class="empty">{words().noAssignments}</p>
+        )}
+      </main>
+    </>
+  );
+}
+
+function InviteMenu({ roster }: { roster: boolean }) {
+  const face = (
+    <>
+      {words().invite}
+      <Icon name="down" />
+    </>
+  );
+  return (
+    <Menu class="" face={face}>
+      <MenuItem onClick={askToAdd}>{words().addLearner}</MenuItem>
+      {roster && <MenuItem onClick={askForLinks}>{words().downloadLinks}</MenuItem>}
+      <MenuItem onClick={askForJoinLink}>{words().newJoinLink}</MenuItem>
+      <MenuItem onClick={askToRevokeJoinLink}>{words().revokeJoinLink}</MenuItem>
+    </Menu>
+  );
+}
+
+function AssignmentView({
+  state,
+  assignment,
+  serverNow,
+}: {
+  state: ClassState;
+  assignment: Assignment;
+  serverNow: number;
+}) {
+  const standings = state.learners.map((learner) => standingOf(learner, assignment, serverNow));
+  return (
+    <div class="assignment" {...(state.assignments.length > 1 && panelOf("assignment", assignment.id))}>
+      <div class="overview">
+        <div class="spacer">
+          <h2>{assignment.title}</h2>
+          <p class="facts">
+            <span class="tag info">{words().modes[assignment.mode]}</span>
+            {assignment.state === "upcoming" && assignment.opens && (
+              <span class="tag">{words().opensAt(dateAndTime(assignment.opens))}</span>
+            )}
+            <Schedule closes={assignment.closes} closed={assignment.state === "closed"} />
+          </p>
+        </div>
+        <Totals assignment={assignment} standings={standings} />
+        <button type="button" class="primary" onClick={() => askForMarks(assignment, state.formats)}>
+          <Icon name="download" />
+          {words().downloadMarks}
+        </button>
+      </div>
+      <Grid assignment={assignment} standings={standings} formats={state.formats_for_one} />
+      <div class="insights">
+        <Stuck assignment={assignment} standings={standings} />
+        <FailingMost standings={standings} />
+      </div>
+    </div>
+  );
+}

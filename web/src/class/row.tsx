@@ -1,0 +1,86 @@
+import type { Assignment, StepProgress } from "../protocol";
+import { StateIcon, stateOf } from "../task/step-state";
+import { duration } from "../time";
+import { Icon } from "../ui/icon";
+import { Menu, MenuItem } from "../ui/menu";
+import { words } from "../words";
+import { askForMarks } from "./downloads";
+import { askForLink, askToRemove, askToRevoke } from "./orders";
+import { type Standing, watchPath } from "./standing";
+
+interface Props {
+  standing: Standing;
+  assignment: Assignment;
+  formats: string[];
+}
+
+export function LearnerRow({ standing, assignment, formats }: Props) {
+  const { learner, seat, steps, score, current, stuckFor } = standing;
+  const [failing] = current?.failing ?? [];
+  const path = watchPath(assignment, learner);
+  return (
+    <tr>
+      <th scope="row" title={learner.name}>
+        {seat ? <a href={path}>{learner.name}</a> : learner.name} <small>{learner.roster_id}</small>
+      </th>
+      <td>
+        <Status standing={standing} />
+      </td>
+      {steps.map((step, index) => (
+        <Cell key={index} step={step} current={current?.number === index + 1} stuck={stuckFor !== null} />
+      ))}
+      <td class="number">{score ?? "–"}</td>
+      <td class="where" title={seat?.progress?.outage ?? (failing && `${failing.title}\n${failing.message}`)}>
+        {seat?.progress?.outage ?? failing?.title ?? current?.title}
+      </td>
+      <td class="row-menu">
+        <Menu label={words().actionsFor(learner.name)} face={<Icon name="more" />}>
+          {seat && <MenuItem onClick={() => location.assign(path)}>{words().watch}</MenuItem>}
+          {seat && (
+            <MenuItem onClick={() => askForMarks(assignment, formats, learner)}>{words().downloadMarks}</MenuItem>
+          )}
+          <MenuItem onClick={() => askForLink(learner)}>{words().newLink}</MenuItem>
+          <MenuItem onClick={() => askToRevoke(learner)}>{words().revoke}</MenuItem>
+          <MenuItem danger onClick={() => askToRemove(learner)}>
+            {words().removeLearner}
+          </MenuItem>
+        </Menu>
+      </td>
+    </tr>
+  );
+}
+
+function Status({ standing: { learner, seat, finished, stuckFor } }: { standing: Standing }) {
+  if (seat?.state === "failed" || (seat?.state === "awake" && seat.progress?.outage)) {
+    return (
+      <span class="tag warn">
+        <Icon name="warning" />
+        {seat.state === "failed" ? words().seatStates.failed : words().outageShort}
+      </span>
+    );
+  }
+  if (stuckFor !== null) return <span class="tag fail">{words().stuckFor(duration(stuckFor))}</span>;
+  if (finished) return <span class="tag passed">{words().finished}</span>;
+  if (seat?.state === "awake" && seat.online) return <span class="tag info">{words().online}</span>;
+  return <small>{seat || learner.has_link ? words().seatStates[seat?.state ?? "none"] : words().noLink}</small>;
+}
+
+function Cell({ step, current, stuck }: { step: StepProgress | undefined; current: boolean; stuck: boolean }) {
+  const state = step ? stateOf(step) : "open";
+  const hints = step?.hints ?? 0;
+  const facts = [words().stepStates[state], current && words().currentStep, hints > 0 && words().hintsUsed(hints)];
+  const label = facts.filter(Boolean).join(", ");
+  return (
+    <td class="step">
+      <span
+        class={`cell ${state} ${current ? "current" : ""} ${current && stuck ? "stuck" : ""}`}
+        role="img"
+        aria-label={label}
+        title={label}
+      >
+        {current && state === "open" ? <Icon name="play" /> : <StateIcon state={state} />}
+        {hints > 0 && <sup>{hints}</sup>}
+      </span>
+    </td>
+  );
+}

@@ -1,0 +1,72 @@
+import { total } from "../points";
+import type { Assignment, ClassLearner, StepProgress } from "../protocol";
+import { MINUTE } from "../time";
+
+const STUCK_AFTER = 10 * MINUTE;
+
+type FailingCheck = StepProgress["failing"][number];
+
+/** Where one learner is in one assignment. */
+export interface Standing {
+  learner: ClassLearner;
+  seat: ClassLearner["seats"][string];
+  /** In the assignment's order. */
+  steps: (StepProgress | undefined)[];
+  score: number | null;
+  finished: boolean;
+  /** The first step that has not passed. */
+  current: { number: number; title: string; failing: FailingCheck[] } | null;
+  stuckFor: number | null;
+}
+
+export function standingOf(learner: ClassLearner, assignment: Assignment, now: number): Standing {
+  const seat = learner.seats[assignment.id];
+  const progress = seat?.progress;
+  const steps = assignment.steps.map(({ id }) => progress?.steps.find((step) => step.id === id));
+  if (!progress) return { learner, seat, steps, score: null, finished: false, current: null, stuckFor: null };
+
+  const index = steps.findIndex((step) => !step?.passed);
+  const step = assignment.steps[index];
+  const current = step ? { number: index + 1, title: step.title, failing: steps[index]?.failing ?? [] } : null;
+  const waited = now - Date.parse(progress.since);
+  const stuck = seat.state === "awake" && current !== null && waited >= STUCK_AFTER && assignment.state !== "closed";
+  const score = total(progress.steps.map((each) => each.score));
+  return { learner, seat, steps, score, finished: current === null, current, stuckFor: stuck ? waited : null };
+}
+
+const collator = new Intl.Collator(undefined, { numeric: true });
+
+const ORDERS = {
+  stuck: (a, b) => (b.stuckFor ?? 0) - (a.stuckFor ?? 0),
+  name: () => 0,
+  lowest: (a, b) => (a.score ?? -1) - (b.score ?? -1),
+  highest: (a, b) => (b.score ?? -1) - (a.score ?? -1),
+} satisfies Record<string, (a: Standing, b: Standing) => number>;
+
+export type Sort = keyof typeof ORDERS;
+
+export function sorted(standings: Standing[], sort: Sort): Standing[] {
+  return [...standings].sort((a, b) => ORDERS[sort](a, b) || collator.compare(a.learner.name, b.learner.name));
+}
+
+export function matches({ learner }: Standing, search: string): boolean {
+  const fold = (text: string) => text.normalize("NFKC").toLowerCase();
+  return fold(`${learner.name} ${learner.roster_id ?? ""}`).includes(fold(search.trim()));
+}
+
+/** Steps that a learner has not reached fail too, and say nothing about the class, so only the current one counts. */
+export function commonFailures(standings: Standing[]) {
+  const failures = new Map<string, { step: number; title: string; learners: number }>();
+  for (const { current } of standings) {
+    if (!current) continue;
+    for (const { id, title } of current.failing) {
+      const key = `${current.number}/${id}`;
+      failures.set(key, { step: current.number, title, learners: (failures.get(key)?.learners ?? 0) + 1 });
+    }
+  }
+  return [...failures.values()].sort((a, b) => b.learners - a.learners || a.step - b.step);
+}
+
+export function watchPath(assignment: Assignment, learner: ClassLearner): string {
+  return `/class/${encodeURIComponent(assignment.id)}/${learner.id}`;
+}

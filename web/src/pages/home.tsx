@@ -1,0 +1,95 @@
+import { useEffect } from "preact/hooks";
+import { total } from "../points";
+import type { ClassState, Me } from "../protocol";
+import { dateAndTime, MINUTE } from "../time";
+import { Header } from "../ui/header";
+import { Meter } from "../ui/meter";
+import { NoticePage } from "../ui/notice";
+import { words } from "../words";
+import { AccountItems } from "./account";
+import { Fetched } from "./fetched";
+import { Schedule } from "./schedule";
+
+/** Asks for the list even where only one assignment is open. */
+export const ALL_ASSIGNMENTS = "/?all";
+
+function labPath(assignment: string): string {
+  return `/lab/${encodeURIComponent(assignment)}`;
+}
+
+function Redirect({ to }: { to: string }) {
+  useEffect(() => location.replace(to), [to]);
+  return null;
+}
+
+export function HomePage() {
+  return (
+    <Fetched<Me> path="/api/me" every={MINUTE}>
+      {(me) => (me ? <Assignments me={me} /> : <Stranger />)}
+    </Fetched>
+  );
+}
+
+function Stranger() {
+  return (
+    <Fetched<ClassState> path="/api/class">
+      {(state) =>
+        state ? (
+          <Redirect to="/class" />
+        ) : (
+          <NoticePage icon="key" title={words().openLink} text={words().openLinkHelp} />
+        )
+      }
+    </Fetched>
+  );
+}
+
+function Assignments({ me }: { me: Me }) {
+  const [first, second] = me.assignments.filter(({ state }) => state === "open");
+  if (first && !second && !new URLSearchParams(location.search).has("all")) return <Redirect to={labPath(first.id)} />;
+  return (
+    <>
+      <Header title={me.title} menu={<AccountItems me={me} />} />
+      <main class="home">
+        <h2>{words().assignments}</h2>
+        {me.assignments.length === 0 && <p class="quiet">{words().noAssignments}</p>}
+        <ul>
+          {me.assignments.map((assignment) => (
+            <AssignmentCard key={assignment.id} assignment={assignment} />
+          ))}
+        </ul>
+      </main>
+    </>
+  );
+}
+
+function AssignmentCard({ assignment }: { assignment: Me["assignments"][number] }) {
+  const { id, title, mode, state, opens, score, steps } = assignment;
+  const most = total(steps.map(({ points }) => points));
+  const verb = state === "closed" ? words().review : score === null ? words().begin : words().resume;
+  return (
+    <li class="card">
+      <div>
+        <h3>{title}</h3>
+        <p class="facts">
+          <span class="tag info">{words().modes[mode]}</span>
+          <span>{words().stepCount(steps.length)}</span>
+          <Schedule closes={assignment.closes} closed={state === "closed"} />
+        </p>
+      </div>
+      {score !== null && (
+        <p class="score">
+          {words().points(score, most)}
+          <Meter value={score} most={most} />
+        </p>
+      )}
+      {state === "upcoming" ? (
+        <span class="quiet">{opens && words().opensAt(dateAndTime(opens))}</span>
+      ) : (
+        <a class={state === "open" ? "button primary" : "button"} href={labPath(id)} aria-label={`${verb}: ${title}`}>
+          {verb}
+        </a>
+      )}
+    </li>
+  );
+}

@@ -1,0 +1,51 @@
+import type { ClassState, Me } from "../protocol";
+import { Workspace } from "../seat/workspace";
+import { dateAndTime } from "../time";
+import { NoticePage } from "../ui/notice";
+import { words } from "../words";
+import { AccountItems } from "./account";
+import { Fetched } from "./fetched";
+import { ALL_ASSIGNMENTS } from "./home";
+
+export function LabPage({ assignment: id }: { assignment: string }) {
+  const page = (me: Me | null) => {
+    if (!me) return <NoticePage icon="key" title={words().openLink} text={words().openLinkHelp} />;
+    const back = { href: ALL_ASSIGNMENTS, label: words().allAssignments };
+    const assignment = me.assignments.find((each) => each.id === id);
+    if (!assignment) return <DeadEnd title={words().notFound} {...back} />;
+    if (assignment.state === "upcoming") {
+      const text = assignment.opens ? words().opensAt(dateAndTime(assignment.opens)) : undefined;
+      return <DeadEnd title={words().notOpen} text={text} {...back} />;
+    }
+    return (
+      <Workspace
+        assignment={assignment}
+        back={me.assignments.length > 1 ? back : undefined}
+        menu={<AccountItems me={me} />}
+      />
+    );
+  };
+  return <Fetched<Me> path="/api/me">{page}</Fetched>;
+}
+
+export function WatchPage({ assignment: id, learner: learnerId }: { assignment: string; learner: string }) {
+  const page = (state: ClassState | null) => {
+    if (!state) return <NoticePage icon="key" title={words().openLink} text={words().openInstructorLink} />;
+    const back = { href: `/class#${encodeURIComponent(id)}`, label: words().classView };
+    const assignment = state.assignments.find((each) => each.id === id);
+    const learner = state.learners.find((each) => String(each.id) === learnerId);
+    if (!assignment || !learner) return <DeadEnd title={words().notFound} {...back} />;
+    return <Workspace assignment={assignment} learner={learner} back={back} />;
+  };
+  return <Fetched<ClassState> path="/api/class">{page}</Fetched>;
+}
+
+function DeadEnd({ title, text, href, label }: { title: string; text?: string; href: string; label: string }) {
+  return (
+    <NoticePage icon="info" title={title} text={text}>
+      <a class="button" href={href}>
+        {label}
+      </a>
+    </NoticePage>
+  );
+}

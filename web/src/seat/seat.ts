@@ -1,0 +1,96 @@
+import { computed, effect, signal } from "@preact/signals";
+import { Files } from "../editor/files";
+import { chosenLanguage, wantedLanguages } from "../preferences";
+import type { Change, FromSeat, Lab, StepVerdict, Trouble } from "../protocol";
+import { Terminals } from "../terminal/terminals";
+import { announce, toast } from "../ui/toast";
+import { labLanguage, words } from "../words";
+import { Connection } from "./connection";
+import { Layout } from "./layout";
+
+/** All that the page knows of one seat. */
+export class Seat {
+  readonly lab = signal<Lab | null>(null);
+  readonly verdicts = signal<ReadonlyMap<string, StepVerdict>>(new Map());
+  readonly outage = signal<Trouble | null>(null);
+  readonly busy = signal<"reset" | "solve" | null>(null);
+  readonly record = signal<Change[]>([]);
+  readonly watchers = signal(0);
+
+  readonly connection: Connection;
+  readonly layout: Layout;
+  readonly terminals: Terminals;
+  readonly files: Files;
+
+  readonly step = computed(() => this.lab.value?.steps.find(({ id }) => id === this.layout.view.value.step));
+  readonly readOnly = computed(() => this.watching || this.lab.value?.closed === true);
+  /** Whether a request that changes the lab can be made now. */
+  readonly ready = computed(() => this.connection.live.value && !this.busy.value);
+
+  constructor(
+    path: string,
+    readonly watching: boolean,
+  ) {
+    this.connection = new Connection(path, watching);
+    this.connection.listen((message) => this.receive(message));
+    this.layout = new Layout(this.connection);
+    this.terminals = new Terminals(this.connection, this.layout, this.readOnly);
+    this.files = new Files(this.connection, this.layout, this.readOnly);
+
+    const language = computed(() => (watching ? "" : this.layout.view.value.language));
+    const stepId = computed(() => this.step.value?.id);
+    effect(() => {
+      const languages = [language.value, ...wantedLanguages.value].filter(Boolean);
+      if (this.connection.live.value) this.connection.send({ type: "language", languages });
+    });
+    effect(() => {
+      if (this.connection.live.value && stepId.value) this.connection.send({ type: "focus", step: stepId.value });
+    });
+  }
+
+  chooseLanguage(language: string): void {
+    this.layout.change({ language });
+    chosenLanguage.value = language;
+  }
+
+  private receive(message: FromSeat): void {
+    switch (message.type) {
+      case "seat":
+        if (message.state !== "awake") break;
+        this.outage.value = null;
+        this.busy.value = null;
+        this.watchers.value = 0;
+        break;
+      case "lab":
+        this.announcePasses(message.lab);
+        this.lab.value = message.lab;
+        if (!this.watching) labLanguage.value = message.lab.language;
+        break;
+      case "verdict":
+        this.verdicts.value = new Map(this.verdicts.value).set(message.verdict.id, message.verdict);
+        break;
+      case "outage":
+        this.outage.value = message.error;
+        break;
+      case "busy":
+        this.busy.value = message.with;
+        break;
+      case "record":
+        this.record.value = message.replace ? message.changes : [...this.record.value, ...message.changes];
+        break;
+      case "watched":
+        this.watchers.value = message.by;
+        break;
+      case "notice":
+        toast(message.text, 20);
+        break;
+      default:
+    }
+  }
+
+  private announcePasses({ steps }: Lab): void {
+    const before = this.lab.value?.steps;
+    const passes = steps.filter((step, index) => step.passed && before?.[index]?.passed === false);
+    if (passes.length > 0) announce(passes.map(({ number }) => words().stepPassed(number)).join(" "));
+  }
+}

@@ -1,0 +1,68 @@
+import { Banner } from "../ui/banner";
+import { TroubleText } from "../ui/message";
+import { Notice } from "../ui/notice";
+import { words } from "../words";
+import { useSeat } from "./context";
+
+/** What stands in for a seat that is not awake. */
+export function SeatNotice() {
+  const { connection, watching } = useSeat();
+  const seat = connection.seat.value;
+  const wake = (label: string) => (
+    <button type="button" class="primary" onClick={() => connection.wake()}>
+      {label}
+    </button>
+  );
+  switch (seat?.state) {
+    case "asleep":
+      return (
+        <Notice icon="moon" title={words().asleep} text={words().asleepHelp}>
+          {wake(words().wake)}
+        </Notice>
+      );
+    case "queued":
+      return <Notice icon="clock" title={words().queued(seat.place)} text={words().queuedHelp} />;
+    case "failed":
+      return (
+        <Notice icon="warning" tone="warn" title={words().failed} text={watching ? undefined : words().notYourFault}>
+          <p class="well">
+            <TroubleText trouble={seat.error} />
+          </p>
+          {wake(words().tryAgain)}
+        </Notice>
+      );
+    case "starting":
+      return <Notice icon="spinner" title={words().starting} text={words().startingHelp} />;
+    default:
+      return <Notice icon="spinner" title={words().loading} />;
+  }
+}
+
+export function SeatBanners() {
+  const seat = useSeat();
+  const { dropped, live } = seat.connection;
+  return (
+    <div class="banners" aria-live="polite">
+      {dropped.value && (
+        <Banner tone="warn" icon="spinner">
+          <b>{words().dropped}</b> {seat.readOnly.value ? words().retrying : words().droppedHelp}
+        </Banner>
+      )}
+      {live.value && seat.outage.value && !seat.busy.value && (
+        <Banner tone="warn" icon="warning">
+          <b>{words().outage}</b> {words().notYourFault} <TroubleText trouble={seat.outage.value} />
+        </Banner>
+      )}
+      {live.value && seat.busy.value && (
+        <Banner tone="info" icon="spinner">
+          {words().busy[seat.busy.value]}
+        </Banner>
+      )}
+      {seat.lab.value?.closed && (
+        <Banner tone="info" icon="lock">
+          {words().closedHelp}
+        </Banner>
+      )}
+    </div>
+  );
+}

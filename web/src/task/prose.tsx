@@ -1,0 +1,49 @@
+import { type ComponentChildren, h } from "preact";
+import type { Prose } from "../protocol";
+import { CodeBlock, InlineCode } from "./code";
+
+const JAPANESE = "[\\u3000-\\u30ff\\u4e00-\\u9fff\\uff00-\\uffef]";
+/** Browsers draw a line break in the source as a space, which Japanese does not have between words. */
+const BREAK_IN_JAPANESE = new RegExp(`(?<=${JAPANESE})\\n(?=${JAPANESE})`, "g");
+
+/** The step's title is the page's second level. */
+const HEADINGS = { h2: "h3", h3: "h4", h4: "h5" };
+
+function textOf(prose: Prose): string {
+  return typeof prose === "string" ? prose : prose.children.map(textOf).join("");
+}
+
+function draw(prose: Prose): ComponentChildren {
+  if (typeof prose === "string") return prose.replace(BREAK_IN_JAPANESE, "");
+  const children = () => prose.children.map(draw);
+  switch (prose.tag) {
+    case "pre":
+      return <CodeBlock text={textOf(prose)} language={prose.language} />;
+    case "code":
+      return <InlineCode text={textOf(prose)} />;
+    case "a":
+      return (
+        <a href={/^(https?|mailto):/i.test(prose.href ?? "") ? prose.href : undefined} target="_blank" rel="noreferrer">
+          {children()}
+        </a>
+      );
+    case "ol":
+      return <ol start={prose.start}>{children()}</ol>;
+    case "table":
+      return (
+        <div class="table">
+          <table>{children()}</table>
+        </div>
+      );
+    case "h2":
+    case "h3":
+    case "h4":
+      return h(HEADINGS[prose.tag], null, children());
+    default:
+      return h(prose.tag, null, children());
+  }
+}
+
+export function ProseView({ prose }: { prose: Prose[] }) {
+  return <div class="prose">{prose.map(draw)}</div>;
+}

@@ -1,0 +1,88 @@
+import { signal } from "@preact/signals";
+import { useEffect, useRef } from "preact/hooks";
+import type { Lab, Requests, Step } from "../protocol";
+import { useSeat } from "../seat/context";
+import type { Seat } from "../seat/seat";
+import { showDialog } from "../ui/dialog";
+import { Icon } from "../ui/icon";
+import { toast, toastTrouble } from "../ui/toast";
+import { words } from "../words";
+import { ProseView } from "./prose";
+
+type Solution = Requests["solve"][1];
+
+const solutions = signal<ReadonlyMap<string, Solution>>(new Map());
+let unread: Solution | undefined;
+
+function askToSolve(seat: Seat, step: Step): void {
+  const solve = async () => {
+    await seat.files.save();
+    unread = await seat.connection.request("solve", { step: step.id });
+    solutions.value = new Map(solutions.value).set(step.id, unread);
+  };
+  const run = () => void solve().catch(toastTrouble);
+  showDialog({ title: words().solve, text: words().solveHelp, action: { label: words().solve, danger: true, run } });
+}
+
+function askToReset(seat: Seat, step: Step): void {
+  const reset = async () => {
+    await seat.files.save();
+    await seat.connection.request("reset", { step: step.id });
+    toast(words().resetDone(step.number));
+  };
+  const run = () => void reset().catch(toastTrouble);
+  showDialog({
+    title: words().resetTitle(step.number),
+    text: words().resetHelp,
+    action: { label: words().reset, danger: true, run },
+  });
+}
+
+/** The ways out of a step that has gone wrong. */
+export function Rescue({ lab, step }: { lab: Lab; step: Step }) {
+  const seat = useSeat();
+  const solution = solutions.value.get(step.id);
+  if (lab.closed) return null;
+  return (
+    <>
+      {solution && <SolutionView solution={solution} />}
+      <div class="rescue">
+        {lab.has_solutions && !seat.watching && (
+          <button type="button" class="plain" disabled={!seat.ready.value} onClick={() => askToSolve(seat, step)}>
+            <Icon name="key" />
+            {words().solve}
+          </button>
+        )}
+        <button type="button" class="plain" disabled={!seat.ready.value} onClick={() => askToReset(seat, step)}>
+          <Icon name="reset" />
+          {words().reset}
+        </button>
+      </div>
+    </>
+  );
+}
+
+function SolutionView({ solution }: { solution: Solution }) {
+  const title = useRef<HTMLHeadingElement>(null);
+  useEffect(() => {
+    if (unread !== solution) return;
+    unread = undefined;
+    title.current?.scrollIntoView();
+    title.current?.focus();
+  }, [solution]);
+  return (
+    <section class="solution">
+      <h3 ref={title} tabIndex={-1}>
+        {words().solution}
+      </h3>
+      <p class="quiet">{words().outcomes[solution.outcome]}</p>
+      <ProseView prose={solution.solution} />
+      {solution.printed && (
+        <details open={solution.outcome === "failed"}>
+          <summary>{words().printed}</summary>
+          <pre>{solution.printed}</pre>
+        </details>
+      )}
+    </section>
+  );
+}

@@ -1,0 +1,51 @@
+import type { ITheme } from "@xterm/xterm";
+
+// The backgrounds are those of --screen in base.css.
+
+export const light: ITheme = {
+  background: "#fbfcfd",
+  foreground: "#1b2230",
+  cursor: "#2a5bd0",
+  cursorAccent: "#fbfcfd",
+  selectionBackground: "#c5d6fb",
+  black: "#1b2230",
+  red: "#b93520",
+  green: "#1d6b53",
+  yellow: "#855d00",
+  blue: "#2a5bd0",
+  magenta: "#7a3db8",
+  cyan: "#0f6f80",
+  white: "#c9ced8",
+  brightBlack: "#5b6577",
+  brightRed: "#c8402a",
+  brightGreen: "#1f7d5f",
+  brightYellow: "#966a00",
+  brightBlue: "#3566dc",
+  brightMagenta: "#8a4bca",
+  brightCyan: "#127c8f",
+  brightWhite: "#ffffff",
+};
+
+export const dark: ITheme = {
+  background: "#141820",
+  foreground: "#e5e9f0",
+  cursor: "#94b4ff",
+  cursorAccent: "#141820",
+  selectionBackground: "#34456e",
+  black: "#242b37",
+  red: "#ee7c66",
+  green: "#7fd3b7",
+  yellow: "#f5d580",
+  blue: "#94b4ff",
+  magenta: "#d2bbfa",
+  cyan: "#7fd0e0",
+  white: "#c9ced8",
+  brightBlack: "#8590a3",
+  brightRed: "#ff9c88",
+  brightGreen: "#9fe8cf",
+  brightYellow: "#ffe5a3",
+  brightBlue: "#b3caff",
+  brightMagenta: "#e3d3ff",
+  brightCyan: "#a3e4f0",
+  brightWhite: "#ffffff",
+};
