@@ -73,16 +73,16 @@ export function FailingMost({ standings }: { standings: Standing[] }) {
     <section class="card insight" aria-labelledby="failing-title">
       <h3 id="failing-title">{words().failingMost}</h3>
       {failures.length === 0 && <p class="quiet">{words().nothingFails}</p>}
-      <ol class="scrolls">
+      <ol class="scrolls" tabIndex={failures.length > 0 ? 0 : undefined}>
         {failures.map(({ step, title, learners }, index) => (
           <li key={index}>
-            <p class="pair">
-              <span>
-                <span class="quiet">{words().step(step)}</span> <Message text={title} />
-              </span>
-              <b>{words().learnerCount(learners)}</b>
+            <p>
+              <span class="quiet">{words().step(step)}</span> <Message text={title} />
             </p>
-            <Meter value={learners} most={failures[0]?.learners ?? 1} />
+            <p class="share">
+              <Meter value={learners} most={failures[0]?.learners ?? 1} />
+              <small>{words().learnerCount(learners)}</small>
+            </p>
           </li>
         ))}
       </ol>

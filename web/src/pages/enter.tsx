@@ -1,7 +1,7 @@
 import { useEffect, useState } from "preact/hooks";
 import { ask, get } from "../http";
 import type { Entered, Entry, Me, Trouble } from "../protocol";
-import { isOutage, troubleOf } from "../trouble";
+import { troubleOf } from "../trouble";
 import { Banner } from "../ui/banner";
 import { TroubleText } from "../ui/message";
 import { NoticePage } from "../ui/notice";
@@ -64,7 +64,7 @@ export function EnterPage() {
       <p class="quiet" role="alert">
         <TroubleText trouble={trouble} />
       </p>
-      <button type="button" class={isOutage(trouble) ? "primary" : ""} onClick={() => void enter({ secret })}>
+      <button type="button" onClick={() => void enter({ secret })}>
         {words().tryAgain}
       </button>
     </NoticePage>

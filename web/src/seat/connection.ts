@@ -18,6 +18,8 @@ export class Connection {
   readonly socket: Socket<FromSeat, ToSeat>;
   /** Whether the seat can answer now. */
   readonly live = signal(false);
+  /** Rises each time that the seat begins to tell its whole state. */
+  readonly awakenings = signal(0);
   readonly dropped = computed(() => this.socket.state.value === "dropped");
 
   private readonly listeners: ((message: FromSeat) => void)[] = [];
@@ -90,6 +92,7 @@ export class Connection {
       this.retry.reset();
       this.wantsAwake = !this.watching;
       this.live.value = true;
+      this.awakenings.value++;
       return;
     }
     this.interrupt();

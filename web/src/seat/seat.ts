@@ -41,10 +41,10 @@ export class Seat {
     const stepId = computed(() => this.step.value?.id);
     effect(() => {
       const languages = [language.value, ...wantedLanguages.value].filter(Boolean);
-      if (this.connection.live.value) this.connection.send({ type: "language", languages });
+      if (this.connection.awakenings.value) this.connection.send({ type: "language", languages });
     });
     effect(() => {
-      if (this.connection.live.value && stepId.value) this.connection.send({ type: "focus", step: stepId.value });
+      if (this.connection.awakenings.value && stepId.value) this.connection.send({ type: "focus", step: stepId.value });
     });
   }
 

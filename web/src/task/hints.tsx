@@ -15,14 +15,11 @@ export function Hints({ step, mode }: { step: Step; mode: Mode }) {
     if (given === asked) newest.current?.focus();
   }, [given, asked]);
 
-  const askForHint = () => {
+  const askForHint = ({ detail: clicks }: MouseEvent) => {
     // A double click should not cost two hints.
-    if (asked > given) return;
+    if (clicks > 1) return;
     setAsked(given + 1);
-    seat.connection.request("hint", { step: step.id }).catch((error: unknown) => {
-      setAsked(0);
-      toastTrouble(error);
-    });
+    seat.connection.request("hint", { step: step.id }).catch(toastTrouble);
   };
   const offered = given < step.hint_count && !seat.readOnly.value;
   if (given === 0 && !offered) return null;
