@@ -52,6 +52,7 @@ pub fn config() -> Result<Config> {
             docker_host: variable("DOCKER_HOST"),
         },
         limits: Limits::default(),
+        in_seat: false,
     })
 }
 

@@ -1,13 +1,14 @@
 //! What a learner may do and see in an attempt.
 
 use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
 
 use crate::check::{CheckVerdict, Status, StepVerdict};
 use crate::error::{Error, Result};
 use crate::event::EventKind;
 use crate::lab::Lab;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Policy {
     pub hints: bool,
     /// Whether labrun shows and runs solutions. That tells whether a step passes, so it also takes some feedback.
@@ -19,7 +20,7 @@ pub struct Policy {
     pub deadline: Option<Timestamp>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Feedback {
     /// Nothing tells whether any work is right.
     None,
@@ -46,6 +47,19 @@ impl Policy {
     /// For someone who is learning by themselves: everything but the answers that they are meant to find.
     pub const PRACTICE: Self =
         Self { hints: true, solve: true, reveal: false, feedback: Feedback::Full, deadline: None };
+
+    pub const UNLIMITED: Self = Self { reveal: true, ..Self::PRACTICE };
+
+    /// What both this and `limit` allow.
+    pub fn within(self, limit: Self) -> Self {
+        Self {
+            hints: self.hints && limit.hints,
+            solve: self.solve && limit.solve,
+            reveal: self.reveal && limit.reveal,
+            feedback: self.feedback.min(limit.feedback),
+            deadline: self.deadline.into_iter().chain(limit.deadline).min(),
+        }
+    }
 
     pub fn permit(&self, action: Action, now: Timestamp) -> Result<()> {
         if let Some(deadline) = self.deadline.filter(|deadline| now >= *deadline) {
@@ -114,7 +128,7 @@ mod tests {
 
     use super::*;
 
-    const ALL: Policy = Policy { reveal: true, ..Policy::PRACTICE };
+    const ALL: Policy = Policy::UNLIMITED;
     const ACTIONS: [Action; 6] =
         [Action::Work, Action::Check, Action::Hint, Action::Solve, Action::Timeline, Action::Inspect];
 
@@ -134,6 +148,23 @@ mod tests {
             refused(Policy { feedback: Feedback::None, ..ALL }, 0),
             [Action::Check, Action::Solve, Action::Timeline, Action::Inspect]
         );
+    }
+
+    #[test]
+    fn a_policy_within_a_limit_refuses_what_either_refuses() {
+        let policies = [
+            ALL,
+            Policy { hints: false, ..Policy::PRACTICE },
+            Policy { solve: false, ..ALL },
+            Policy { feedback: Feedback::Verdicts, ..ALL },
+            Policy { feedback: Feedback::None, ..ALL },
+            Policy { deadline: Timestamp::from_second(1).ok(), ..ALL },
+            Policy { deadline: Timestamp::from_second(9).ok(), ..ALL },
+        ];
+        for (one, other) in policies.into_iter().flat_map(|one| policies.map(|other| (one, other))) {
+            let either = |action: &Action| refused(one, 5).contains(action) || refused(other, 5).contains(action);
+            assert_eq!(refused(one.within(other), 5), Vec::from_iter(ACTIONS.into_iter().filter(either)));
+        }
     }
 
     #[test]

@@ -32,6 +32,9 @@ pub struct Config {
     pub channel: Option<String>,
     pub kind: KindConfig,
     pub limits: Limits,
+    /// Whether this is the private half of a seat, where nothing that the learner can change may be run.
+    #[serde(default)]
+    pub in_seat: bool,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

@@ -11,6 +11,7 @@ use crate::event::Observer;
 use crate::host::{self, Host};
 use crate::library::Library;
 use crate::operations::{Operation, Operations};
+use crate::policy::Policy;
 use crate::{addon, cluster, process, store};
 
 /// Cheap to clone, and for any number of attempts at once. Its futures are `Send`, and need a tokio runtime.
@@ -19,11 +20,26 @@ pub struct Engine {
     pub(crate) host: Host,
     pub(crate) library: Arc<Library>,
     operations: Operations,
+    limit: Policy,
 }
 
 impl Engine {
     pub fn new(config: Config, library: Library) -> Self {
-        Self { host: Host::new(config), library: Arc::new(library), operations: Operations::default() }
+        let (host, library) = (Host::new(config), Arc::new(library));
+        Self { host, library, operations: Operations::default(), limit: Policy::UNLIMITED }
+    }
+
+    pub fn config(&self) -> &Config {
+        &self.host.config
+    }
+
+    /// The same engine. No attempt that it opens allows more than `limit`, whatever policy is asked for.
+    pub fn limited_to(&self, limit: Policy) -> Self {
+        Self { limit: limit.within(self.limit), ..self.clone() }
+    }
+
+    pub fn limit(&self) -> Policy {
+        self.limit
     }
 
     /// The same engine. What is done through it, or through an attempt that it opens, is told to `observer` alone.

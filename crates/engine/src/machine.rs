@@ -5,7 +5,8 @@ use crate::lab::Lab;
 
 /// What one submission needs at its peak, with room for its script.
 const MEMORY_PER_JOB: u64 = 700 << 20;
-/// What the scheduler and Argo CD's servers add to that.
+const MEMORY_PER_SEAT: u64 = 400 << 20;
+/// What the scheduler and Argo CD's servers add to either.
 const MEMORY_FOR_ADD_ONS: u64 = 400 << 20;
 
 /// The bytes that are free on this machine, or in this container.
@@ -24,4 +25,9 @@ pub fn default_jobs(backend: Backend, lab: &Lab) -> usize {
     let jobs = if backend == Backend::Kind { cores / 2 } else { cores + cores / 2 };
     let each = MEMORY_PER_JOB + if lab.needs.is_empty() { 0 } else { MEMORY_FOR_ADD_ONS };
     jobs.min(usize::try_from(memory / each).unwrap_or(usize::MAX)).max(1)
+}
+
+/// What a seat needs once it is awake, with room for its shell.
+pub fn memory_per_seat(lab: &Lab) -> u64 {
+    MEMORY_PER_SEAT + if lab.needs.is_empty() { 0 } else { MEMORY_FOR_ADD_ONS }
 }

@@ -21,6 +21,8 @@ use crate::error::{Context, Result};
 use crate::host::Host;
 use crate::lab::{Lab, Need};
 
+pub use argocd::SEAT_REPOSITORY;
+
 /// The most Pods that one workload may ask for.
 pub const MAX_PODS: u64 = 500;
 /// The name of the admission policy that holds workloads to that, and of its binding.

@@ -63,6 +63,7 @@ impl Observer for Filtered {
 impl Engine {
     /// Begins an attempt or resumes one, and starts its cluster unless that is running.
     pub fn start(&self, options: StartOptions, policy: Policy) -> Operation<(Attempt, Overview, StartKind)> {
+        let policy = policy.within(self.limit());
         self.run(async move |engine| {
             policy.permit(Action::Work, Timestamp::now())?;
             let (mut state, lab, kind) = AttemptState::prepare(&engine.host, &engine.library, options).await?;
@@ -94,6 +95,7 @@ impl Engine {
 
 impl Attempt {
     fn new(engine: &Engine, state: &AttemptState, policy: Policy) -> Self {
+        let policy = policy.within(engine.limit());
         let engine = engine.with_observer(Arc::new(Filtered(Arc::clone(&engine.host.observer), policy)));
         let id = state.dir.file_name().unwrap_or_default().to_string_lossy().into_owned();
         Self { engine, id, policy, language: None }

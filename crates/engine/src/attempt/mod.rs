@@ -5,6 +5,7 @@ mod handle;
 mod inspect;
 mod kept;
 pub(crate) mod language;
+mod mark;
 mod marker;
 mod reset;
 mod solve;
@@ -16,7 +17,8 @@ mod watch;
 
 pub use handle::{Attempt, Checked, ShowSolution, Solved};
 pub use inspect::TimelineQuery;
-pub(crate) use marker::{MARKER, Marker};
+pub use marker::MARKER;
+pub(crate) use marker::Marker;
 pub use solve::SolveOutcome;
 pub use start::{StartKind, StartOptions};
 pub(crate) use state::AttemptState;

@@ -101,7 +101,12 @@ impl AttemptState {
         self.note_solved(step)?;
         self.host().tell(Progress::RunningSolution);
 
-        let printed = self.lab_cluster(lab).await?.solve(step, &workspace).await;
+        let lab_cluster = self.lab_cluster(lab).await?;
+        let printed = if self.host().config.in_seat {
+            lab_cluster.solve_in_learners_sandbox(step, &workspace).await
+        } else {
+            lab_cluster.solve(step, &workspace).await
+        };
         kept.prune();
         self.note_kept(&kept)?;
         printed
@@ -114,6 +119,10 @@ impl AttemptState {
 
     /// Copies the files of the Git clones that add-ons give the learner to work in.
     pub(super) fn keep_clones(&self, kept: &mut KeptFiles) -> Result<()> {
+        // There these are the lab's own clones, and the learner's is in their home.
+        if self.host().config.in_seat {
+            return Ok(());
+        }
         for (name, value) in self.variables()? {
             let folder = std::path::Path::new(&value);
             if folder.starts_with(self.cluster.dir()) && folder.join(".git").is_dir() {

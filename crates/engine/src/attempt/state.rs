@@ -255,6 +255,9 @@ impl AttemptState {
         if error.fault != crate::error::Fault::Environment || error.help.is_some() {
             return error;
         }
+        if self.host().config.in_seat {
+            return error.with_help("nothing is lost, and this is not a score. Try again in a moment");
+        }
         let (lab, workspace) = (shell_word(Path::new(&self.record.lab)), shell_word(&self.record.workspace));
         error.with_help(format!(
             "nothing is lost, and this is not a score. To go on, run:\nlabrun start {lab} --dir {workspace}"

@@ -1,5 +1,6 @@
 //! Judging a step again whenever its files or the cluster change.
 
+use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
@@ -65,7 +66,7 @@ impl Watch {
         let step = step.to_owned();
         self.attempt.run(Some(Action::Check), async move |attempt, mut state| {
             let mut last = watch.last.lock().await;
-            let before = last.seen.as_ref().map(|seen| EventKind::checked(&seen.shown));
+            let before = last.seen.get(&step).map(|seen| EventKind::checked(&seen.shown));
             let judged = last.look(&state, &watch.lab, watch.lab.step(&step)?).await;
             let verdict = judged.map_err(|error| state.with_remedy(error))?;
             state.note_passes(std::slice::from_ref(&verdict))?;
@@ -80,13 +81,14 @@ impl Watch {
 
 #[derive(Default)]
 struct LastLook {
-    seen: Option<Seen>,
+    /// By step.
+    seen: HashMap<String, Seen>,
     histories: Arc<Histories>,
 }
 
 impl LastLook {
     async fn look(&mut self, attempt: &AttemptState, lab: &Lab, step: &Step) -> Result<StepVerdict> {
-        let last = self.seen.take().filter(|seen| seen.verdict.id == step.id);
+        let last = self.seen.remove(&step.id);
         attempt.ensure_running()?;
         let workspace = attempt.workspace()?;
         let files =
@@ -94,7 +96,7 @@ impl LastLook {
         let history = stamp([attempt.cluster.audit_log()]);
         let last = match last.filter(|seen| seen.files == files) {
             Some(seen) if seen.history == history && seen.at.elapsed() < PERIOD => {
-                return Ok(self.seen.insert(seen).shown.clone());
+                return Ok(self.keep(seen));
             }
             last => last,
         };
@@ -112,7 +114,11 @@ impl LastLook {
             _ => judge.at_depth(step, Depth::Scripts).await?,
         };
         let shown = judge.naming_deletion(step, verdict.clone()).await?;
-        Ok(self.seen.insert(Seen { files, history, at: Instant::now(), without_scripts, verdict, shown }).shown.clone())
+        Ok(self.keep(Seen { files, history, at: Instant::now(), without_scripts, verdict, shown }))
+    }
+
+    fn keep(&mut self, seen: Seen) -> StepVerdict {
+        self.seen.entry(seen.verdict.id.clone()).insert_entry(seen).get().shown.clone()
     }
 }
 

@@ -12,7 +12,7 @@ use crate::error::{Context, Result};
 use crate::store;
 
 /// etcd reserves 64 MB of zeros after its log. This many are kept, since a record can end in some.
-const SLACK: usize = 1 << 16;
+pub(super) const SLACK: usize = 1 << 16;
 
 pub(super) struct BlankStore {
     archive: PathBuf,

@@ -20,7 +20,7 @@ const ETCD_CLIENTS: &str = "etcd-clients:0";
 const ETCD_PEERS: &str = "etcd-peers:0";
 /// Another program can take a free port before the API server binds it.
 const PORT_TRIES: usize = 4;
-const ETCD_DATA: &str = "etcd";
+pub(super) const ETCD_DATA: &str = "etcd";
 /// Is there once etcd holds all that an API server writes on its first boot.
 const BOOTSTRAPPED: &str = "bootstrapped";
 

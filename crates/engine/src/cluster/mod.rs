@@ -18,6 +18,7 @@ mod plan;
 mod programs;
 mod room;
 mod services;
+mod shrink;
 mod stall_monitor;
 mod supervisor;
 mod wait;

@@ -69,6 +69,25 @@ pub const JQ: Bundle = Bundle {
     ],
 };
 
+pub const BUBBLEWRAP: Bundle = Bundle {
+    name: "bubblewrap-0.11.1",
+    programs: &["bwrap"],
+    packages: &[
+        Package {
+            platform: "linux-64",
+            file: "bubblewrap-0.11.1-h008f793_0.conda",
+            sha256: "63cba44b69dc6c5685d393b9a9354c775519f9dc5cbf3429e1c5a31350479133",
+            keep: &["bin/bwrap"],
+        },
+        Package {
+            platform: "linux-64",
+            file: "libcap-2.77-hd0affe5_1.conda",
+            sha256: "37c41b1024d0c75da76822e3c079aabaf121618a32fe05e53a897b35a88008fc",
+            keep: &["lib/libcap.so*"],
+        },
+    ],
+};
+
 pub const KIND: Bundle = Bundle {
     name: "kind-0.31.0",
     programs: &["kind"],

@@ -46,7 +46,7 @@ impl Bundle {
     }
 
     /// The folder that holds the programs and their libraries.
-    fn root(&self, host: &Host) -> PathBuf {
+    pub fn root(&self, host: &Host) -> PathBuf {
         host.config.programs_dir.clone().unwrap_or_else(|| host.config.cache_dir.join("programs").join(self.name))
     }
 

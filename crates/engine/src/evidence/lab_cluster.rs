@@ -8,13 +8,13 @@ use std::time::Duration;
 
 use super::history::{Histories, HistorySegment};
 use super::lab_script::{self, LabScript};
-use crate::addon;
 use crate::cluster::{Api, Cluster, StallMonitor, User};
 use crate::error::{Context, Error, Result};
 use crate::lab::format::FileSource;
 use crate::lab::{Lab, Step};
 use crate::process::{Job, Outcome};
 use crate::store::write_files;
+use crate::{addon, sandbox};
 
 pub struct LabCluster<'a> {
     pub lab: &'a Lab,
@@ -84,7 +84,10 @@ impl<'a> LabCluster<'a> {
     ) -> Result<Outcome> {
         let mut env = addon::env(self.cluster, user)?;
         env.extend(variables);
-        let script = LabScript::new(&self.cluster.host, self.lab, name, script, dir, env)?;
+        self.run_lab_script(name, LabScript::new(&self.cluster.host, self.lab, name, script, dir, env)?).await
+    }
+
+    async fn run_lab_script(&self, name: &str, script: LabScript) -> Result<Outcome> {
         let (outcome, stalled) = self.run_job(&script.job).await?;
         tracing::debug!(script = name, code = outcome.code, ?stalled, "ran");
         if outcome.succeeded() {
@@ -113,10 +116,7 @@ impl<'a> LabCluster<'a> {
 
     /// Runs commands that have to succeed, and gives what they printed.
     async fn run_or_fail(&self, name: &str, script: &str, user: User, dir: &Path) -> Result<String> {
-        match self.run_commands(name, script, user, dir).await? {
-            outcome if outcome.succeeded() => Ok(outcome.stdout),
-            outcome => Err(Error::lab(format!("the lab's {name} {}", outcome.summary()))),
-        }
+        printed(name, self.run_commands(name, script, user, dir).await?)
     }
 
     /// Brings a new cluster to where the lab begins.
@@ -140,8 +140,30 @@ impl<'a> LabCluster<'a> {
 
     /// Runs the commands of a step's solution as the learner, on the files in `dir`.
     pub async fn perform(&self, step: &Step, dir: &Path) -> Result<String> {
+        self.run_or_fail(&self.solution_name(step), &self.lab.commands(step), User::Learner, dir).await
+    }
+
+    /// Like `solve`, in a seat. The commands may run the learner's scripts and Git hooks, so they get only what the learner has.
+    pub async fn solve_in_learners_sandbox(&self, step: &Step, dir: &Path) -> Result<String> {
+        write_files(dir, self.lab.contents_in(&step.own("solution")))?;
+        let (name, commands) = (self.solution_name(step), self.lab.commands(step));
+        let env = lab_script::variables(self.lab)?.into_iter().collect();
+        let mut script = LabScript::new(&self.cluster.host, self.lab, &name, &commands, dir, env)?;
+        script.withhold_other_work(self.lab, step)?;
+        sandbox::learner::confine(&mut script.job, script.home.path(), &self.lab.needs)?;
+        printed(&name, self.run_lab_script(&name, script).await?)
+    }
+
+    fn solution_name(&self, step: &Step) -> String {
         let script = step.own("solve.sh");
-        let name = if self.lab.files.contains_key(&script) { script } else { format!("solution to step {}", step.id) };
-        self.run_or_fail(&name, &self.lab.commands(step), User::Learner, dir).await
+        if self.lab.files.contains_key(&script) { script } else { format!("solution to step {}", step.id) }
+    }
+}
+
+fn printed(name: &str, outcome: Outcome) -> Result<String> {
+    if outcome.succeeded() {
+        Ok(outcome.stdout)
+    } else {
+        Err(Error::lab(format!("the lab's {name} {}", outcome.summary())))
     }
 }

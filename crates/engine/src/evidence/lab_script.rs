@@ -6,9 +6,9 @@ use std::time::Duration;
 
 use tempfile::TempDir;
 
-use crate::error::{Error, Result};
+use crate::error::{Context, Error, Result};
 use crate::host::Host;
-use crate::lab::{LAB_FILE, Lab};
+use crate::lab::{LAB_FILE, Lab, Step};
 use crate::process::Job;
 use crate::store::{path_string, write_files};
 use crate::{addon, store};
@@ -56,5 +56,18 @@ impl LabScript {
         store::write(&home.path().join(".script"), script)?;
         let command = ["bash", "-euo", "pipefail", "-c", r#"eval "$(<~/.script)""#, name].map(str::to_owned).to_vec();
         Ok(Self { job: Job { command, dir: dir.to_owned(), env, timeout: SCRIPT_TIMEOUT, confinement: None }, home })
+    }
+
+    /// Takes out of `$LAB_DIR` the checks, tests and hints, and the folders of the steps after `step`.
+    pub fn withhold_other_work(&self, lab: &Lab, step: &Step) -> Result<()> {
+        let later = lab.steps[step.number..].iter().map(|later| later.own(""));
+        for name in [LAB_FILE, "tests.yaml", "checks", "text"].map(str::to_owned).into_iter().chain(later) {
+            let path = self.home.path().join("lab").join(name);
+            if path.is_file() {
+                std::fs::remove_file(&path).context(format!("remove {}", path.display()))?;
+            }
+            store::remove_dir(&path)?;
+        }
+        Ok(())
     }
 }

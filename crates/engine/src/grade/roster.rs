@@ -167,7 +167,7 @@ impl Roster {
     }
 
     /// Moodle writes `Participant 501`.
-    fn lms_id<'a>(&self, row: &'a Row) -> Option<&'a str> {
+    pub fn lms_id<'a>(&self, row: &'a Row) -> Option<&'a str> {
         row.cell(self.lms_id_column?).split_whitespace().next_back()
     }
 

@@ -9,9 +9,8 @@ mod sandbox;
 pub use child::{Child, Lifetime, end_all};
 pub use job::{Confinement, Job, Limit, Outcome};
 pub use keeper::keep;
+pub use platform::{Os, Platform};
 pub use sandbox::ServerSandbox;
-
-use platform::{Os, Platform};
 
 /// Why scripts cannot be confined on this machine, if they cannot.
 pub fn confinement_gap() -> Option<String> {

@@ -1,5 +1,6 @@
 //! The `argocd` add-on: the real Argo CD as processes beside the cluster, and a Git repository for it to read.
 
+mod git_server;
 mod repository;
 mod servers;
 mod settings;
@@ -12,6 +13,7 @@ use crate::cluster::{Cluster, Services, User, path_string};
 use crate::error::Result;
 use crate::lab::Need;
 use crate::store;
+pub use git_server::URL as SEAT_REPOSITORY;
 use repository::Repository;
 use settings::Secrets;
 
@@ -65,6 +67,9 @@ pub async fn start(cluster: &Cluster, services: &mut Services) -> Result<()> {
     store::write(&home(cluster).join(FUNCTIONS), include_str!("functions.sh"))?;
     let repository = Repository::of(cluster);
     let git = repository.prepare(cluster).await?;
+    if cluster.host.config.in_seat {
+        git_server::start(cluster, services, repository.origin.clone()).await?;
+    }
     let secrets = Secrets::of(cluster)?;
     settings::put(cluster, &secrets).await?;
     let port = servers::start(cluster, services, &secrets, &git).await?;

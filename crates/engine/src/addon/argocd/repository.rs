@@ -37,7 +37,7 @@ git push --quiet --set-upstream origin main
 
 pub(super) struct Repository {
     home: PathBuf,
-    origin: PathBuf,
+    pub origin: PathBuf,
     pub clone: PathBuf,
 }
 

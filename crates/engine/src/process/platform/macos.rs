@@ -2,6 +2,7 @@
 
 use std::io;
 use std::os::unix::process::CommandExt;
+use std::path::Path;
 use std::process::Command;
 use std::sync::Once;
 
@@ -14,7 +15,9 @@ use crate::process::{Confinement, ServerSandbox};
 const CONFINEMENT_GAP: &str =
     "macOS cannot confine a script's files or network, nor end a process that leaves the script's process group";
 
-pub(in crate::process) struct MacOs;
+const NO_SEATS: &str = "seats need Linux's namespaces";
+
+pub struct MacOs;
 
 impl Platform for MacOs {
     fn confinement_gap() -> Option<String> {
@@ -46,6 +49,14 @@ impl Platform for MacOs {
             tracing::warn!("macOS cannot keep {program} from listening on every network interface");
         }
         Ok(())
+    }
+
+    fn enter_seat(_: &[&Path]) -> io::Result<()> {
+        Err(io::Error::other(NO_SEATS))
+    }
+
+    fn learner_filters() -> io::Result<Vec<Vec<u8>>> {
+        Err(io::Error::other(NO_SEATS))
     }
 
     /// All resident memory, which counts a program's own file once for each process that runs it.

@@ -7,12 +7,13 @@ mod linux;
 mod macos;
 
 use std::io;
+use std::path::Path;
 use std::process::Command;
 
 #[cfg(target_os = "linux")]
-pub(super) use linux::Linux as Os;
+pub use linux::Linux as Os;
 #[cfg(target_os = "macos")]
-pub(super) use macos::MacOs as Os;
+pub use macos::MacOs as Os;
 use nix::sys::signal::Signal;
 
 use super::{Confinement, ServerSandbox};
@@ -21,7 +22,7 @@ use super::{Confinement, ServerSandbox};
 compile_error!("labrun runs only on Linux and macOS. On Windows, build it in WSL.");
 
 /// A platform that lacks one of these does the nearest thing and warns of the rest, or fails.
-pub(super) trait Platform {
+pub trait Platform {
     /// Why scripts cannot be confined on this machine, if they cannot.
     fn confinement_gap() -> Option<String>;
 
@@ -40,6 +41,13 @@ pub(super) trait Platform {
 
     /// Has `command` enter `sandbox` before it starts.
     fn confine_server(command: &mut Command, sandbox: &ServerSandbox) -> io::Result<()>;
+
+    /// Makes this process the private half of a seat: never the machine's root, and following no link in `folders`.
+    /// It must have one thread.
+    fn enter_seat(folders: &[&Path]) -> io::Result<()>;
+
+    /// The filters of system calls for a learner's sandbox, as bubblewrap reads them.
+    fn learner_filters() -> io::Result<Vec<Vec<u8>>>;
 
     /// The bytes of memory that count against the limit of `process`.
     fn memory_use(process: &sysinfo::Process) -> u64;

@@ -1,11 +1,13 @@
 //! Linux. Confinement needs no root: Landlock guards files, TCP and signals, and seccomp what Landlock leaves open.
 
 mod script;
+mod seat;
 mod seccomp;
 mod server;
 
 use std::io;
 use std::os::unix::process::CommandExt;
+use std::path::Path;
 use std::process::Command;
 
 use nix::sys::prctl;
@@ -20,7 +22,7 @@ const SYSTEM: &str = "/bin /sbin /lib /lib32 /lib64 /usr/bin /usr/sbin /usr/lib 
     /etc/hosts /etc/localtime /etc/ssl/certs /etc/ssl/openssl.cnf /dev/urandom /dev/random";
 const SINKS: [&str; 2] = ["/dev/null", "/dev/zero"];
 
-pub(in crate::process) struct Linux;
+pub struct Linux;
 
 impl Platform for Linux {
     fn confinement_gap() -> Option<String> {
@@ -44,6 +46,14 @@ impl Platform for Linux {
 
     fn confine_server(command: &mut Command, sandbox: &ServerSandbox) -> io::Result<()> {
         server::confine(command, sandbox)
+    }
+
+    fn enter_seat(folders: &[&Path]) -> io::Result<()> {
+        seat::enter(folders)
+    }
+
+    fn learner_filters() -> io::Result<Vec<Vec<u8>>> {
+        seccomp::learner_filters().map_err(io::Error::other)
     }
 
     /// Resident memory less the pages of the program's own file, which ten kubectls would count ten times.

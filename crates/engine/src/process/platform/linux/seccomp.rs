@@ -119,6 +119,35 @@ pub(super) fn server_filters(block_listen: bool) -> Result<Vec<BpfProgram>> {
     Ok(filters)
 }
 
+/// For a learner's shell: no way to hold disk or memory that the seat does not count, and no socket to the machine's host.
+pub(super) fn learner_filters() -> Result<Vec<Vec<u8>>> {
+    let mut refused = always(&[
+        libc::SYS_shmget,
+        libc::SYS_msgget,
+        libc::SYS_semget,
+        libc::SYS_keyctl,
+        libc::SYS_add_key,
+        libc::SYS_request_key,
+        libc::SYS_io_uring_setup,
+        libc::SYS_bpf,
+        libc::SYS_perf_event_open,
+        libc::SYS_userfaultfd,
+        libc::SYS_syslog,
+    ]);
+    let families = [libc::AF_UNIX, libc::AF_INET, libc::AF_INET6, libc::AF_NETLINK];
+    refused.insert(libc::SYS_socket, vec![when(&families.map(|family| (0, Ne, family)))?]);
+    // ext4 and XFS also reserve space by these requests.
+    let reserve = [40, 42, 57].map(|number| when(&[(1, Eq, _IOW::<[u8; 48]>(b'X' as u32, number) as i32)]));
+    let unsupported = Rules::from([
+        (libc::SYS_fallocate, Vec::new()),
+        (libc::SYS_ioctl, reserve.into_iter().collect::<Result<_>>()?),
+    ]);
+    let encode =
+        |step: sock_filter| [&step.code.to_ne_bytes()[..], &[step.jt, step.jf], &step.k.to_ne_bytes()].concat();
+    let filters = [refuse_x32(), filter(refused, libc::EPERM)?, filter(unsupported, libc::EOPNOTSUPP)?];
+    Ok(filters.map(|filter| filter.into_iter().flat_map(encode).collect()).into())
+}
+
 /// Puts the calling process under `filters`. It does not allocate.
 pub(super) fn install(filters: &[BpfProgram]) -> io::Result<()> {
     filters.iter().try_for_each(|filter| seccompiler::apply_filter(filter)).map_err(|_| io::Error::last_os_error())

@@ -1,0 +1,54 @@
+//! Where things are, as a seat's private half sees them.
+
+use std::path::{Path, PathBuf};
+
+/// The user that seats run as when the server is root.
+pub const NOBODY: u32 = 65534;
+/// What the private half's user is called in its own namespace.
+pub const PRIVATE_USER: u32 = 1000;
+
+pub const LABRUN: &str = "/seat/labrun";
+/// Holds the lab, in a folder of its name.
+pub const LABS: &str = "/seat/labs";
+pub const CACHE: &str = "/seat/cache";
+pub const PROGRAMS: &str = "/seat/programs";
+/// All that is kept of the private half.
+pub const PRIVATE: &str = "/seat/private";
+/// In that folder, where the private half listens for the server.
+pub const SOCKET: &str = "seat.sock";
+
+/// The learner's folders, for their sandboxes to mount. Links in them are followed here, so nothing else may open them.
+pub const LEARNERS_HOME: &str = "/seat/learner/home";
+pub const LEARNERS_WORK: &str = "/seat/learner/work";
+pub const LEARNERS_TMP: &str = "/seat/learner/tmp";
+/// The learner's home again. Here, as in [`workspace`], no link is followed.
+pub const HOME_TO_MEASURE: &str = "/seat/home";
+
+pub const HOME: &str = "/root";
+pub const SYSTEM_PATH: &str = "/usr/local/bin:/usr/bin:/bin";
+
+/// It has the same path in both halves.
+pub fn workspace(lab_id: &str) -> PathBuf {
+    Path::new(HOME).join(lab_id)
+}
+
+/// The arguments for bubblewrap that give a sandbox the system's programs, and nothing to write to.
+pub(super) fn system() -> Vec<String> {
+    let mut arguments = words("--ro-bind /usr /usr --proc /proc --dev /dev");
+    for folder in ["/bin", "/sbin", "/lib", "/lib32", "/lib64"] {
+        arguments.extend(match std::fs::read_link(folder) {
+            Ok(target) => ["--symlink".to_owned(), target.to_string_lossy().into_owned(), folder.to_owned()],
+            Err(_) => ["--ro-bind-try", folder, folder].map(str::to_owned),
+        });
+    }
+    arguments
+}
+
+/// The arguments for a folder in memory that anyone can write to.
+pub(super) fn in_memory(folder: &str, bytes: u64) -> Vec<String> {
+    words(&format!("--perms 1777 --size {bytes} --tmpfs {folder}"))
+}
+
+pub(super) fn words(text: &str) -> Vec<String> {
+    text.split_whitespace().map(str::to_owned).collect()
+}
