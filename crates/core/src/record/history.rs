@@ -10,7 +10,7 @@ use super::User;
 use crate::lab::format::HistorySource;
 
 /// What the API server notes of a token that was issued to a Pod.
-const POD_CLAIM: &str = "\"authentication.kubernetes.io/pod-name\":";
+pub(super) const POD_CLAIM: &str = "\"authentication.kubernetes.io/pod-name\":";
 
 #[derive(Default)]
 pub struct History {
@@ -141,7 +141,7 @@ pub fn is_write(entry: &Value) -> bool {
 }
 
 /// Every field is always there, so that an expression need not ask. A line cut short by a crash gives nothing.
-fn entry(n: usize, line: &[u8]) -> Option<Value> {
+pub(super) fn entry(n: usize, line: &[u8]) -> Option<Value> {
     let mut event: Value = serde_json::from_slice(line).ok()?;
     let mut body =
         |key: &str| event.get_mut(key).map(Value::take).filter(|body| !body.is_null()).unwrap_or_else(|| json!({}));

@@ -1,5 +1,6 @@
 //! An attempt's record as checks see it: the learner's files, the cluster's objects and the API server's history.
 
+pub mod changes;
 mod facts;
 pub mod file;
 pub mod history;

@@ -168,7 +168,7 @@ fn outcome(entry: &Value, response: Value, before: &Value) -> Option<Value> {
 }
 
 /// The field manager as the API server names it: the one that the request gave, or else the client's own name.
-fn manager(entry: &Value) -> String {
+pub(super) fn manager(entry: &Value) -> String {
     let query = entry["uri"].as_str().and_then(|uri| uri.split_once('?')).map_or("", |(_, query)| query);
     match query.split('&').find_map(|pair| pair.strip_prefix("fieldManager=")) {
         Some(given) => percent_encoding::percent_decode_str(&given.replace('+', " ")).decode_utf8_lossy().into_owned(),

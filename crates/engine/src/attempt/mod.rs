@@ -1,5 +1,6 @@
 //! A learner's attempt at a lab. Front ends get an [`Attempt`], which applies a policy to all that the other files do.
 
+mod changes;
 mod find;
 mod handle;
 mod inspect;
@@ -15,6 +16,8 @@ mod submit;
 mod view;
 mod watch;
 
+pub use crate::record::changes::{Change, ChangeAction, FieldChange};
+pub use changes::{ChangeFeed, NewChanges};
 pub use handle::{Attempt, Checked, ShowSolution, Solved};
 pub use inspect::TimelineQuery;
 pub use marker::MARKER;
