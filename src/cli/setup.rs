@@ -26,7 +26,9 @@ pub struct Args {
 impl Args {
     pub async fn run(self, engine: &Engine) -> Result<Exit> {
         let Self { lab, backend, no_images, copy_to } = self;
-        engine.setup(SetupOptions { lab, backend: backend.map(Into::into), images: !no_images, copy_to }).await?;
+        engine
+            .setup(SetupOptions { lab, backend: backend.map(Into::into), images: !no_images, page: None, copy_to })
+            .await?;
         note!("The programs are ready.");
         Ok(Exit::Passed)
     }

@@ -89,6 +89,7 @@ impl Observer for Console {
             }
             Progress::Fetched => clear(),
             Progress::PullingImage { image } => spin(&format!("Pulling {image}")),
+            Progress::BuildingPage => spin("Building the web page"),
             Progress::StartingCluster => spin("Starting the cluster"),
             Progress::RedoingStep { number } => spin(&format!("Taking the cluster through step {number}")),
             Progress::WaitingForAnotherCommand => note!("Waiting for another labrun command on this attempt."),

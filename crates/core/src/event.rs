@@ -80,6 +80,7 @@ pub enum Progress {
     PullingImage {
         image: String,
     },
+    BuildingPage,
     StartingCluster,
     /// A reset is taking the new cluster through the step with this number.
     RedoingStep {

@@ -18,6 +18,7 @@ mod library;
 mod machine;
 mod operations;
 mod pack;
+mod page;
 mod process;
 pub mod sandbox;
 pub mod selftest;

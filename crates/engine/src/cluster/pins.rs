@@ -99,6 +99,29 @@ pub const KIND: Bundle = Bundle {
     }],
 };
 
+/// For its npm client. Its own bundler would fetch an esbuild that nothing pins.
+pub const DENO: Bundle = Bundle {
+    name: "deno-2.8.0",
+    programs: &["deno"],
+    packages: &[Package {
+        platform: "linux-64",
+        file: "deno-2.8.0-h6046fbb_0.conda",
+        sha256: "5cc38f3033cf3e470f50b9e1c8233bf6cc4719502b65dcccf0bafa5be4ba5648",
+        keep: &["bin/deno"],
+    }],
+};
+
+pub const ESBUILD: Bundle = Bundle {
+    name: "esbuild-0.28.0",
+    programs: &["esbuild"],
+    packages: &[Package {
+        platform: "linux-64",
+        file: "esbuild-0.28.0-hfc2019e_1.conda",
+        sha256: "e06f972eee640fe5ece7931e97bf9d317589fa9798ad19fa5c8761a7e393ace7",
+        keep: &["bin/esbuild"],
+    }],
+};
+
 /// The official node image for that kind, with the same Kubernetes as [`SERVERS`].
 pub const KIND_NODE_IMAGE: &str =
     "kindest/node:v1.34.3@sha256:08497ee19eace7b4b5348db5c6a1591d7752b164530a36f855cb0f2bdcbadd48";

@@ -1,5 +1,6 @@
 //! Fetching the programs ahead of time, and trying them.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use crate::addon;
@@ -7,6 +8,7 @@ use crate::cluster::{Backend, Cluster, Plan, kind};
 use crate::engine::Engine;
 use crate::lab::{DEFAULT_LANGUAGE, Lab};
 use crate::operations::Operation;
+use crate::page;
 
 #[derive(Clone, Debug, Default)]
 pub struct SetupOptions {
@@ -15,7 +17,9 @@ pub struct SetupOptions {
     pub backend: Option<Backend>,
     /// Whether to pull kind's images, which takes a running container engine.
     pub images: bool,
-    /// A folder that gets a copy of the programs, to serve as [`crate::Config::programs_dir`].
+    /// The sources of the web page, if it is to be built too.
+    pub page: Option<BTreeMap<String, Vec<u8>>>,
+    /// A folder that gets a copy of the programs and the page, to serve as [`crate::Config::programs_dir`].
     pub copy_to: Option<PathBuf>,
 }
 
@@ -29,6 +33,12 @@ impl Engine {
                 bundle.fetch(host).await?;
                 if let Some(folder) = &options.copy_to {
                     bundle.copy_to(host, &host.config.current_dir.join(folder))?;
+                }
+            }
+            if let Some(sources) = &options.page {
+                let built = page::build(host, sources).await?;
+                if let Some(folder) = &options.copy_to {
+                    page::copy_to(&built, &host.config.current_dir.join(folder))?;
                 }
             }
             if backend == Backend::Kind && options.images {
