@@ -7,6 +7,7 @@
 mod terminal;
 
 mod cli;
+mod page;
 mod report;
 mod scaffold;
 mod settings;

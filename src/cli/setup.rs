@@ -18,6 +18,9 @@ pub struct Args {
     /// For kind, do not pull images, which takes a running container engine
     #[arg(long)]
     no_images: bool,
+    /// Also build the web page
+    #[arg(long)]
+    web: bool,
     /// Also copy the programs into this folder, for LABRUN_PROGRAMS to name where there is no network
     #[arg(long, value_name = "DIR")]
     copy_to: Option<PathBuf>,
@@ -25,11 +28,10 @@ pub struct Args {
 
 impl Args {
     pub async fn run(self, engine: &Engine) -> Result<Exit> {
-        let Self { lab, backend, no_images, copy_to } = self;
-        engine
-            .setup(SetupOptions { lab, backend: backend.map(Into::into), images: !no_images, page: None, copy_to })
-            .await?;
-        note!("The programs are ready.");
+        let Self { lab, backend, no_images, web, copy_to } = self;
+        let page = web.then(crate::page::sources);
+        engine.setup(SetupOptions { lab, backend: backend.map(Into::into), images: !no_images, page, copy_to }).await?;
+        note!("The programs{} are ready.", if web { " and the web page" } else { "" });
         Ok(Exit::Passed)
     }
 }
