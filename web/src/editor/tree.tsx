@@ -1,6 +1,7 @@
 import { signal } from "@preact/signals";
 import { useEffect, useRef, useState } from "preact/hooks";
 import { useSeat } from "../seat/context";
+import { isDialogOpen } from "../ui/dialog";
 import { Icon, IconButton } from "../ui/icon";
 import { rove } from "../ui/roving";
 import { words } from "../words";
@@ -21,6 +22,15 @@ export function FileTree() {
     toggled.value = new Map(holders);
   }, [shown]);
   useEffect(() => tree.current?.querySelector("[aria-selected=true]")?.scrollIntoView({ block: "nearest" }), [picked]);
+
+  // Renaming or deleting a row takes away the element that had the focus.
+  const editingByKey = useRef(false);
+  const asking = isDialogOpen();
+  useEffect(() => {
+    if (!editingByKey.current || asking || document.activeElement !== document.body) return;
+    editingByKey.current = false;
+    tree.current?.querySelector<HTMLElement>("[tabindex='0']")?.focus();
+  });
 
   const isExpanded = (folder: string) => toggled.value.get(folder) ?? shown.startsWith(`${folder}/`);
   const expand = (folder: string, open: boolean) => (toggled.value = new Map(toggled.value).set(folder, open));
@@ -45,6 +55,7 @@ export function FileTree() {
     else if (event.key === "F2" && editable) askToRename(files, path);
     else if (event.key === "Delete" && editable) askToRemove(files, path);
     else return;
+    editingByKey.current = isDialogOpen();
     event.preventDefault();
   };
 

@@ -50,7 +50,8 @@ export function Menu({ label, class: className = "plain square", face, children 
         popover="auto"
         aria-label={label}
         onToggle={(event) => setOpen(event.newState === "open")}
-        onClick={(event) => {
+        onClickCapture={(event) => {
+          // Closing first puts the focus on the button, to which an item's dialog will return it.
           if ((event.target as Element).closest("[role=menuitem]")) close();
         }}
         onKeyDown={(event) => {
