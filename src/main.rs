@@ -10,6 +10,8 @@ mod cli;
 mod page;
 mod report;
 mod scaffold;
+mod seat;
+mod serve;
 mod settings;
 
 use labrun_core::{check, error, lab, text};

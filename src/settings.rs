@@ -21,7 +21,7 @@ fn variable(name: &str) -> Option<String> {
 }
 
 /// Empty if the folder has been removed, which only a relative path then notices.
-fn current_dir() -> PathBuf {
+pub fn current_dir() -> PathBuf {
     std::env::current_dir().unwrap_or_default()
 }
 

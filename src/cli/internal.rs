@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use crate::error::{Context, Exit, Result};
 use crate::terminal::signals::{self, Interruption};
 
-fn input<T: DeserializeOwned>() -> Result<T> {
+pub fn input<T: DeserializeOwned>() -> Result<T> {
     let text = std::io::read_to_string(std::io::stdin()).context("read standard input")?;
     serde_json::from_str(&text).context("read standard input")
 }

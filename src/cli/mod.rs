@@ -1,6 +1,7 @@
 //! The command line. One file for each command.
 
 mod check;
+mod class;
 mod clean;
 mod completions;
 mod doctor;
@@ -9,6 +10,7 @@ mod eval;
 mod exec;
 mod grade;
 mod hint;
+mod in_seat;
 mod internal;
 mod lint;
 mod list;
@@ -19,6 +21,7 @@ mod report;
 mod reset;
 mod roster;
 mod schema;
+mod serve;
 mod setup;
 mod shell;
 mod show;
@@ -30,17 +33,19 @@ mod submit;
 mod test;
 mod timeline;
 mod watch;
+mod web;
 
 use std::path::PathBuf;
 
 use std::sync::Arc;
 
 use clap::{Parser, Subcommand};
-use labrun_core::policy::Policy;
+use jiff::Timestamp;
+use labrun_core::policy::{Action, Policy};
 use labrun_engine::Engine;
 use labrun_engine::attempt::Attempt;
 
-use crate::error::{Context, Exit, Result};
+use crate::error::{Context, Error, Exit, Result};
 use crate::settings;
 use crate::terminal::progress::{self, Console};
 use crate::terminal::signals::Interruption;
@@ -70,6 +75,9 @@ enum Command {
     Env(env::Args),
     Stop(stop::Args),
 
+    Serve(serve::Args),
+    Class(class::Args),
+
     Grade(grade::Args),
     Report(report::Args),
     Setup(setup::Args),
@@ -96,6 +104,16 @@ enum Command {
     /// Judges one submission under limits
     #[command(hide = true)]
     Replay,
+    /// Runs one seat's private half, inside its sandbox
+    #[command(hide = true)]
+    Seat {
+        lab: String,
+        #[arg(long = "try")]
+        only_try: bool,
+    },
+    /// Runs one command of a seat's learner
+    #[command(hide = true, name = "seat-command")]
+    InSeat,
 }
 
 /// Which attempt a learner's command is about.
@@ -115,11 +133,17 @@ struct Language {
 
 impl Which {
     async fn find(&self, engine: &Engine) -> Result<Attempt> {
-        engine.find(self.dir.clone(), Policy::PRACTICE).await
+        self.find_revealing(engine, false).await
     }
 
     /// The attempt, with the answers that the cluster gave if `reveal` asks for them.
     async fn find_revealing(&self, engine: &Engine, reveal: bool) -> Result<Attempt> {
+        if self.dir.is_some() && engine.config().in_seat {
+            return Err(Error::usage("a seat has one workspace, so there is no --dir"));
+        }
+        if reveal {
+            engine.limit().permit(Action::Inspect, Timestamp::now())?;
+        }
         engine.find(self.dir.clone(), Policy { reveal, ..Policy::PRACTICE }).await
     }
 }
@@ -146,6 +170,8 @@ pub fn main() -> Exit {
     let done = settings::start_logging().and_then(|()| match command {
         // The keeper forks, so it must not have the runtime's threads.
         Command::Keep => labrun_engine::keep().map(|()| Exit::Passed),
+        // A process with threads cannot enter a namespace.
+        Command::Seat { ref lab, .. } => labrun_engine::sandbox::enter(lab).and_then(|()| on_runtime(command)),
         command => on_runtime(command),
     });
     progress::clear();
@@ -178,8 +204,12 @@ async fn run(command: Command) -> Result<Exit> {
         Command::Lint(args) => args.run(),
         Command::Pack(args) => args.run(),
         Command::Replay => internal::replay(&interruption).await,
+        Command::Seat { lab, only_try } => crate::seat::sandboxed::run(&lab, only_try).await,
         command => {
-            let engine = Engine::new(settings::config()?, settings::library()).with_observer(Arc::new(Console));
+            let (engine, command) = match command {
+                Command::InSeat => in_seat::prepare(internal::input()?),
+                _ => (Engine::new(settings::config()?, settings::library()).with_observer(Arc::new(Console)), command),
+            };
             let done = match command {
                 // It has results to save when it is interrupted.
                 Command::Grade(args) => args.run(&engine, &interruption).await,
@@ -213,6 +243,8 @@ async fn run_on_engine(command: Command, engine: &Engine) -> Result<Exit> {
         Command::Exec(args) => args.run(engine).await,
         Command::Env(args) => args.run(engine).await,
         Command::Stop(args) => args.run(engine).await,
+        Command::Serve(args) => args.run(engine).await,
+        Command::Class(args) => args.run(engine).await,
         Command::Setup(args) => args.run(engine).await,
         Command::Eval(args) => args.run(engine).await,
         Command::Test(args) => args.run(engine).await,

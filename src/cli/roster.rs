@@ -21,7 +21,7 @@ pub struct RosterFlags {
     out_of: Option<f64>,
 }
 
-fn full_marks(text: &str) -> Result<f64, &'static str> {
+pub(super) fn full_marks(text: &str) -> Result<f64, &'static str> {
     text.parse().ok().filter(|most| (0.01..=1e6).contains(most)).ok_or("write a number from 0.01 to 1000000")
 }
 

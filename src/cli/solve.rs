@@ -46,7 +46,7 @@ impl Args {
                 let submission = Submission::new("", vec![verdict]);
                 report::print(&(sanitize(&printed) + &kept + &text::submission(&submission)))?;
                 if submission.exit() == Exit::Passed {
-                    point_onward(&overview)
+                    point_onward(&overview, engine)
                 } else {
                     note!("\n{way_out}")
                 }

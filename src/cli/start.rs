@@ -12,7 +12,9 @@ use crate::text::shell_word;
 
 /// Begin a lab, or resume one, on a cluster of its own
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  labrun start op-scale\n  labrun start ./my-lab --dir ~/try --lang ja")]
+#[command(
+    after_help = "Examples:\n  labrun start op-scale\n  labrun start op-scale --web\n  labrun start ./my-lab --dir ~/try --lang ja"
+)]
 pub struct Args {
     /// A lab's name, or the path to its folder [default: resume the attempt that other commands would find]
     lab: Option<String>,
@@ -31,6 +33,12 @@ pub struct Args {
     /// Do not open a shell
     #[arg(long)]
     no_shell: bool,
+    /// Take the lab in your browser, with your own shell in the page
+    #[arg(long, conflicts_with = "no_shell")]
+    web: bool,
+    /// The loopback port for that page [default: any that is free]
+    #[arg(long, value_name = "N", requires = "web")]
+    port: Option<u16>,
 }
 
 impl Args {
@@ -50,6 +58,9 @@ impl Args {
             seed: self.seed,
             owner: std::env::var("USER").ok(),
         };
+        if self.web {
+            return super::web::serve(engine, options, self.port.unwrap_or(0)).await;
+        }
         let (attempt, overview, start_kind) = engine.start(options, Policy::PRACTICE).await?;
 
         let has_progress = overview.steps.iter().any(|step| step.passed);

@@ -18,7 +18,7 @@ pub fn render(report: &Report) -> Result<String> {
     table([header].into_iter().chain(report.submissions.iter().map(row)))
 }
 
-pub(super) fn table(rows: impl Iterator<Item = Vec<String>>) -> Result<String> {
+pub fn table(rows: impl Iterator<Item = Vec<String>>) -> Result<String> {
     let mut table = csv::Writer::from_writer(Vec::new());
     for record in rows {
         table.write_record(record).context("write CSV")?;
@@ -58,7 +58,7 @@ fn failed_checks(submission: &Submission) -> String {
 }
 
 /// A cell that no spreadsheet takes for a formula.
-pub(super) fn text(cell: &str) -> String {
+pub fn text(cell: &str) -> String {
     let cell = visible::line(&cell.replace('\n', " "));
     let formula = cell.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
     if formula { format!("'{cell}") } else { cell }

@@ -34,10 +34,17 @@ pub fn hints(step: &StepView) -> String {
 
 /// The files and the commands that do a step.
 pub fn solution(step: &StepView, solution: &Solution) -> String {
-    let section =
-        |title: &str, text: &str| format!("{BOLD}{}{BOLD:#}\n{}\n", sanitize(title), code_block(&sanitize(text), ""));
+    let section = |(title, text): (String, String)| {
+        format!("{BOLD}{}{BOLD:#}\n{}\n", sanitize(&title), code_block(&sanitize(&text), ""))
+    };
     let mut text = render(&format!("# Solution to step {}: {}", step.number, step.title)) + "\n";
-    text.extend(solution.files.iter().map(|(path, content)| section(path, content)));
+    text.extend(solution_parts(solution).into_iter().map(section));
+    text
+}
+
+/// The title and the code of each.
+pub fn solution_parts(solution: &Solution) -> Vec<(String, String)> {
+    let mut parts = solution.files.clone();
     let values: String = solution.variables.iter().map(|(name, value)| format!("{name}={value}\n")).collect();
     let scripts = solution.scripts.iter().map(|(name, script)| (name.as_str(), script));
     for (title, content) in
@@ -46,10 +53,10 @@ pub fn solution(step: &StepView, solution: &Solution) -> String {
         let is_for_people = |line: &&str| !line.starts_with("#!") && !line.trim_start().starts_with("# shellcheck");
         let shown: String = content.split_inclusive('\n').filter(is_for_people).collect();
         if !shown.is_empty() {
-            text += &section(title, &shown);
+            parts.push((title.to_owned(), shown));
         }
     }
-    text
+    parts
 }
 
 fn render(markdown: &str) -> String {

@@ -3,8 +3,9 @@
 pub mod attempt;
 mod audience;
 mod canvas;
+pub mod class;
 mod classroom50;
-mod csv;
+pub mod csv;
 mod destination;
 pub mod feedback;
 mod format;

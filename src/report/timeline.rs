@@ -1,7 +1,6 @@
 //! The changes to an object's fields, as a table.
 
 use serde_json::Value;
-use unicode_width::UnicodeWidthStr;
 
 use super::sanitize;
 use crate::text::shorten;
@@ -16,14 +15,7 @@ pub fn render(fields: &[String], changes: &[Value]) -> String {
         .chain(fields.iter().map(|field| title(field, fields)));
     let rows: Vec<Vec<String>> =
         [titles.collect()].into_iter().chain(changes.iter().map(|change| row(fields, change))).collect();
-    let widths: Vec<usize> =
-        (0..rows[0].len()).map(|column| rows.iter().map(|row| row[column].width()).max().unwrap_or(0)).collect();
-    let line = |row: &Vec<String>| {
-        let cells =
-            row.iter().zip(&widths).map(|(cell, width)| format!("{cell}{}", " ".repeat(width - cell.width() + 2)));
-        format!("{}\n", cells.collect::<String>().trim_end())
-    };
-    rows.iter().map(line).collect()
+    super::layout::table(&rows)
 }
 
 /// A field's last word, if that tells it from the others.

@@ -1,0 +1,227 @@
+use std::sync::Arc;
+use std::time::Duration;
+
+use labrun_engine::Engine;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use super::output::Output;
+use super::roster::full_marks;
+use super::serve::WhichClass;
+use crate::check::Report;
+use crate::error::{Context, Error, Exit, Result};
+use crate::report::{self, Gradebook};
+use crate::serve::class_view::ClassView;
+use crate::serve::control::Client;
+use crate::serve::orders::Order;
+use crate::serve::{Capacity, Class, Classroom};
+use crate::text;
+
+/// See or change a served class, whether or not its server is running
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  labrun class status op-scale\n  labrun class links class.yaml >links.csv\n  \
+    labrun class marks class.yaml --assignment op-scale --format canvas --output marks.csv")]
+pub struct Args {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    /// Show how far each learner is
+    Status(WhichClass),
+    /// Judge the seats, and write the marks in any report format
+    Marks(Marks),
+    /// Print a table with a new link for each learner who has never had one
+    Links(WhichClass),
+    /// Add a learner who is not on the roster, and print their link
+    Add {
+        #[command(flatten)]
+        which: WhichClass,
+        name: String,
+    },
+    /// Delete a learner and all their work
+    Remove(OneLearner),
+    /// End a learner's links, sign them out, and print a new link
+    Link(OneLearner),
+    /// End a learner's links and sign them out; their work stays
+    Revoke(OneLearner),
+    /// Take a learner back to the start of a step
+    Reset {
+        #[command(flatten)]
+        one: OneLearner,
+        /// A step's number or id
+        step: String,
+        #[command(flatten)]
+        assignment: WhichAssignment,
+    },
+    /// End the join links, and print a new one
+    JoinLink {
+        #[command(flatten)]
+        which: WhichClass,
+        /// Make no new one, so that nobody else can join
+        #[arg(long)]
+        revoke: bool,
+    },
+    /// End the instructor's links, sign every instructor out, and print a new link
+    InstructorLink(WhichClass),
+}
+
+#[derive(clap::Args)]
+struct OneLearner {
+    #[command(flatten)]
+    which: WhichClass,
+    /// A learner's name, or their id in the roster
+    learner: String,
+}
+
+#[derive(clap::Args)]
+struct WhichAssignment {
+    /// The assignment's id [default: the only one]
+    #[arg(long, value_name = "ID")]
+    assignment: Option<String>,
+}
+
+#[derive(clap::Args)]
+struct Marks {
+    #[command(flatten)]
+    which: WhichClass,
+    #[command(flatten)]
+    assignment: WhichAssignment,
+    /// Only this learner, by name or by their id in the roster
+    #[arg(long)]
+    learner: Option<String>,
+    #[command(flatten)]
+    output: Output,
+    /// The gradebook's column for the marks [default: the one that names the assignment, else a new one]
+    #[arg(long, value_name = "NAME", value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    column: Option<String>,
+    /// Scale the gradebook's marks so that full marks are N [default: the lab's points]
+    #[arg(long, value_name = "N", value_parser = full_marks)]
+    out_of: Option<f64>,
+}
+
+/// The running server, or else the class itself.
+enum Access {
+    Server(Client),
+    Direct(Arc<Classroom>),
+}
+
+impl Access {
+    async fn open(engine: &Engine, which: &WhichClass) -> Result<(Self, Class)> {
+        let (class, dir) = which.load(engine)?;
+        if !Classroom::exists(&dir) {
+            return Err(Error::usage(format!("there is no class in {}", dir.display())).with_help(format!(
+                "`labrun serve {}` begins one; if it was served with --data, give that here too",
+                which.words()
+            )));
+        }
+        let capacity = Capacity { max_awake: usize::MAX, sleep_after: Duration::MAX };
+        Ok(match Client::connect(&dir).await {
+            Some(server) => (Self::Server(server), class),
+            None => (Self::Direct(Classroom::open(engine, class.clone(), &dir, capacity).await?), class),
+        })
+    }
+
+    async fn perform<T: DeserializeOwned>(&mut self, order: Order) -> Result<T> {
+        let answer = match self {
+            Self::Server(server) => server.perform(order).await,
+            Self::Direct(room) => {
+                let done = room.perform(order).await;
+                room.close().await.and(done)
+            }
+        };
+        serde_json::from_value(answer?).context("understand the server")
+    }
+
+    async fn learner(&mut self, name: &str) -> Result<i64> {
+        let ClassView { learners, .. } = self.perform(Order::View).await?;
+        let is_it = |other: &str| text::plain(other).to_lowercase() == text::plain(name.trim()).to_lowercase();
+        let by_id = learners.iter().find(|learner| learner.roster_id.as_deref().is_some_and(is_it));
+        let by_name = Vec::from_iter(learners.iter().filter(|learner| is_it(&learner.name)));
+        match (by_id, &by_name[..]) {
+            (Some(only), _) | (None, &[only]) => Ok(only.id),
+            (None, []) => Err(Error::usage(format!("the class has no learner `{name}`"))
+                .with_help("`labrun class status` has their names and ids")),
+            _ => {
+                Err(Error::usage(format!("several learners are called `{name}`"))
+                    .with_help("give the id from the roster"))
+            }
+        }
+    }
+}
+
+impl Command {
+    fn which(&self) -> &WhichClass {
+        match self {
+            Self::Status(which) | Self::Links(which) | Self::InstructorLink(which) => which,
+            Self::Marks(Marks { which, .. }) | Self::Add { which, .. } | Self::JoinLink { which, .. } => which,
+            Self::Remove(one) | Self::Link(one) | Self::Revoke(one) | Self::Reset { one, .. } => &one.which,
+        }
+    }
+}
+
+impl Args {
+    pub async fn run(self, engine: &Engine) -> Result<Exit> {
+        let (mut access, class) = Access::open(engine, self.command.which()).await?;
+        let order = match self.command {
+            Command::Status(_) => {
+                report::print(&report::class::status(&access.perform(Order::View).await?))?;
+                return Ok(Exit::Passed);
+            }
+            Command::Marks(marks) => return marks.run(&mut access, &class).await,
+            Command::Links(_) => Order::Links,
+            Command::Add { name, .. } => Order::Add { name },
+            Command::Remove(one) => Order::Remove { learner: access.learner(&one.learner).await? },
+            Command::Link(one) => Order::Link { learner: access.learner(&one.learner).await? },
+            Command::Revoke(one) => Order::Revoke { learner: access.learner(&one.learner).await? },
+            Command::Reset { one, step, assignment } => {
+                let assignment = class.assignment(assignment.assignment.as_deref())?.id.clone();
+                Order::Reset { assignment, learner: access.learner(&one.learner).await?, step }
+            }
+            Command::JoinLink { revoke, .. } => {
+                if revoke {
+                    Order::RevokeJoinLink
+                } else {
+                    Order::JoinLink
+                }
+            }
+            Command::InstructorLink(_) => Order::InstructorLink,
+        };
+        let answer: Value = access.perform(order).await?;
+        match (answer["url"].as_str(), answer["csv"].as_str()) {
+            (Some(url), _) => report::print(&format!("{url}\n"))?,
+            (_, Some(table)) => {
+                report::print(table)?;
+                note!(
+                    "Only digests of links are stored, so each is printed once. `labrun class link` replaces one that was lost."
+                );
+            }
+            _ => note!("Done."),
+        }
+        Ok(Exit::Passed)
+    }
+}
+
+impl Marks {
+    async fn run(self, access: &mut Access, class: &Class) -> Result<Exit> {
+        let Self { assignment, learner, output, column, out_of, .. } = self;
+        let assignment = class.assignment(assignment.assignment.as_deref())?.id.clone();
+        let learner = match learner {
+            Some(name) => Some(access.learner(&name).await?),
+            None => None,
+        };
+        let ClassView { learners, .. } = access.perform(Order::View).await?;
+        let begun =
+            learners.iter().filter(|one| one.seats.contains_key(&assignment) && learner.is_none_or(|id| id == one.id));
+        let count = begun.count();
+        if count == 0 {
+            return Err(Error::usage("there are no marks, since that work has not been begun"));
+        }
+        let gradebook =
+            class.roster.clone().map(|roster| Gradebook { roster, lab: assignment.clone(), column, out_of });
+        let plan = output.plan(count)?.with_gradebook(gradebook, false)?;
+        let report: Report = access.perform(Order::Marks { assignment, learner }).await?;
+        Ok(plan.write(report))
+    }
+}

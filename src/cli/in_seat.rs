@@ -1,0 +1,45 @@
+//! The commands that a learner has in a seat's shell. They run in the private half, under the seat's policy.
+
+use std::sync::Arc;
+
+use clap::{CommandFactory, FromArgMatches, Parser};
+use labrun_engine::Engine;
+
+use super::{check, hint, reset, show, solve, status, timeline};
+use crate::seat::sandboxed::Asked;
+use crate::settings;
+use crate::terminal::progress::Console;
+
+/// Hands-on Kubernetes labs, checked against a real cluster
+#[derive(Parser)]
+#[command(
+    name = "labrun",
+    version,
+    after_help = "There is nothing to start, stop or hand in: your seat keeps your work."
+)]
+pub(super) enum Command {
+    Show(show::Args),
+    Check(check::Args),
+    Hint(hint::Args),
+    Status(status::Args),
+    Solve(solve::Args),
+    Reset(reset::Args),
+    Timeline(timeline::Args),
+}
+
+/// Exits if the arguments are wrong, or ask for help.
+pub(super) fn prepare(Asked { mut config, policy, language, arguments }: Asked) -> (Engine, super::Command) {
+    let parser = Command::command().mut_subcommands(|command| command.mut_arg("dir", |dir| dir.hide(true)));
+    let matches = parser.get_matches_from(["labrun".to_owned()].into_iter().chain(arguments));
+    let command = match Command::from_arg_matches(&matches).unwrap_or_else(|wrong| wrong.exit()) {
+        Command::Show(args) => super::Command::Show(args),
+        Command::Check(args) => super::Command::Check(args),
+        Command::Hint(args) => super::Command::Hint(args),
+        Command::Status(args) => super::Command::Status(args),
+        Command::Solve(args) => super::Command::Solve(args),
+        Command::Reset(args) => super::Command::Reset(args),
+        Command::Timeline(args) => super::Command::Timeline(args),
+    };
+    (config.languages, config.current_dir) = (vec![language], settings::current_dir());
+    (Engine::new(config, settings::library()).with_observer(Arc::new(Console)).limited_to(policy), command)
+}

@@ -1,0 +1,206 @@
+//! Judging the steps as the learner works: the one on their screen at every change, and the others soon after.
+
+use std::collections::{HashMap, VecDeque};
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
+
+use labrun_core::policy::Policy;
+use labrun_engine::attempt::{Overview, StepView, Watch};
+use labrun_engine::choose_language;
+use tokio::sync::watch;
+
+use super::protocol::{FailingCheck, FromSeat, Lab, Progress, Step, StepProgress};
+use super::{Seat, lock, prose};
+use crate::check::StepVerdict;
+use crate::error::{Error, Fault, Result};
+use crate::lab::LabSource;
+use crate::text::shorten;
+
+/// Some changes in a cluster leave no trace, so the step on the screen is also judged this often.
+const PERIOD: Duration = Duration::from_secs(4);
+/// The least time between two rounds of the other steps.
+const ROUND: Duration = Duration::from_secs(3);
+/// After a change, rounds go on for this long, since controllers may still be answering it.
+const SETTLING: Duration = Duration::from_secs(10);
+const RETRY: Duration = Duration::from_secs(2);
+const LONGEST_REST: Duration = Duration::from_secs(1);
+
+pub struct Checking {
+    language: Mutex<String>,
+    focus: Mutex<Option<String>>,
+    failing: Mutex<HashMap<String, Vec<FailingCheck>>>,
+    pub progress: watch::Sender<Progress>,
+}
+
+impl Checking {
+    pub fn new(source: &LabSource, asked: Option<&str>) -> Self {
+        Self {
+            language: Mutex::new(choose_language(source, asked, &[])),
+            focus: Mutex::default(),
+            failing: Mutex::default(),
+            progress: watch::Sender::default(),
+        }
+    }
+
+    pub fn language(&self) -> String {
+        lock(&self.language).clone()
+    }
+}
+
+/// One watch of the attempt, in one language.
+struct Judging {
+    language: String,
+    watch: Watch,
+    /// What is left of this round.
+    pending: VecDeque<String>,
+    round_ended: Instant,
+    /// What the lab's last message was made from.
+    shown: Option<(bool, Vec<(bool, u32, bool, usize)>)>,
+}
+
+impl Seat {
+    pub(super) fn choose_language(&self, preferred: &[String]) {
+        *lock(&self.checking.language) = choose_language(&self.source, None, preferred);
+        self.changed.notify_one();
+    }
+
+    pub(super) fn focus(&self, step: String) {
+        *lock(&self.checking.focus) = Some(step);
+        self.changed.notify_one();
+    }
+
+    pub(super) async fn keep_checking(&self) {
+        let (mut judging, mut last_change) = (None, Instant::now());
+        loop {
+            let (started, is_settling) = (Instant::now(), last_change.elapsed() < SETTLING);
+            let judged = self.judge_some(&mut judging, is_settling).await;
+            // Nothing can be judged in the middle of a reset, and that is no outage.
+            let outage = judged.as_ref().err().filter(|_| self.turn.try_lock().is_ok());
+            self.board.set("outage", &FromSeat::Outage { error: outage });
+            let message = outage.map(|error| shorten(&error.message, 300));
+            self.checking
+                .progress
+                .send_if_modified(|progress| std::mem::replace(&mut progress.outage, message.clone()) != message);
+            if let Some(error) = outage {
+                self.recover(error).await;
+            }
+
+            // Resting as long as the work took leaves the machine to the other seats.
+            tokio::time::sleep(started.elapsed().min(LONGEST_REST)).await;
+            let wait = match judged {
+                Ok(true) => Duration::ZERO,
+                Err(_) => RETRY,
+                Ok(false) if is_settling => ROUND,
+                Ok(false) if self.board.has_pages() => PERIOD,
+                Ok(false) => 15 * PERIOD,
+            };
+            if tokio::time::timeout(wait, self.changed.notified()).await.is_ok() {
+                last_change = Instant::now();
+            }
+        }
+    }
+
+    /// Judges the step on the screen, and one more if a round is under way. Says whether that has more.
+    async fn judge_some(&self, judging: &mut Option<Judging>, is_settling: bool) -> Result<bool> {
+        let language = self.checking.language();
+        let judging = match judging.take().filter(|judging| judging.language == language) {
+            Some(same) => judging.insert(same),
+            None => {
+                let watch = self.attempt.clone().in_language(Some(language.clone())).watch().await?;
+                let pending = watch.overview().await?.steps.into_iter().map(|step| step.id).collect();
+                judging.insert(Judging { language, watch, pending, round_ended: Instant::now(), shown: None })
+            }
+        };
+        let overview = self.show_overview(judging).await?;
+        if self.turn.try_lock().is_err() {
+            return Ok(false);
+        }
+        if judging.pending.is_empty() && is_settling && judging.round_ended.elapsed() >= ROUND {
+            judging.pending.extend(overview.steps.iter().map(|step| step.id.clone()));
+        }
+        let focus = lock(&self.checking.focus).clone().and_then(|id| overview.step(&id).ok());
+        let first = focus.or(overview.current_step()).map(|step| step.id.clone());
+        judging.pending.retain(|id| Some(id) != first.as_ref());
+        let other = judging.pending.pop_front().inspect(|_| judging.round_ended = Instant::now());
+        for id in first.into_iter().chain(other) {
+            self.show_verdict(&judging.watch.verdict(&id).await?);
+            self.show_overview(judging).await?;
+        }
+        Ok(!judging.pending.is_empty())
+    }
+
+    /// Starts a cluster that has stopped. On their own machine the learner may have stopped it, and is told how to go on.
+    async fn recover(&self, error: &Error) {
+        let can_restart = self.sandbox.as_ref().is_some_and(|sandbox| sandbox.has_room_for_cluster());
+        if can_restart
+            && error.fault == Fault::Environment
+            && !self.is_going_to_sleep.load(std::sync::atomic::Ordering::SeqCst)
+        {
+            match self.engine.start(self.options.clone(), Policy { deadline: None, ..self.policy }).await {
+                Ok(_) => self.give_credentials().await,
+                Err(error) => tracing::warn!("{error}"),
+            }
+        }
+    }
+
+    pub(super) fn show_verdict(&self, verdict: &StepVerdict) {
+        self.board.set(&format!("verdict {}", verdict.id), &FromSeat::Verdict { verdict });
+        let failing = verdict.faults().map(|check| FailingCheck {
+            id: check.id.clone(),
+            title: check.title.clone(),
+            message: shorten(&check.message, 300),
+        });
+        lock(&self.checking.failing).insert(verdict.id.clone(), failing.collect());
+    }
+
+    async fn show_overview(&self, judging: &mut Judging) -> Result<Overview> {
+        let overview = judging.watch.overview().await?;
+        let standing = overview.steps.iter().map(|step| (step.passed, step.score, step.solved, step.hints.len()));
+        let now = Some((self.is_closed(), standing.collect()));
+        if judging.shown != now {
+            judging.shown = now;
+            self.board.set_lab(self.describe(&overview, &judging.language));
+        }
+        let failing = lock(&self.checking.failing);
+        let progress = |step: &StepView| StepProgress {
+            id: step.id.clone(),
+            passed: step.passed,
+            score: step.score,
+            solved: step.solved,
+            hints: step.hints.len(),
+            failing: failing.get(&step.id).cloned().unwrap_or_default(),
+        };
+        let steps: Vec<StepProgress> = overview.steps.iter().map(progress).collect();
+        self.checking
+            .progress
+            .send_if_modified(|progress| std::mem::replace(&mut progress.steps, steps.clone()) != steps);
+        Ok(overview)
+    }
+
+    pub(super) fn describe(&self, overview: &Overview, language: &str) -> Lab {
+        let step = |step: &StepView| Step {
+            number: step.number,
+            id: step.id.clone(),
+            title: step.title.clone(),
+            points: step.points,
+            score: step.score,
+            passed: step.passed,
+            solved: step.solved,
+            text: prose::parse(&step.text),
+            hints: step.hints.iter().map(|hint| prose::parse(hint)).collect(),
+            hint_count: step.hint_count,
+            hidden_checks: step.hidden_checks,
+        };
+        Lab {
+            title: overview.title.clone(),
+            introduction: prose::parse(&overview.introduction),
+            language: language.to_owned(),
+            languages: self.source.languages().into_iter().map(str::to_owned).collect(),
+            workspace: self.workspace.to_string_lossy().into_owned(),
+            has_solutions: overview.has_solutions,
+            closes: self.policy.deadline,
+            closed: self.is_closed(),
+            steps: overview.steps.iter().map(step).collect(),
+        }
+    }
+}

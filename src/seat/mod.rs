@@ -1,0 +1,153 @@
+//! One learner's attempt as pages see it: terminals, files, live checks and the record.
+//!
+//! Under `serve` it is a process of its own, the private half of a sandbox. Under `start --web` it is part of labrun.
+
+mod actions;
+mod board;
+mod checking;
+mod conversation;
+mod files;
+mod following;
+mod prose;
+pub mod protocol;
+pub mod sandboxed;
+mod screen;
+mod terminals;
+
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use jiff::Timestamp;
+use labrun_core::policy::{Action, Policy};
+use labrun_engine::Engine;
+use labrun_engine::attempt::{Attempt, Overview, StartOptions};
+use tokio::sync::{Notify, watch};
+
+use crate::error::{Error, Result};
+use crate::lab::LabSource;
+use board::Board;
+use checking::Checking;
+pub use conversation::Role;
+use sandboxed::Sandbox;
+use terminals::Terminals;
+
+/// A panic elsewhere is no reason to stop serving.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+pub struct Seat {
+    engine: Engine,
+    options: StartOptions,
+    source: LabSource,
+    policy: Policy,
+    /// Under the policy without its deadline, since the work can still be looked at afterwards.
+    attempt: Attempt,
+    workspace: PathBuf,
+    /// Where the page's layout is kept.
+    view_file: PathBuf,
+    /// Absent on the learner's own machine.
+    sandbox: Option<Sandbox>,
+    board: Board,
+    terminals: Terminals,
+    checking: Checking,
+    /// Held by a reset or a solution.
+    turn: tokio::sync::Mutex<()>,
+    last_active: watch::Sender<Instant>,
+    /// Told when a verdict may have changed.
+    changed: Notify,
+    is_going_to_sleep: AtomicBool,
+}
+
+impl Seat {
+    /// Starts or resumes the attempt. Nothing follows it until [`Self::run`].
+    pub async fn open(
+        engine: Engine,
+        options: StartOptions,
+        policy: Policy,
+        sandbox: Option<Sandbox>,
+    ) -> Result<Arc<Self>> {
+        let source = crate::settings::library().find(&options.lab)?;
+        let (attempt, overview, _) = engine.start(options.clone(), Policy { deadline: None, ..policy }).await?;
+        let environment = attempt.shell_environment().await?;
+        let view_file = environment.learner_dir.join("view.json");
+        let seat = Self {
+            checking: Checking::new(&source, options.language.as_deref()),
+            board: Board::new(&view_file),
+            engine,
+            options,
+            source,
+            policy,
+            attempt,
+            workspace: overview.summary.workspace.clone(),
+            view_file,
+            sandbox,
+            terminals: Terminals::default(),
+            turn: tokio::sync::Mutex::default(),
+            last_active: watch::Sender::new(Instant::now()),
+            changed: Notify::new(),
+            is_going_to_sleep: AtomicBool::new(false),
+        };
+        seat.board.set_lab(seat.describe(&overview, &seat.checking.language()));
+        seat.give_credentials().await;
+        Ok(Arc::new(seat))
+    }
+
+    /// Keeps what pages see up to date. It never ends.
+    pub async fn run(&self) {
+        tokio::join!(self.follow(), self.keep_checking(), self.close_at_deadline());
+    }
+
+    pub async fn overview(&self) -> Result<Overview> {
+        self.attempt.overview().await
+    }
+
+    /// The attempt under the whole of its policy, for whatever changes it.
+    async fn working_attempt(&self) -> Result<Attempt> {
+        self.ensure_open()?;
+        Ok(self.engine.open(self.attempt.id(), self.policy).await?.in_language(Some(self.checking.language())))
+    }
+
+    fn note_activity(&self) {
+        self.last_active.send_replace(Instant::now());
+    }
+
+    fn is_closed(&self) -> bool {
+        self.policy.permit(Action::Work, Timestamp::now()).is_err()
+    }
+
+    fn ensure_open(&self) -> Result<()> {
+        self.policy.permit(Action::Work, Timestamp::now())?;
+        if self.is_going_to_sleep.load(Ordering::SeqCst) {
+            return Err(Error::environment("the seat is going to sleep"));
+        }
+        Ok(())
+    }
+
+    async fn close_at_deadline(&self) {
+        let Some(deadline) = self.policy.deadline else { return };
+        // The clock may be set meanwhile.
+        while let Ok(left) = Duration::try_from(deadline.duration_since(Timestamp::now())) {
+            tokio::time::sleep(left.min(Duration::from_secs(5))).await;
+        }
+        self.end_work().await;
+        self.changed.notify_one();
+    }
+
+    /// Ends all that the learner has running.
+    async fn end_work(&self) {
+        self.terminals.close_all();
+        if self.sandbox.is_some() {
+            sandboxed::end_learners_processes().await;
+        }
+    }
+
+    /// Leads the learner's tools to the cluster, after it was started or made anew.
+    async fn give_credentials(&self) {
+        let Some(sandbox) = &self.sandbox else { return };
+        let given = async { sandbox.give_credentials(&self.attempt.shell_environment().await?).await };
+        given.await.unwrap_or_else(|error| tracing::warn!("{error}"));
+    }
+}

@@ -1,0 +1,122 @@
+//! `labrun seat`: the private half's main process, and its link to the server.
+
+use std::io::Write;
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+use std::time::Duration;
+
+use futures::{SinkExt, StreamExt};
+use labrun_core::policy::Policy;
+use labrun_engine::attempt::StartOptions;
+use labrun_engine::sandbox::layout;
+use labrun_engine::{Backend, Engine};
+use tokio::net::{UnixListener, UnixStream};
+use tokio_util::codec::{Framed, LinesCodec};
+
+use super::{Sandbox, commands, limits};
+use crate::check::Submission;
+use crate::error::{Context, Exit, Result};
+use crate::lab::{DEFAULT_LANGUAGE, Lab};
+use crate::seat::Seat;
+use crate::seat::protocol::{Hello, Launch, MAX_MESSAGE, Purpose, SeatEvent, json};
+use crate::settings;
+
+/// The server hears of activity at most this often.
+const ACTIVITY_PERIOD: Duration = Duration::from_secs(1);
+
+fn tell(event: &SeatEvent) {
+    let _ = writeln!(std::io::stdout(), "{}", json(event));
+}
+
+/// With `only_try`, it ends as soon as it knows that both sandboxes can start.
+pub async fn run(lab_id: &str, only_try: bool) -> Result<Exit> {
+    let mut line = String::new();
+    std::io::stdin().read_line(&mut line).context("read standard input")?;
+    let launch: Launch = serde_json::from_str(&line).context("read standard input")?;
+    // When this process ends, so does every other in the seat.
+    std::thread::spawn(|| {
+        let _ = std::io::copy(&mut std::io::stdin(), &mut std::io::sink());
+        std::process::exit(0);
+    });
+    serve(lab_id, launch, only_try).await.inspect_err(|error| tell(&SeatEvent::Failed(error.clone())))?;
+    Ok(Exit::Passed)
+}
+
+async fn serve(lab_id: &str, Launch { config, bubblewrap, policy, token }: Launch, only_try: bool) -> Result<()> {
+    let (engine, location) = (Engine::new(config, settings::library()), format!("{}/{lab_id}", layout::LABS));
+    let lab = Lab::load(&settings::library().find(&location)?, "", DEFAULT_LANGUAGE)?;
+    let sandbox = Sandbox::install(&engine, &bubblewrap, &lab)?;
+    if only_try {
+        return sandbox.try_out().await.map(|()| tell(&SeatEvent::Ready));
+    }
+    let shells = commands::bind().await?;
+    let socket = Path::new(layout::PRIVATE).join(layout::SOCKET);
+    let _ = std::fs::remove_file(&socket);
+    let listener = UnixListener::bind(socket).context("listen for the server")?;
+
+    let options = StartOptions {
+        lab: location,
+        dir: Some(layout::workspace(lab_id)),
+        backend: Some(Backend::Local),
+        ..StartOptions::default()
+    };
+    let seat = Seat::open(engine, options, policy, Some(sandbox)).await?;
+    tokio::spawn(commands::serve(Arc::clone(&seat), shells));
+    tokio::spawn(limits::enforce(Arc::clone(&seat)));
+    tell(&SeatEvent::Ready);
+    let token: Arc<str> = token.into();
+    let accept = async {
+        while let Ok((server, _)) = listener.accept().await {
+            tokio::spawn(answer(Arc::clone(&seat), server, Arc::clone(&token)));
+        }
+    };
+    tokio::select! { () = accept => {}, () = seat.run() => {}, () = report(&seat) => {} }
+    Ok(())
+}
+
+async fn report(seat: &Seat) {
+    let (mut progress, mut activity) = (seat.checking.progress.subscribe(), seat.last_active.subscribe());
+    let report_progress = async {
+        while progress.changed().await.is_ok() {
+            let now = progress.borrow_and_update().clone();
+            tell(&SeatEvent::Progress(now));
+        }
+    };
+    let report_activity = async {
+        while activity.changed().await.is_ok() {
+            tell(&SeatEvent::Active);
+            tokio::time::sleep(ACTIVITY_PERIOD).await;
+        }
+    };
+    tokio::join!(report_progress, report_activity);
+}
+
+async fn answer(seat: Arc<Seat>, server: UnixStream, token: Arc<str>) -> Option<()> {
+    let (mut to_server, mut from_server) = Framed::new(server, LinesCodec::new_with_max_length(MAX_MESSAGE)).split();
+    let hello: Hello = serde_json::from_str(&from_server.next().await?.ok()?).ok()?;
+    let answer = match (hello.token == *token).then_some(hello.purpose)? {
+        Purpose::Page(role) => {
+            seat.converse(role, from_server.filter_map(|line| std::future::ready(line.ok())), to_server).await;
+            return Some(());
+        }
+        Purpose::Mark => json(&mark(&seat).await),
+        Purpose::MarkAndSleep => {
+            seat.is_going_to_sleep.store(true, Ordering::SeqCst);
+            let marked = mark(&seat).await;
+            let _ = seat.attempt.stop().await;
+            json(&marked)
+        }
+        Purpose::Reset { step } => json(&seat.reset(step).await),
+    };
+    to_server.send(answer).await.ok()
+}
+
+async fn mark(seat: &Seat) -> Result<Submission> {
+    if seat.ensure_open().is_err() {
+        seat.end_work().await;
+    }
+    // A reset or a solution that is under way is waited for.
+    drop(seat.turn.lock().await);
+    seat.engine.open(seat.attempt.id(), Policy::UNLIMITED).await?.mark().await
+}

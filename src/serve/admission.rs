@@ -1,0 +1,114 @@
+//! The queue for waking. Seats start a few at a time, and only while the machine has room for them.
+
+use std::collections::VecDeque;
+use std::sync::Mutex;
+use std::time::Duration;
+
+use labrun_engine::{free_memory, memory_per_seat};
+
+use super::class::Assignment;
+use super::classroom::Classroom;
+use super::seats::Seat;
+use crate::seat::lock;
+use crate::seat::protocol::SeatState;
+
+/// What is left to the server and the rest of the machine.
+const RESERVE: u64 = 512 << 20;
+const PAUSE: Duration = Duration::from_millis(100);
+
+#[derive(Default)]
+pub struct Admission(Mutex<Counts>);
+
+#[derive(Default)]
+struct Counts {
+    queue: VecDeque<i64>,
+    /// Those that have processes.
+    running: usize,
+    /// Those among them that are not ready yet, and the memory that they will come to need.
+    starting: usize,
+    promised: u64,
+    /// Whether the first in the queue waits for another seat to sleep.
+    is_full: bool,
+}
+
+/// A place in the queue, and then among the running seats, until it is dropped.
+pub struct Ticket<'a> {
+    admission: &'a Admission,
+    seat: i64,
+    is_admitted: bool,
+    promised: Option<u64>,
+}
+
+impl Ticket<'_> {
+    /// Lets the next seat start.
+    pub fn has_started(&mut self) {
+        if let Some(promised) = self.promised.take() {
+            let mut counts = lock(&self.admission.0);
+            counts.starting -= 1;
+            counts.promised -= promised;
+        }
+    }
+}
+
+impl Drop for Ticket<'_> {
+    fn drop(&mut self) {
+        self.has_started();
+        let mut counts = lock(&self.admission.0);
+        counts.queue.retain(|seat| *seat != self.seat);
+        counts.running -= usize::from(self.is_admitted);
+    }
+}
+
+impl Counts {
+    fn has_memory_for(&self, bytes: u64) -> bool {
+        free_memory().is_none_or(|free| free >= self.promised + bytes + RESERVE)
+    }
+}
+
+impl Classroom {
+    /// Waits for the seat's turn, and shows it its place meanwhile.
+    pub(super) async fn admit(&self, seat: &Seat) -> Ticket<'_> {
+        let mut ticket = Ticket { admission: &self.admission, seat: seat.id, is_admitted: false, promised: None };
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        let needed = memory_per_seat(&seat.assignment.lab);
+        lock(&self.admission.0).queue.push_back(seat.id);
+        loop {
+            let ahead = {
+                let mut counts = lock(&self.admission.0);
+                let ahead = counts.queue.iter().take_while(|other| **other != seat.id).count();
+                if ahead == 0 {
+                    let has_room = counts.running < self.capacity.max_awake && counts.has_memory_for(needed);
+                    counts.is_full = counts.running > 0 && !has_room;
+                }
+                if ahead == 0 && !counts.is_full && counts.starting < cores {
+                    counts.queue.pop_front();
+                    counts.running += 1;
+                    counts.starting += 1;
+                    counts.promised += needed;
+                    (ticket.is_admitted, ticket.promised) = (true, Some(needed));
+                    return ticket;
+                }
+                ahead
+            };
+            let place = ahead + 1;
+            seat.state.send_if_modified(|state| {
+                let before = std::mem::replace(state, SeatState::Queued { place });
+                !matches!(before, SeatState::Queued { place: shown } if shown == place)
+            });
+            tokio::time::sleep(PAUSE).await;
+        }
+    }
+
+    /// Whether someone waits for another seat to sleep.
+    pub(super) fn is_crowded(&self) -> bool {
+        let counts = lock(&self.admission.0);
+        counts.is_full && !counts.queue.is_empty()
+    }
+
+    /// Whether a warm seat would hold nobody up.
+    pub(super) fn has_room_to_spare(&self, assignment: &Assignment) -> bool {
+        let counts = lock(&self.admission.0);
+        let is_quiet = counts.queue.is_empty() && counts.starting == 0 && counts.running < self.capacity.max_awake;
+        is_quiet && counts.has_memory_for(3 * memory_per_seat(&assignment.lab))
+    }
+}

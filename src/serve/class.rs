@@ -1,0 +1,154 @@
+//! What is served: one lab as a workshop, or a course from a class file.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use labrun_core::policy::Policy;
+use labrun_engine::Library;
+use labrun_engine::grade::Roster;
+use serde::{Deserialize, Serialize};
+
+use super::class_file::{self, Entry, Mode};
+use crate::error::{Context, Error, Result};
+use crate::lab::{self, DEFAULT_LANGUAGE, LAB_FILE, Lab, LabSource};
+use crate::settings;
+use crate::text::Segment;
+
+const MAX_ASSIGNMENTS: usize = 100;
+
+#[derive(Clone)]
+pub struct Class {
+    pub title: String,
+    /// The class file's whole path, or the lab's location.
+    pub location: String,
+    pub roster: Option<Arc<Roster>>,
+    pub assignments: Vec<Arc<Assignment>>,
+}
+
+pub struct Assignment {
+    pub id: String,
+    pub source: LabSource,
+    pub digest: String,
+    /// Under no seed in particular.
+    pub lab: Lab,
+    /// The same without its hidden checks.
+    pub shown: Lab,
+    pub mode: Mode,
+    pub opens: Option<Timestamp>,
+    pub closes: Option<Timestamp>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Phase {
+    Upcoming,
+    Open,
+    Closed,
+}
+
+impl Assignment {
+    fn new(library: &Library, Entry { lab, id, mode, opens, closes }: Entry) -> Result<Self> {
+        let source = library.find(&lab)?;
+        let lab = Lab::load(&source, "", DEFAULT_LANGUAGE)?;
+        let id = id.unwrap_or_else(|| lab.id.clone());
+        if id.is_empty() || id.len() > 100 || !id.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '-')
+        {
+            return Err(Error::usage("an assignment's id has up to 100 ASCII letters, digits and dashes"));
+        }
+        if opens.zip(closes).is_some_and(|(opens, closes)| closes <= opens) {
+            return Err(Error::usage("this assignment closes before it opens"));
+        }
+        if lab.is_packed && mode == Mode::Graded {
+            return Err(Error::usage(format!("this is the learners' copy of {}, which has no hidden checks", lab.id))
+                .with_help("name the whole lab; no learner can read it in a seat"));
+        }
+        let shown = Lab::load(&source, "", DEFAULT_LANGUAGE)?.without_hidden_checks();
+        Ok(Self { id, digest: source.digest(), source, lab, shown, mode, opens, closes })
+    }
+
+    pub fn policy(&self) -> Policy {
+        let is_practice = self.mode == Mode::Practice;
+        Policy { solve: is_practice, reveal: is_practice, deadline: self.closes, ..Policy::PRACTICE }
+    }
+
+    pub fn phase(&self) -> Phase {
+        let now = Timestamp::now();
+        match (self.opens, self.closes) {
+            (Some(opens), _) if now < opens => Phase::Upcoming,
+            (_, Some(closes)) if now >= closes => Phase::Closed,
+            _ => Phase::Open,
+        }
+    }
+}
+
+impl Class {
+    /// `name` is a class file's path, or anything that names a lab.
+    pub fn load(name: &str) -> Result<Self> {
+        let path = Path::new(name);
+        let is_yaml =
+            path.extension().is_some_and(|ending| ["yaml", "yml"].iter().any(|yaml| ending.eq_ignore_ascii_case(yaml)));
+        if is_yaml && !path.ends_with(LAB_FILE) {
+            return Self::of_file(path);
+        }
+        let entry = Entry { lab: name.to_owned(), id: None, mode: Mode::Practice, opens: None, closes: None };
+        let only = Assignment::new(&settings::library(), entry)?;
+        let (title, location) = (only.lab.title.clone(), only.source.location.clone());
+        Ok(Self { title, location, roster: None, assignments: vec![Arc::new(only)] })
+    }
+
+    fn of_file(path: &Path) -> Result<Self> {
+        let (file, places) = class_file::read(path)?;
+        let whole = path.canonicalize().context(format!("find {}", path.display()))?;
+        let library = Library { current_dir: whole.parent().unwrap_or(&whole).to_owned(), ..settings::library() };
+        if !(1..=MAX_ASSIGNMENTS).contains(&file.assignments.len()) {
+            let error = Error::usage(format!("a class has from 1 to {MAX_ASSIGNMENTS} assignments"));
+            return Err(places.blame(&["assignments".into()], error));
+        }
+        let mut assignments: Vec<Arc<Assignment>> = Vec::new();
+        for (index, entry) in file.assignments.into_iter().enumerate() {
+            let blame = |error| places.blame(&["assignments".into(), Segment::Index(index)], error);
+            let assignment = Assignment::new(&library, entry).map_err(blame)?;
+            if assignments.iter().any(|earlier| earlier.id == assignment.id) {
+                let error = Error::usage(format!("an earlier assignment is also called {}", assignment.id));
+                return Err(blame(error.with_help("give this one an `id` of its own")));
+            }
+            assignments.push(Arc::new(assignment));
+        }
+        let roster = file.roster.map(|roster| Roster::read(&library.current_dir.join(roster))).transpose()?;
+        Ok(Self {
+            title: file.title,
+            location: whole.to_string_lossy().into_owned(),
+            roster: roster.map(Arc::new),
+            assignments,
+        })
+    }
+
+    /// Where the class's work is kept, unless another folder is named.
+    pub fn usual_data_dir(&self, state_dir: &Path) -> PathBuf {
+        let name = Path::new(&self.location).file_stem().unwrap_or_default().to_string_lossy();
+        state_dir.join("classes").join(format!("{}-{}", lab::slug(&name), &lab::digest([&self.location])[..8]))
+    }
+
+    /// The files that learners must not read.
+    pub fn secrets(&self) -> Vec<PathBuf> {
+        let labs = self.assignments.iter().map(|assignment| &assignment.source.location);
+        let paths = labs.chain([&self.location]).chain(self.roster.iter().map(|roster| &roster.file));
+        paths.map(PathBuf::from).filter(|path| path.is_absolute()).collect()
+    }
+
+    /// The one with this id. A class with only one needs no id.
+    pub fn assignment(&self, id: Option<&str>) -> Result<&Arc<Assignment>> {
+        let found = match (id, &self.assignments[..]) {
+            (None, [only]) => Some(only),
+            _ => self.assignments.iter().find(|assignment| Some(assignment.id.as_str()) == id),
+        };
+        found.ok_or_else(|| {
+            let ids = Vec::from_iter(self.assignments.iter().map(|assignment| assignment.id.as_str())).join(", ");
+            let why = id.map_or("the class has several assignments".to_owned(), |id| {
+                format!("there is no assignment `{}`", crate::text::shorten(id, 100))
+            });
+            Error::usage(why).with_help(format!("name one of: {ids}"))
+        })
+    }
+}

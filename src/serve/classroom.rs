@@ -1,0 +1,126 @@
+//! A class that is open: its files, its database and its seats.
+
+use std::fs::{File, Permissions};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use labrun_engine::sandbox::Sandboxes;
+use labrun_engine::{Engine, store};
+use tokio::sync::watch;
+
+use super::admission::Admission;
+use super::class::Class;
+use super::database::Database;
+use super::seats::Seat;
+use super::secrets::{Holder, Kind};
+use crate::error::{Context, Error, Result};
+use crate::text;
+
+const DATABASE: &str = "class.db";
+const LOCK: &str = "class.lock";
+const MAX_NAME: usize = 80;
+const MAX_LEARNERS: usize = 10_000;
+
+#[derive(Clone, Copy)]
+pub struct Capacity {
+    /// Memory limits them too.
+    pub max_awake: usize,
+    pub sleep_after: Duration,
+}
+
+pub struct Classroom {
+    pub class: Class,
+    pub dir: PathBuf,
+    pub(super) engine: Engine,
+    pub(super) database: Database,
+    pub(super) sandboxes: Sandboxes,
+    pub(super) seats: Mutex<Vec<Arc<Seat>>>,
+    pub(super) admission: Admission,
+    pub(super) capacity: Capacity,
+    /// Told when a cookie has stopped counting.
+    pub(super) revoked: watch::Sender<()>,
+    _lock: File,
+}
+
+impl Classroom {
+    /// Whether a class has ever been opened in `dir`.
+    pub fn exists(dir: &Path) -> bool {
+        dir.join(DATABASE).exists()
+    }
+
+    /// Only one process at a time can have it open. No seat is started yet.
+    pub async fn open(engine: &Engine, class: Class, dir: &Path, capacity: Capacity) -> Result<Arc<Self>> {
+        store::private_dir(dir)?;
+        let dir = dir.canonicalize().context(format!("find {}", dir.display()))?;
+        if !dir.join(LOCK).exists() && dir.read_dir().context(format!("read {}", dir.display()))?.next().is_some() {
+            return Err(Error::usage(format!("{} holds other files than a class's", dir.display()))
+                .with_help("name a new or an empty folder in --data"));
+        }
+        std::fs::set_permissions(&dir, Permissions::from_mode(0o700)).context(format!("protect {}", dir.display()))?;
+        let lock = store::try_lock(&dir.join(LOCK))?;
+        let lock =
+            lock.ok_or_else(|| Error::usage(format!("another labrun is using the class in {}", dir.display())))?;
+
+        let database = Database::open(&dir.join(DATABASE))?;
+        if let Some(roster) = &class.roster {
+            let ids =
+                roster.learners.iter().filter_map(|row| Some((roster.ids(row).next()?.to_owned(), roster.name(row))));
+            database.enrol(ids.map(|(id, name)| (id.clone(), if name.is_empty() { id } else { name })))?;
+        }
+        let secrets = [class.secrets(), vec![dir.clone()]].concat();
+        let sandboxes = engine.sandboxes(dir.join("shared"), secrets).await?;
+        for assignment in &class.assignments {
+            sandboxes.prepare(&assignment.id, &assignment.source, &assignment.lab).await?;
+        }
+        let room = Self {
+            class,
+            dir,
+            engine: engine.clone(),
+            database,
+            sandboxes,
+            seats: Mutex::default(),
+            admission: Admission::default(),
+            capacity,
+            revoked: watch::Sender::default(),
+            _lock: lock,
+        };
+        room.load_seats().await?;
+        Ok(Arc::new(room))
+    }
+
+    /// Says where the class is served, for the links made from now on.
+    pub fn set_url(&self, url: &str) -> Result<()> {
+        self.database.set_url(url)
+    }
+
+    /// One more link for the holder. The secret is in the fragment, which no proxy logs.
+    pub fn new_link(&self, holder: Holder) -> Result<String> {
+        let url = self
+            .database
+            .url()?
+            .ok_or_else(|| Error::usage("the class has never been served, so it has no address"))?;
+        Ok(format!("{url}/enter#{}", self.database.add_secret(Kind::Link, holder)?))
+    }
+
+    pub(super) fn revoke(&self, holder: Holder) -> Result<()> {
+        self.database.revoke(holder).map(|()| self.revoked.send_replace(()))
+    }
+
+    /// Adds someone who is not on the roster.
+    pub(super) fn add_learner(&self, name: &str) -> Result<i64> {
+        let name = Vec::from_iter(name.split_whitespace()).join(" ");
+        let key = text::plain(&name).trim().to_lowercase();
+        if key.is_empty() || name.chars().count() > MAX_NAME || name.contains(char::is_control) {
+            return Err(Error::usage(format!("a name has from 1 to {MAX_NAME} characters that can be seen")));
+        }
+        if self.database.learners()?.len() >= MAX_LEARNERS {
+            return Err(Error::usage(format!("the class is full, with {MAX_LEARNERS} learners")));
+        }
+        self.database.add_learner(&name, &key)?.ok_or_else(|| {
+            Error::usage("someone in the class already has that name")
+                .with_help("choose another; or, if that is you, ask your instructor for your own link")
+        })
+    }
+}

@@ -1,0 +1,157 @@
+//! The instructor's routes.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::Json;
+use axum::extract::rejection::JsonRejection;
+use axum::extract::{Path, State, WebSocketUpgrade};
+use axum::http::header;
+use axum::response::{IntoResponse, Response};
+use clap::ValueEnum;
+use jiff::Timestamp;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::entry::AsInstructor;
+use super::site::Answer;
+use super::{Server, socket};
+use crate::check::Report;
+use crate::error::{Context, Error, Result};
+use crate::report::{Format, Gradebook};
+use crate::seat::Role;
+use crate::serve::classroom::Classroom;
+use crate::serve::orders::Order;
+
+const LIVE_PERIOD: Duration = Duration::from_millis(500);
+/// Classroom 50's is left to the command line, since it needs that runner's variables.
+const FORMATS: [Format; 8] = [
+    Format::Csv,
+    Format::Canvas,
+    Format::Moodle,
+    Format::Html,
+    Format::Json,
+    Format::Text,
+    Format::Junit,
+    Format::Github,
+];
+const FORMATS_FOR_ONE: [Format; 3] = [Format::Html, Format::Json, Format::Gradescope];
+
+#[derive(Deserialize)]
+pub struct MarksRequest {
+    assignment: String,
+    format: String,
+    learner: Option<i64>,
+}
+
+/// All but the time.
+fn class_state(room: &Classroom) -> Result<Value> {
+    let usable = FORMATS.iter().filter(|format| !format.is_gradebook() || room.class.roster.is_some());
+    let mut state = json!(room.view()?);
+    state["formats"] = usable.map(ToString::to_string).collect();
+    state["formats_for_one"] = FORMATS_FOR_ONE.iter().map(ToString::to_string).collect();
+    Ok(state)
+}
+
+fn dated(mut state: Value) -> Value {
+    state["now"] = json!(Timestamp::now());
+    state
+}
+
+pub(super) async fn class(State(server): State<Arc<Server>>, _: AsInstructor) -> Answer<Json<Value>> {
+    Ok(Json(dated(class_state(&server.room)?)))
+}
+
+pub(super) async fn live(
+    State(server): State<Arc<Server>>,
+    AsInstructor(session): AsInstructor,
+    request: WebSocketUpgrade,
+) -> Response {
+    let room = Arc::clone(&server.room);
+    socket::upgrade(request, async move { server.revoked(&session).await }, async move |page: socket::Page| {
+        let mut sent = Value::Null;
+        loop {
+            // In a large class this takes long enough to delay someone's keystroke.
+            let room = Arc::clone(&room);
+            let compare =
+                move || class_state(&room).map(|now| ((now != sent).then(|| dated(now.clone()).to_string()), now));
+            let Ok(Ok((text, now))) = tokio::task::spawn_blocking(compare).await else { return };
+            sent = now;
+            if let Some(text) = text {
+                let _ = page.to.send(text).await;
+            }
+            tokio::time::sleep(LIVE_PERIOD).await;
+        }
+    })
+}
+
+pub(super) async fn order(
+    State(server): State<Arc<Server>>,
+    _: AsInstructor,
+    order: Result<Json<Order>, JsonRejection>,
+) -> Answer<Json<Value>> {
+    let Json(order) = order?;
+    // As a task, it is carried out whole even if the page leaves.
+    let done = tokio::spawn(async move { server.room.perform(order).await });
+    Ok(Json(done.await.context("carry out the order")??))
+}
+
+pub(super) async fn marks(
+    State(server): State<Arc<Server>>,
+    _: AsInstructor,
+    request: Result<Json<MarksRequest>, JsonRejection>,
+) -> Answer<Response> {
+    let (Json(MarksRequest { assignment, format, learner }), room) = (request?, &server.room);
+    let format = Format::from_str(&format, false).map_err(Error::usage)?;
+    let assignment = room.class.assignment(Some(&assignment))?;
+    let gradebook = room.class.roster.clone().map(|roster| Gradebook {
+        roster,
+        lab: assignment.id.clone(),
+        column: None,
+        out_of: None,
+    });
+    if format.is_gradebook() {
+        format.usable_gradebook(gradebook.as_ref())?;
+    }
+    let report = room.report(assignment, learner).await?;
+    let text = tokio::task::spawn_blocking(move || render(format, report, gradebook.as_ref())).await;
+    let disposition = format!("attachment; filename=\"{}-{}\"", assignment.id, file_name(format));
+    let headers =
+        [(header::CONTENT_TYPE, "application/octet-stream".to_owned()), (header::CONTENT_DISPOSITION, disposition)];
+    Ok((headers, text.context("write the marks")??).into_response())
+}
+
+fn render(format: Format, mut report: Report, gradebook: Option<&Gradebook>) -> Result<String> {
+    if report.submissions.is_empty() {
+        return Err(Error::usage("there are no marks, since that work has not been begun"));
+    }
+    gradebook.inspect(|gradebook| gradebook.annotate(&mut report));
+    let text = format.render(&format.view(&report, false), gradebook)?;
+    let text =
+        text.ok_or_else(|| Error::environment(format!("the work could not be judged, and {format} cannot say so")))?;
+    Ok(if format == Format::Text { crate::text::strip_escapes(&text) } else { text })
+}
+
+fn file_name(format: Format) -> String {
+    match format {
+        Format::Csv | Format::Html | Format::Json => format!("marks.{format}"),
+        Format::Text => "marks.txt".to_owned(),
+        Format::Canvas | Format::Moodle => format!("{format}.csv"),
+        Format::Junit => "junit.xml".to_owned(),
+        Format::Github => "github.txt".to_owned(),
+        Format::Gradescope | Format::Classroom50 => format!("{format}.json"),
+    }
+}
+
+pub(super) async fn seat(
+    State(server): State<Arc<Server>>,
+    AsInstructor(session): AsInstructor,
+    Path((assignment, learner)): Path<(String, i64)>,
+    request: WebSocketUpgrade,
+) -> Answer<Response> {
+    let room = Arc::clone(&server.room);
+    let seat = room.seat_of(room.class.assignment(Some(&assignment))?, learner);
+    let seat = seat.ok_or_else(|| Error::usage("that learner has not begun this assignment"));
+    let signed_out = async move { server.revoked(&session).await };
+    Ok(socket::upgrade(request, signed_out, move |page| room.relay(seat, Role::Instructor, page)))
+}

@@ -1,0 +1,43 @@
+//! A learner's routes. None names a learner: the cookie alone says whose seat it is.
+
+use std::sync::Arc;
+
+use axum::Json;
+use axum::extract::{Path, State, WebSocketUpgrade};
+use axum::response::{IntoResponse, Response};
+use serde_json::{Value, json};
+
+use super::entry::AsLearner;
+use super::site::Answer;
+use super::{Server, socket};
+use crate::seat::Role;
+use crate::serve::class_view::Me;
+
+pub(super) async fn me(State(server): State<Arc<Server>>, AsLearner(id, _): AsLearner) -> Answer<Json<Me>> {
+    Ok(Json(server.room.view_for(id)?))
+}
+
+pub(super) async fn link(State(server): State<Arc<Server>>, AsLearner(_, session): AsLearner) -> Answer<Json<Value>> {
+    Ok(Json(json!({ "url": server.room.new_link(session.holder)? })))
+}
+
+pub(super) async fn leave(
+    State(server): State<Arc<Server>>,
+    AsLearner(_, session): AsLearner,
+) -> Answer<impl IntoResponse> {
+    server.room.database.remove_secret(&session.secret)?;
+    server.room.revoked.send_replace(());
+    Ok((server.site.set_cookie(&server.cookie_name(false), None), Json(json!({}))))
+}
+
+pub(super) async fn seat(
+    State(server): State<Arc<Server>>,
+    AsLearner(id, session): AsLearner,
+    Path(assignment): Path<String>,
+    request: WebSocketUpgrade,
+) -> Answer<Response> {
+    let room = Arc::clone(&server.room);
+    let seat = room.take_seat(room.class.assignment(Some(&assignment))?, Some(id));
+    let signed_out = async move { server.revoked(&session).await };
+    Ok(socket::upgrade(request, signed_out, move |page| room.relay(seat, Role::Learner, page)))
+}

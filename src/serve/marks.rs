@@ -1,0 +1,97 @@
+//! Marks. A seat is judged, hidden checks and all, when it goes to sleep, when its assignment closes, and when asked.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use futures::{StreamExt, stream};
+
+use super::class::{Assignment, Phase};
+use super::classroom::Classroom;
+use super::database::Learner;
+use super::seats::Seat;
+use crate::check::{Report, Submission};
+use crate::error::{Context, Result};
+use crate::seat::lock;
+use crate::seat::protocol::{Purpose, SeatState};
+
+impl Classroom {
+    /// With `visits`, the mark stands until the work changes, provided that the seat has had no more than those.
+    fn store_mark(&self, seat: &Seat, mark: &Submission, visits: Option<u64>) -> Result<()> {
+        let mut standing = lock(&seat.standing);
+        let stands = mark.score.is_some() && visits == Some(standing.visits);
+        if stands || !standing.is_marked {
+            self.database.set_mark(seat.id, mark, stands.then_some(&seat.assignment.digest))?;
+            standing.is_marked = stands;
+        }
+        Ok(())
+    }
+
+    /// If this fails, the seat is woken again when its mark is wanted.
+    pub(super) async fn mark_for_sleep(&self, seat: &Seat) {
+        if lock(&seat.standing).is_marked || seat.learner().is_none() {
+            return;
+        }
+        let marked = seat.ask(Purpose::MarkAndSleep).await;
+        let visits = lock(&seat.standing).visits;
+        let stored = marked.and_then(|mark| self.store_mark(seat, &mark, Some(visits)));
+        stored.unwrap_or_else(|error| tracing::warn!(seat = seat.id, "{error}"));
+    }
+
+    /// The mark of the work as it is now.
+    pub(super) async fn mark(self: &Arc<Self>, seat: &Arc<Seat>) -> Result<Submission> {
+        let _turn = seat.marking.lock().await;
+        seat.finish_sleeping().await;
+        let (is_marked, visits) = {
+            let standing = lock(&seat.standing);
+            (standing.is_marked, standing.visits)
+        };
+        if let Some(stored) = self.database.mark(seat.id)?.filter(|_| is_marked) {
+            return Ok(stored);
+        }
+        let was_asleep = matches!(*seat.state.borrow(), SeatState::Asleep | SeatState::Failed { .. });
+        self.awake(seat).await?;
+        let is_at_rest = was_asleep || seat.assignment.phase() == Phase::Closed;
+        let marked = seat.ask(Purpose::Mark).await;
+        let marked = marked.and_then(|mark| self.store_mark(seat, &mark, is_at_rest.then_some(visits)).map(|()| mark));
+        if was_asleep && lock(&seat.standing).pages == 0 {
+            seat.put_to_sleep();
+            seat.finish_sleeping().await;
+        }
+        marked
+    }
+
+    /// Those who have not begun are left out. One whose seat cannot be judged has no score, and the report says why.
+    pub async fn report(self: &Arc<Self>, assignment: &Assignment, only: Option<i64>) -> Result<Report> {
+        let lms_ids = self.lms_ids();
+        let mut wanted = Vec::new();
+        for learner in
+            self.database.learners()?.into_iter().filter(|learner| only.is_none_or(|only| only == learner.id))
+        {
+            let Some(seat) = self.seat_of(assignment, learner.id) else { continue };
+            let lms_id = learner.roster_id.as_ref().and_then(|id| lms_ids.get(id.as_str())).map(|id| (*id).to_owned());
+            wanted.push(Arc::clone(self).submission(seat, learner, lms_id));
+        }
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        // Each is a task, so that it puts its seat back to sleep even if nobody waits for it any more.
+        let marked = stream::iter(wanted).map(tokio::spawn).buffered(cores + 1).collect::<Vec<_>>().await;
+        let submissions = marked.into_iter().collect::<Result<_, _>>();
+        Ok(Report::new(&assignment.lab, submissions.context("mark the class")?))
+    }
+
+    async fn submission(self: Arc<Self>, seat: Arc<Seat>, learner: Learner, lms_id: Option<String>) -> Submission {
+        // A gradebook finds its row by the id in the name.
+        let name = learner.roster_id.map_or_else(|| learner.name.clone(), |id| format!("{}/{id}", learner.name));
+        let marked = self.mark(&seat).await;
+        Submission {
+            name,
+            lms_id,
+            ..marked.unwrap_or_else(|error| Submission::unjudged("", &seat.assignment.lab.steps, &error))
+        }
+    }
+
+    /// The LMS's own id for each roster id.
+    fn lms_ids(&self) -> HashMap<&str, &str> {
+        let rows = self.class.roster.iter().flat_map(|roster| roster.learners.iter().map(move |row| (roster, row)));
+        rows.filter_map(|(roster, row)| roster.ids(row).next().zip(roster.lms_id(row))).collect()
+    }
+}

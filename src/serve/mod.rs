@@ -1,0 +1,21 @@
+//! `labrun serve`: a class, its seats, and the pages of its learners and its instructor.
+
+mod admission;
+pub mod alone;
+mod class;
+mod class_file;
+pub mod class_view;
+mod classroom;
+pub mod control;
+mod database;
+pub mod http;
+mod marks;
+pub mod orders;
+mod running;
+mod seats;
+mod secrets;
+mod upkeep;
+
+pub use class::Class;
+pub use classroom::{Capacity, Classroom};
+pub use secrets::Holder;

@@ -1,0 +1,198 @@
+//! The class's seats, as the server knows them: whose each is, and what it last said.
+
+use std::sync::{Arc, Mutex};
+use std::time::Instant;
+
+use jiff::Timestamp;
+use labrun_engine::sandbox::SeatDir;
+use serde::{Deserialize, Serialize};
+use tokio::sync::watch;
+use tokio_util::sync::CancellationToken;
+
+use super::class::{Assignment, Phase};
+use super::classroom::Classroom;
+use super::database::SeatRow;
+use super::secrets::new_secret;
+use crate::error::{Error, Result};
+use crate::seat::lock;
+use crate::seat::protocol::{Progress, SeatState};
+
+pub struct Seat {
+    pub id: i64,
+    pub assignment: Arc<Assignment>,
+    pub dir: SeatDir,
+    pub token: String,
+    pub state: watch::Sender<SeatState>,
+    /// Held from waking until the last process is gone.
+    pub running: tokio::sync::Mutex<()>,
+    pub marking: tokio::sync::Mutex<()>,
+    pub removed: CancellationToken,
+    pub standing: Mutex<Standing>,
+}
+
+pub struct Standing {
+    /// Absent while the seat is kept warm.
+    pub learner: Option<i64>,
+    pub last_active: Instant,
+    /// How many of the learner's pages are open.
+    pub pages: usize,
+    /// How often it has been opened to work that could change its mark.
+    pub visits: u64,
+    /// Whether the stored mark is of the work as it is now, and of the present lab.
+    pub is_marked: bool,
+    pub progress: Option<DatedProgress>,
+    pub is_progress_stored: bool,
+    /// When it was last tried to mark the seat for its assignment's close.
+    pub closing_tried: Option<Instant>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct DatedProgress {
+    /// When the score last rose, or the seat woke.
+    pub since: Timestamp,
+    #[serde(flatten)]
+    pub progress: Progress,
+}
+
+impl Seat {
+    pub fn learner(&self) -> Option<i64> {
+        lock(&self.standing).learner
+    }
+
+    pub fn is_awake(&self) -> bool {
+        matches!(*self.state.borrow(), SeatState::Awake)
+    }
+
+    /// Starts anew the clocks of being idle and of being stuck.
+    pub fn restart_clocks(&self) {
+        let mut standing = lock(&self.standing);
+        standing.last_active = Instant::now();
+        standing.progress.iter_mut().for_each(|dated| dated.since = Timestamp::now());
+    }
+
+    pub fn note_progress(&self, progress: Progress) {
+        let mut standing = lock(&self.standing);
+        let earned = |progress: &Progress| progress.steps.iter().map(|step| step.score).sum::<u32>();
+        let unchanged = standing.progress.as_ref().filter(|before| earned(&progress) <= earned(&before.progress));
+        standing.progress =
+            Some(DatedProgress { since: unchanged.map_or_else(Timestamp::now, |before| before.since), progress });
+        standing.is_progress_stored = false;
+    }
+}
+
+impl Classroom {
+    fn seat_dir(&self, id: i64) -> SeatDir {
+        SeatDir(self.dir.join("seats").join(id.to_string()))
+    }
+
+    fn seat(&self, row: SeatRow, assignment: &Arc<Assignment>) -> Result<Arc<Seat>> {
+        let standing = Standing {
+            learner: row.learner,
+            last_active: Instant::now(),
+            pages: 0,
+            visits: 0,
+            is_marked: row.marked_with.as_ref() == Some(&assignment.digest),
+            progress: row.progress.and_then(|text| serde_json::from_str(&text).ok()),
+            is_progress_stored: true,
+            closing_tried: None,
+        };
+        Ok(Arc::new(Seat {
+            id: row.id,
+            assignment: Arc::clone(assignment),
+            dir: self.seat_dir(row.id),
+            token: new_secret()?,
+            state: watch::Sender::new(SeatState::Asleep),
+            running: tokio::sync::Mutex::default(),
+            marking: tokio::sync::Mutex::default(),
+            removed: CancellationToken::new(),
+            standing: Mutex::new(standing),
+        }))
+    }
+
+    /// The seats of an assignment that has left the class file stay on disk, in case it comes back.
+    pub(super) async fn load_seats(&self) -> Result<()> {
+        for row in self.database.seats()? {
+            if row.learner.is_none() {
+                self.delete_seat(row.id).await?;
+                continue;
+            }
+            let Ok(assignment) = self.class.assignment(Some(&row.assignment)) else { continue };
+            if assignment.lab.id != row.lab {
+                return Err(Error::usage(format!("learners have begun {} as the lab {}", row.assignment, row.lab))
+                    .with_help("give the new lab's assignment another `id`"));
+            }
+            // Only a seat that went to sleep in good order has given its disk back.
+            if row.marked_with.is_none() {
+                self.engine.shrink_seat(self.seat_dir(row.id)).await.unwrap_or_else(|error| tracing::warn!("{error}"));
+            }
+            let seat = self.seat(row, assignment)?;
+            lock(&self.seats).push(seat);
+        }
+        Ok(())
+    }
+
+    pub(super) fn all_seats(&self) -> Vec<Arc<Seat>> {
+        lock(&self.seats).clone()
+    }
+
+    pub(super) fn seat_of(&self, assignment: &Assignment, learner: i64) -> Option<Arc<Seat>> {
+        find(&lock(&self.seats), assignment, Some(learner))
+    }
+
+    /// The learner's seat. One who has none gets the warm one, or else a new one. With no learner, it is the warm one.
+    pub(super) fn take_seat(&self, assignment: &Arc<Assignment>, learner: Option<i64>) -> Result<Arc<Seat>> {
+        let mut seats = lock(&self.seats);
+        match (assignment.phase(), find(&seats, assignment, learner)) {
+            (Phase::Upcoming, _) => return Err(Error::usage("this assignment has not opened yet")),
+            (_, Some(seat)) => return Ok(seat),
+            (Phase::Closed, None) => return Err(Error::usage("this assignment closed before you began it")),
+            (Phase::Open, None) => {}
+        }
+        if let Some((warm, learner)) = find(&seats, assignment, None).zip(learner) {
+            self.database.give_seat(warm.id, learner)?;
+            lock(&warm.standing).learner = Some(learner);
+            warm.restart_clocks();
+            return Ok(warm);
+        }
+        let (name, lab) = (assignment.id.clone(), assignment.lab.id.clone());
+        let id = self.database.add_seat(&name, &lab, learner)?;
+        let row = SeatRow { id, assignment: name, lab, learner, progress: None, marked_with: None };
+        let seat = self.seat(row, assignment)?;
+        seats.push(Arc::clone(&seat));
+        Ok(seat)
+    }
+
+    /// Must come before anything that lets the seat's work change, so that no crash leaves an old mark standing.
+    pub(super) fn note_visit(&self, seat: &Seat) -> Result<()> {
+        if seat.assignment.phase() == Phase::Closed {
+            return Ok(());
+        }
+        let mut standing = lock(&seat.standing);
+        standing.visits += 1;
+        if standing.is_marked {
+            self.database.outdate_mark(seat.id)?;
+            standing.is_marked = false;
+        }
+        Ok(())
+    }
+
+    /// Ends and deletes the seats that `is_unwanted` picks.
+    pub(super) async fn remove_seats(&self, is_unwanted: impl Fn(&Seat) -> bool) -> Result<()> {
+        let unwanted = Vec::from_iter(lock(&self.seats).extract_if(.., |seat| is_unwanted(seat)));
+        unwanted.iter().for_each(|seat| seat.removed.cancel());
+        for seat in unwanted {
+            let _stopped = seat.running.lock().await;
+            self.delete_seat(seat.id).await?;
+        }
+        Ok(())
+    }
+
+    async fn delete_seat(&self, id: i64) -> Result<()> {
+        self.engine.remove_seat(self.seat_dir(id)).await?;
+        self.database.remove_seat(id)
+    }
+}
+
+fn find(seats: &[Arc<Seat>], assignment: &Assignment, learner: Option<i64>) -> Option<Arc<Seat>> {
+    seats.iter().find(|seat| seat.assignment.id == assignment.id && seat.learner() == learner).cloned()
+}
