@@ -12,7 +12,7 @@ interface Listener<Incoming> {
 
 /** A WebSocket of JSON messages that reconnects until its cookie no longer counts. */
 export class Socket<Incoming, Outgoing = never> {
-  readonly state = signal<"connecting" | "open" | "dropped" | "signed-out">("connecting");
+  readonly state = signal<"connecting" | "open" | "dropped" | "resting" | "signed-out">("connecting");
   private readonly backoff = new Backoff(500, 10_000);
   private socket: WebSocket | undefined;
 
@@ -40,7 +40,13 @@ export class Socket<Incoming, Outgoing = never> {
     this.listener.closed?.();
   }
 
-  private connect(): void {
+  /** Stays away until `connect` is called. */
+  rest(): void {
+    this.abandon();
+    this.state.value = "resting";
+  }
+
+  connect(): void {
     this.backoff.cancel();
     this.abandon();
     const socket = new WebSocket(location.origin.replace(/^http/, "ws") + this.path);

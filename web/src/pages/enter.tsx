@@ -1,6 +1,6 @@
 import { useEffect, useState } from "preact/hooks";
-import { ask, get } from "../http";
-import type { Entered, Entry, Me, Trouble } from "../protocol";
+import { ask } from "../http";
+import type { Entered, Entry, Trouble } from "../protocol";
 import { troubleOf } from "../trouble";
 import { Banner } from "../ui/banner";
 import { TroubleText } from "../ui/message";
@@ -18,7 +18,7 @@ function takeSecret(): string {
 
 export function EnterPage() {
   const [secret] = useState(takeSecret);
-  const [joining, setJoining] = useState<{ title: string; me: Me | null } | null>(null);
+  const [joining, setJoining] = useState<{ title: string } | null>(null);
   const [trouble, setTrouble] = useState<Trouble | null>(null);
   const [sending, setSending] = useState(false);
 
@@ -32,7 +32,7 @@ export function EnterPage() {
         location.replace(entered.role === "instructor" ? "/class" : "/");
         return;
       }
-      setJoining({ title: entered.title, me: await get<Me>("/api/me") });
+      setJoining(entered);
     } catch (error) {
       setTrouble(troubleOf(error));
     }
@@ -46,15 +46,7 @@ export function EnterPage() {
   if (joining) {
     return (
       <NoticePage icon="prompt" title={joining.title}>
-        {joining.me && (
-          <>
-            <p class="quiet">{words().alreadyJoined}</p>
-            <a class="button primary" href="/">
-              {words().continueAs(joining.me.name)}
-            </a>
-          </>
-        )}
-        <NameForm trouble={trouble} primary={!joining.me} onName={(name) => void enter({ secret, name })} />
+        <NameForm trouble={trouble} onName={(name) => void enter({ secret, name })} />
       </NoticePage>
     );
   }
@@ -73,11 +65,10 @@ export function EnterPage() {
 
 interface FormProps {
   trouble: Trouble | null;
-  primary: boolean;
   onName: (name: string) => void;
 }
 
-function NameForm({ trouble, primary, onName }: FormProps) {
+function NameForm({ trouble, onName }: FormProps) {
   const [name, setName] = useState("");
   useEffect(() => document.querySelector("input")?.focus(), []);
   return (
@@ -104,7 +95,7 @@ function NameForm({ trouble, primary, onName }: FormProps) {
           <TroubleText trouble={trouble} />
         </Banner>
       )}
-      <button class={primary ? "primary" : ""}>{words().join}</button>
+      <button class="primary">{words().join}</button>
     </form>
   );
 }

@@ -7,10 +7,23 @@ import { objectName } from "./series";
 
 const PAGE = 100;
 
-export function Changes({ changes }: { changes: Change[] }) {
+/** A rollout makes dozens of these, which would bury the one change that caused it. */
+function isRoutine({ by, replicas }: Change): boolean {
+  return by === "controller" && replicas === null;
+}
+
+export function Changes({ all, only }: { all: Change[]; only: string | null }) {
   const [shown, setShown] = useState(PAGE);
+  const [unfolded, setUnfolded] = useState(false);
+  const routine = only === null ? all.filter(isRoutine).length : 0;
+  const changes = all.filter((change) => (only === null ? unfolded || !isRoutine(change) : change.by === only));
   return (
     <div class="changes scrolls" role="group" aria-label={words().changes} tabIndex={0}>
+      {routine > 0 && (
+        <button type="button" class="plain small" onClick={() => setUnfolded(!unfolded)}>
+          {unfolded ? words().hideRoutine : words().showRoutine(routine)}
+        </button>
+      )}
       <ol>
         {changes
           .slice(-shown)

@@ -29,7 +29,7 @@ export function RecordPane() {
       </div>
       <div class="record-body">
         {scalings.length > 0 && <Replicas scalings={scalings} only={only} />}
-        <Changes changes={changes.filter(({ by }) => only === null || by === only)} />
+        <Changes all={changes} only={only} />
       </div>
     </div>
   );

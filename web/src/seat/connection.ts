@@ -2,7 +2,7 @@ import { computed, signal } from "@preact/signals";
 import { Backoff } from "../backoff";
 import type { FromSeat, Requests, SeatState, ToSeat } from "../protocol";
 import { Socket } from "../socket";
-import { Refusal, unreachable } from "../trouble";
+import { isOutage, Refusal, unreachable } from "../trouble";
 
 /** Saving is quick, so a save with no reply for this long means a connection that died without a word. */
 const SAVE_DEADLINE = 30_000;
@@ -54,7 +54,8 @@ export class Connection {
 
   wake(): void {
     this.wantsAwake = true;
-    this.send({ type: "wake" });
+    if (this.socket.state.value === "resting") this.socket.connect();
+    else this.send({ type: "wake" });
   }
 
   async request<Type extends keyof Requests>(type: Type, body: Requests[Type][0]): Promise<Requests[Type][1]> {
@@ -97,7 +98,9 @@ export class Connection {
     }
     this.interrupt();
     if (seat.state === "asleep" && !overtaken) this.wantsAwake = false;
-    if (seat.state === "failed" && this.wantsAwake) this.retry.schedule(() => this.wake());
+    if (seat.state !== "failed") return;
+    if (!isOutage(seat.error)) this.socket.rest();
+    else if (this.wantsAwake) this.retry.schedule(() => this.wake());
   }
 
   private interrupt(): void {

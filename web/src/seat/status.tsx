@@ -1,3 +1,4 @@
+import { isOutage } from "../trouble";
 import { Banner } from "../ui/banner";
 import { TroubleText } from "../ui/message";
 import { Notice } from "../ui/notice";
@@ -23,6 +24,16 @@ export function SeatNotice() {
     case "queued":
       return <Notice icon="clock" title={words().queued(seat.place)} text={words().queuedHelp} />;
     case "failed":
+      if (!isOutage(seat.error)) {
+        return (
+          <Notice icon="info" title={words().refused}>
+            <p class="quiet">
+              <TroubleText trouble={seat.error} />
+            </p>
+            {wake(words().tryAgain)}
+          </Notice>
+        );
+      }
       return (
         <Notice icon="warning" tone="warn" title={words().failed} text={watching ? undefined : words().notYourFault}>
           <p class="well">

@@ -35,6 +35,12 @@ function draw(prose: Prose): ComponentChildren {
           <table>{children()}</table>
         </div>
       );
+    case "thead":
+      return (
+        <thead>
+          <tr>{children()}</tr>
+        </thead>
+      );
     case "h2":
     case "h3":
     case "h4":
