@@ -1,0 +1,59 @@
+import assert from "node:assert/strict";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { readFile } from "node:fs/promises";
+import { join } from "node:path";
+import { test } from "node:test";
+import { withBrowser } from "./support/browser";
+import { button, LabPage } from "./support/lab-page";
+import { REPOSITORY, serve } from "./support/labrun";
+
+const STEPS = ["wire-up", "read-scale", "scale-up", "write-status", "attach-hpa", "no-selector", "typo", "audit"];
+
+/** Writes the step's files in the editor, and types its commands in the terminal. */
+async function work(lab: LabPage, step: string): Promise<void> {
+  const folder = join(REPOSITORY, "labs/op-scale/steps", step);
+  const solution = join(folder, "solution");
+  for (const name of existsSync(solution) ? readdirSync(solution) : []) {
+    await lab.createFile(name, readFileSync(join(solution, name), "utf8"));
+    if (name.endsWith(".sh")) await lab.run(`chmod +x ${name}`);
+  }
+  await lab.run(readFileSync(join(folder, "solve.sh"), "utf8").replace(/^#.*\n/gm, ""));
+}
+
+test("a learner passes all of op-scale while the instructor's grid follows", async (t) => {
+  const links = await serve(t, "op-scale");
+  await withBrowser(async (visit) => {
+    const instructor = await visit(links.instructor);
+    await instructor.getByText("Nobody has joined yet").waitFor();
+    const lab = await LabPage.join(await visit(links.join), "Aiko Tanaka");
+    const row = instructor.getByRole("row", { name: "Aiko Tanaka" });
+    await row.getByText("Online").waitFor();
+
+    await button(lab.page, "Go to step 1").click();
+    for (const [index, step] of STEPS.entries()) {
+      const cell = row.getByRole("img").nth(index);
+      await cell.and(instructor.getByRole("img", { name: "Current step" })).waitFor();
+      await work(lab, step);
+      await lab.stepTab(index + 1, "Passed").waitFor();
+      await cell.and(instructor.getByRole("img", { name: /^Passed/ })).waitFor();
+      if (step !== STEPS.at(-1)) await button(lab.page, "Next step").click();
+    }
+    await lab.page.getByText("8 of 8 steps").waitFor();
+    await row.getByText("Finished").waitFor();
+
+    await lab.page.getByRole("tab", { name: "Record" }).click();
+    await lab.page.getByRole("img", { name: "Replicas over time" }).waitFor();
+    await button(lab.page, "Show as a table").click();
+    await lab.page.getByRole("row", { name: "Shard/a 5 You" }).waitFor();
+
+    await button(instructor, "Download marks").click();
+    await instructor.getByLabel("Format").selectOption("csv");
+    const [download] = await Promise.all([instructor.waitForEvent("download"), button(instructor, "Download").click()]);
+    const [header, marks] = (await readFile(await download.path(), "utf8")).split("\n").map((line) => line.split(","));
+    const mark = (column: string) => marks?.[header?.indexOf(column) ?? -1];
+    assert.equal(mark("name"), "Aiko Tanaka");
+    assert.equal(mark("score"), mark("max_score"));
+    assert.equal(mark("score"), await row.locator(".number").innerText());
+    assert.equal(mark("solved_steps"), "");
+  });
+});
