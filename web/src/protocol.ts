@@ -110,7 +110,7 @@ export interface StepProgress {
 
 // A seat's WebSocket, with one JSON message in each text frame:
 //   /api/seat/ASSIGNMENT                  the learner's own
-//   /api/class/seat/ASSIGNMENT/LEARNER    the instructor's, on which only wake, language, focus, read and reset work
+//   /api/class/seat/ASSIGNMENT/LEARNER    the instructor's, on which only wake, read and reset do anything
 // Connecting does not wake a seat: the page sends `wake`. Each time that it is told `awake`, the seat's whole
 // state follows (lab, view, terminals, screens, files, record, verdicts), and the page should repeat `language`.
 // The server closes with code 4401 when the cookie no longer counts.

@@ -52,7 +52,7 @@ export function Stuck({ assignment, standings }: Props) {
                 <span class="tag fail">{duration(stuckFor ?? 0)}</span>
               </p>
               <p>
-                <span class="quiet">{current && words().step(current.number)}</span>{" "}
+                <span class="quiet">{current && words().step(current.number)} ·</span>{" "}
                 <Message text={failing?.title ?? current?.title ?? ""} />
               </p>
               <small>
@@ -77,7 +77,7 @@ export function FailingMost({ standings }: { standings: Standing[] }) {
         {failures.map(({ step, title, learners }, index) => (
           <li key={index}>
             <p>
-              <span class="quiet">{words().step(step)}</span> <Message text={title} />
+              <span class="quiet">{words().step(step)} ·</span> <Message text={title} />
             </p>
             <p class="share">
               <Meter value={learners} most={failures[0]?.learners ?? 1} />

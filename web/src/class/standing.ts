@@ -30,7 +30,8 @@ export function standingOf(learner: ClassLearner, assignment: Assignment, now: n
   const current = step ? { number: index + 1, title: step.title, failing: steps[index]?.failing ?? [] } : null;
   const waited = now - Date.parse(progress.since);
   const stuck = seat.state === "awake" && current !== null && waited >= STUCK_AFTER && assignment.state !== "closed";
-  const score = total(progress.steps.map((each) => each.score));
+  // As in the marks, a step whose solution was used earns nothing.
+  const score = total(progress.steps.map((each) => (each.solved ? 0 : each.score)));
   return { learner, seat, steps, score, finished: current === null, current, stuckFor: stuck ? waited : null };
 }
 

@@ -8,8 +8,10 @@ import { objectName } from "./series";
 const PAGE = 100;
 
 /** A rollout makes dozens of these, which would bury the one change that caused it. */
-function isRoutine({ by, replicas }: Change): boolean {
-  return by === "controller" && replicas === null;
+function isRoutine({ by, replicas, subresource, fields }: Change): boolean {
+  if (by === "learner" || replicas !== null) return false;
+  const onlyStatus = fields.length > 0 && fields.every(({ path }) => /^status\b/.test(path));
+  return by === "controller" || subresource === "status" || onlyStatus;
 }
 
 export function Changes({ all, only }: { all: Change[]; only: string | null }) {

@@ -3,6 +3,8 @@ import { CopyButton, useCopy } from "../ui/copy";
 import { Icon } from "../ui/icon";
 import { words } from "../words";
 
+/** A name that is broken at a hyphen is easily misread. */
+const LONGEST_UNBROKEN = 32;
 const SHELLS = ["sh", "bash", "console"];
 
 /** In a transcript, the commands are the lines after a prompt and those that continue them. */
@@ -45,7 +47,7 @@ export function InlineCode({ text }: { text: string }) {
   };
   return (
     <code
-      class="copyable"
+      class={text.length > LONGEST_UNBROKEN ? "copyable" : "copyable unbroken"}
       title={words().clickToCopy}
       data-copied={copied ? words().copied : undefined}
       onClick={onClick}

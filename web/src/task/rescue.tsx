@@ -45,7 +45,7 @@ export function Rescue({ lab, step }: { lab: Lab; step: Step }) {
   if (lab.closed) return null;
   return (
     <>
-      {solution && <SolutionView solution={solution} />}
+      {solution && (step.solved || solution.outcome !== "ran") && <SolutionView solution={solution} />}
       <div class="rescue">
         {lab.has_solutions && !seat.watching && (
           <button type="button" class="plain" disabled={!seat.ready.value} onClick={() => askToSolve(seat, step)}>
