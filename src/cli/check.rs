@@ -38,14 +38,14 @@ impl Args {
                 return Ok(Exit::Interrupted);
             }
             // A step that passed earlier may have been broken since, and then the watch goes back to it.
-            let exit = self.check(engine, &attempt).await?;
+            let exit = self.check(&attempt).await?;
             if !self.watch || exit != Exit::FellShort {
                 return Ok(exit);
             }
         }
     }
 
-    async fn check(&self, engine: &Engine, attempt: &Attempt) -> Result<Exit> {
+    async fn check(&self, attempt: &Attempt) -> Result<Exit> {
         let Checked { report, overview, error } = attempt.check(self.step.clone()).await?;
         let submission = &report.submissions[0];
         let is_judged = error.is_none() || submission.error.is_none();
@@ -57,17 +57,17 @@ impl Args {
         error.map_or(Ok(()), Err)?;
         let can_go_on = report.exit() == Exit::Passed || report.exit() == Exit::FellShort && self.step.is_none();
         if self.format == Format::Text && can_go_on {
-            point_onward(&overview, engine);
+            point_onward(&overview);
         }
         Ok(report.exit())
     }
 }
 
 /// Says what there is to do next.
-pub(super) fn point_onward(overview: &Overview, engine: &Engine) {
+pub(super) fn point_onward(overview: &Overview) {
     match overview.current_step() {
         Some(step) => note!("You are at step {}. `labrun show` has its task, and `labrun hint` a hint.", step.number),
-        None if engine.config().in_seat => note!("That is the whole lab. There is nothing to hand in."),
+        None if overview.summary.in_seat => note!("That is the whole lab. There is nothing to hand in."),
         None => note!("That is the whole lab. `labrun submit` makes a hand-in, and `labrun stop` stops the cluster."),
     }
 }

@@ -40,7 +40,7 @@ enum Command {
         which: WhichClass,
         name: String,
     },
-    /// Delete a learner and all their work
+    /// Delete a learner and all their work; one who stays on the roster is listed again, with no link
     Remove(OneLearner),
     /// End a learner's links, sign them out, and print a new link
     Link(OneLearner),
@@ -172,7 +172,12 @@ impl Args {
             Command::Marks(marks) => return marks.run(&mut access, &class).await,
             Command::Links(_) => Order::Links,
             Command::Add { name, .. } => Order::Add { name },
-            Command::Remove(one) => Order::Remove { learner: access.learner(&one.learner).await? },
+            Command::Remove(one) => {
+                if class.roster.is_some() {
+                    note!("Take them off the roster too, or they will be listed again.");
+                }
+                Order::Remove { learner: access.learner(&one.learner).await? }
+            }
             Command::Link(one) => Order::Link { learner: access.learner(&one.learner).await? },
             Command::Revoke(one) => Order::Revoke { learner: access.learner(&one.learner).await? },
             Command::Reset { one, step, assignment } => {
@@ -214,10 +219,7 @@ impl Marks {
         let ClassView { learners, .. } = access.perform(Order::View).await?;
         let begun =
             learners.iter().filter(|one| one.seats.contains_key(&assignment) && learner.is_none_or(|id| id == one.id));
-        let count = begun.count();
-        if count == 0 {
-            return Err(Error::usage("there are no marks, since that work has not been begun"));
-        }
+        let count = begun.count().max(1);
         let gradebook =
             class.roster.clone().map(|roster| Gradebook { roster, lab: assignment.clone(), column, out_of });
         let plan = output.plan(count)?.with_gradebook(gradebook, false)?;

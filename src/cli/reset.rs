@@ -11,6 +11,7 @@ use crate::terminal::progress;
 #[command(after_help = "\
 The cluster is made anew. Earlier steps keep their files and their verdicts; the files of this step and
 later ones are moved to .labrun-kept/. An earlier step that has not passed is done by labrun, and loses its points.
+Where solutions are not given, such a reset is refused.
 
 Examples:
   labrun reset 3
@@ -33,7 +34,7 @@ impl Args {
         let step = overview.step(&name)?;
         for StepView { number, .. } in overview.steps[..step.number - 1].iter().filter(|earlier| earlier.solved) {
             note!(
-                "labrun did step {number}, so in a hand-in it earns nothing. `labrun reset {number}` lets you do it yourself."
+                "labrun did step {number}, so it earns nothing when it is marked. `labrun reset {number}` lets you do it yourself."
             );
         }
         note!("The cluster is at the start of step {}.\n", step.number);

@@ -10,7 +10,7 @@ use nix::sys::resource::{Resource, getrlimit, setrlimit};
 use crate::error::{Exit, Result};
 use crate::serve::http::{self, Listener, Site, TlsFiles};
 use crate::serve::{Capacity, Class, Classroom, Holder, control};
-use crate::text::shell_word;
+use crate::text::{shell_word, shorten};
 use crate::{page, report};
 
 /// Serve a lab or a course to browsers, with a sandboxed seat for each learner
@@ -74,6 +74,7 @@ fn duration(text: &str) -> Result<Duration, &'static str> {
 impl Args {
     pub async fn run(self, engine: &Engine) -> Result<Exit> {
         let (class, dir) = self.which.load(engine)?;
+        let class = Class { tls_key: self.tls_key.clone(), ..class };
         let tls = self.tls_cert.zip(self.tls_key).map(|(certificate, key)| TlsFiles { certificate, key });
         let listener = Listener::bind(self.listen, tls, self.url.as_deref()).await?;
         // Each learner takes five, and the usual soft limit is 1024.
@@ -88,7 +89,7 @@ impl Args {
         let (router, commands) = (http::router(Arc::clone(&room), site)?, control::bind(&room).await?);
         room.set_url(&listener.origins[0])?;
 
-        note!("Serving {}. Its work is kept in {}", report::sanitize(&room.class.title), room.dir.display());
+        note!("{}\nThe class's work is kept in {}", report::sanitize(&room.class.title), room.dir.display());
         if room.class.roster.is_none() {
             report::print(&format!("Learners join at:  {}\n", room.new_link(Holder::Newcomer)?))?;
         }
@@ -101,6 +102,10 @@ impl Args {
                 "Learners with no link yet: {unlinked}. To make theirs: labrun class links {} >links.csv",
                 self.which.words()
             );
+        }
+        if let names @ [_, ..] = &room.off_roster()?[..] {
+            let names = report::sanitize(&shorten(&names.join("; "), 300));
+            note!("No longer on the roster, but still in the class until you remove them: {names}");
         }
         if listener.is_exposed() {
             note!("Without TLS, anyone on the network can read these links and all that learners type.");

@@ -18,7 +18,7 @@ pub struct Args {
     /// For kind, do not pull images, which takes a running container engine
     #[arg(long)]
     no_images: bool,
-    /// Also build the web page
+    /// Also build the web page, and fetch what `serve` needs
     #[arg(long)]
     web: bool,
     /// Also copy the programs into this folder, for LABRUN_PROGRAMS to name where there is no network

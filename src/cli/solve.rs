@@ -46,7 +46,7 @@ impl Args {
                 let submission = Submission::new("", vec![verdict]);
                 report::print(&(sanitize(&printed) + &kept + &text::submission(&submission)))?;
                 if submission.exit() == Exit::Passed {
-                    point_onward(&overview, engine)
+                    point_onward(&overview)
                 } else {
                     note!("\n{way_out}")
                 }

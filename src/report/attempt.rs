@@ -20,7 +20,11 @@ fn sign(step: &StepView, current: Option<&StepView>) -> String {
 /// Each step as it stood when last checked, with a pointer at the current one.
 pub fn status(overview: &Overview) -> String {
     let Overview { summary, steps, .. } = overview;
-    let state = if summary.is_running { "running" } else { "stopped; `labrun start` resumes it" };
+    let state = match (summary.is_running, summary.in_seat) {
+        (true, _) => "running",
+        (false, true) => "not running just now",
+        (false, false) => "stopped; `labrun start` resumes it",
+    };
     let gone = if summary.workspace_missing { " (gone)" } else { "" };
     let mut text =
         sanitize(&format!("{} in {}{gone}\nThe cluster is {state}.\n\n", summary.lab_id, summary.workspace.display()));

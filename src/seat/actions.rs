@@ -52,7 +52,7 @@ impl Seat {
     }
 
     async fn with_files<T: Serialize>(&self, work: impl FnOnce(Files) -> Result<T> + Send + 'static) -> Result<Value> {
-        let files = Files(self.workspace.clone());
+        let files = self.files();
         tokio::task::spawn_blocking(|| work(files).map(|done| json!(done))).await.context("use the workspace")?
     }
 

@@ -2,15 +2,15 @@
 
 use std::collections::{HashMap, VecDeque};
 use std::sync::Mutex;
+use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
-use labrun_core::policy::Policy;
 use labrun_engine::attempt::{Overview, StepView, Watch};
 use labrun_engine::choose_language;
 use tokio::sync::watch;
 
 use super::protocol::{FailingCheck, FromSeat, Lab, Progress, Step, StepProgress};
-use super::{Seat, lock, prose};
+use super::{Seat, for_looking, lock, prose};
 use crate::check::StepVerdict;
 use crate::error::{Error, Fault, Result};
 use crate::lab::LabSource;
@@ -20,9 +20,10 @@ use crate::text::shorten;
 const PERIOD: Duration = Duration::from_secs(4);
 /// The least time between two rounds of the other steps.
 const ROUND: Duration = Duration::from_secs(3);
-/// After a change, rounds go on for this long, since controllers may still be answering it.
-const SETTLING: Duration = Duration::from_secs(10);
-const RETRY: Duration = Duration::from_secs(2);
+/// Rounds go on until one has begun this long after the last change, since controllers may still be answering it.
+const SETTLING: Duration = Duration::from_secs(6);
+const FIRST_RETRY: Duration = Duration::from_millis(500);
+const LONGEST_WAIT: Duration = Duration::from_secs(60);
 const LONGEST_REST: Duration = Duration::from_secs(1);
 
 pub struct Checking {
@@ -53,9 +54,16 @@ struct Judging {
     watch: Watch,
     /// What is left of this round.
     pending: VecDeque<String>,
+    round_began: Instant,
     round_ended: Instant,
     /// What the lab's last message was made from.
-    shown: Option<(bool, Vec<(bool, u32, bool, usize)>)>,
+    shown: Option<(bool, Vec<StepProgress>)>,
+}
+
+impl Judging {
+    fn owes_round(&self, last_change: Instant) -> bool {
+        self.round_began < last_change + SETTLING
+    }
 }
 
 impl Seat {
@@ -70,10 +78,10 @@ impl Seat {
     }
 
     pub(super) async fn keep_checking(&self) {
-        let (mut judging, mut last_change) = (None, Instant::now());
+        let (mut judging, mut last_change, mut retry) = (None, Instant::now(), FIRST_RETRY);
         loop {
-            let (started, is_settling) = (Instant::now(), last_change.elapsed() < SETTLING);
-            let judged = self.judge_some(&mut judging, is_settling).await;
+            let started = Instant::now();
+            let judged = self.judge_some(&mut judging, last_change).await;
             // Nothing can be judged in the middle of a reset, and that is no outage.
             let outage = judged.as_ref().err().filter(|_| self.turn.try_lock().is_ok());
             self.board.set("outage", &FromSeat::Outage { error: outage });
@@ -87,35 +95,44 @@ impl Seat {
 
             // Resting as long as the work took leaves the machine to the other seats.
             tokio::time::sleep(started.elapsed().min(LONGEST_REST)).await;
-            let wait = match judged {
-                Ok(true) => Duration::ZERO,
-                Err(_) => RETRY,
-                Ok(false) if is_settling => ROUND,
-                Ok(false) if self.board.has_pages() => PERIOD,
-                Ok(false) => 15 * PERIOD,
+            let wait = match &judging {
+                _ if judged.is_err() => retry,
+                Some(judging) if !judging.pending.is_empty() && self.turn.try_lock().is_ok() => Duration::ZERO,
+                Some(judging) if judging.owes_round(last_change) => ROUND,
+                _ if self.board.has_pages() => PERIOD,
+                _ => LONGEST_WAIT,
             };
+            retry = if judged.is_err() { LONGEST_WAIT.min(2 * retry) } else { FIRST_RETRY };
             if tokio::time::timeout(wait, self.changed.notified()).await.is_ok() {
                 last_change = Instant::now();
             }
         }
     }
 
-    /// Judges the step on the screen, and one more if a round is under way. Says whether that has more.
-    async fn judge_some(&self, judging: &mut Option<Judging>, is_settling: bool) -> Result<bool> {
+    /// Judges the step on the screen, and one more if a round is under way.
+    async fn judge_some(&self, judging: &mut Option<Judging>, last_change: Instant) -> Result<()> {
         let language = self.checking.language();
         let judging = match judging.take().filter(|judging| judging.language == language) {
             Some(same) => judging.insert(same),
             None => {
                 let watch = self.attempt.clone().in_language(Some(language.clone())).watch().await?;
                 let pending = watch.overview().await?.steps.into_iter().map(|step| step.id).collect();
-                judging.insert(Judging { language, watch, pending, round_ended: Instant::now(), shown: None })
+                judging.insert(Judging {
+                    language,
+                    watch,
+                    pending,
+                    round_began: Instant::now(),
+                    round_ended: Instant::now(),
+                    shown: None,
+                })
             }
         };
         let overview = self.show_overview(judging).await?;
         if self.turn.try_lock().is_err() {
-            return Ok(false);
+            return Ok(());
         }
-        if judging.pending.is_empty() && is_settling && judging.round_ended.elapsed() >= ROUND {
+        if judging.pending.is_empty() && judging.owes_round(last_change) && judging.round_ended.elapsed() >= ROUND {
+            judging.round_began = Instant::now();
             judging.pending.extend(overview.steps.iter().map(|step| step.id.clone()));
         }
         let focus = lock(&self.checking.focus).clone().and_then(|id| overview.step(&id).ok());
@@ -126,17 +143,14 @@ impl Seat {
             self.show_verdict(&judging.watch.verdict(&id).await?);
             self.show_overview(judging).await?;
         }
-        Ok(!judging.pending.is_empty())
+        Ok(())
     }
 
     /// Starts a cluster that has stopped. On their own machine the learner may have stopped it, and is told how to go on.
     async fn recover(&self, error: &Error) {
         let can_restart = self.sandbox.as_ref().is_some_and(|sandbox| sandbox.has_room_for_cluster());
-        if can_restart
-            && error.fault == Fault::Environment
-            && !self.is_going_to_sleep.load(std::sync::atomic::Ordering::SeqCst)
-        {
-            match self.engine.start(self.options.clone(), Policy { deadline: None, ..self.policy }).await {
+        if can_restart && error.fault == Fault::Environment && !self.is_going_to_sleep.load(Ordering::SeqCst) {
+            match self.engine.start(self.options.clone(), for_looking(self.policy)).await {
                 Ok(_) => self.give_credentials().await,
                 Err(error) => tracing::warn!("{error}"),
             }
@@ -155,12 +169,6 @@ impl Seat {
 
     async fn show_overview(&self, judging: &mut Judging) -> Result<Overview> {
         let overview = judging.watch.overview().await?;
-        let standing = overview.steps.iter().map(|step| (step.passed, step.score, step.solved, step.hints.len()));
-        let now = Some((self.is_closed(), standing.collect()));
-        if judging.shown != now {
-            judging.shown = now;
-            self.board.set_lab(self.describe(&overview, &judging.language));
-        }
         let failing = lock(&self.checking.failing);
         let progress = |step: &StepView| StepProgress {
             id: step.id.clone(),
@@ -171,6 +179,11 @@ impl Seat {
             failing: failing.get(&step.id).cloned().unwrap_or_default(),
         };
         let steps: Vec<StepProgress> = overview.steps.iter().map(progress).collect();
+        let now = Some((self.is_closed(), steps.clone()));
+        if judging.shown != now {
+            judging.shown = now;
+            self.board.set_lab(self.describe(&overview, &judging.language));
+        }
         self.checking
             .progress
             .send_if_modified(|progress| std::mem::replace(&mut progress.steps, steps.clone()) != steps);

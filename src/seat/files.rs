@@ -31,7 +31,11 @@ pub struct Saved {
     version: Option<String>,
 }
 
-pub struct Files(pub PathBuf);
+pub struct Files {
+    pub root: PathBuf,
+    /// In a sandbox the kernel follows no link, but that does not stop a program from reading one and going where it says.
+    pub follows_links: bool,
+}
 
 fn version(file: &Metadata) -> String {
     format!("{}-{}-{}.{}", file.ino(), file.len(), file.mtime(), file.mtime_nsec())
@@ -56,7 +60,7 @@ impl Files {
     /// Also says whether some were left out.
     pub fn list(&self) -> (Vec<FileEntry>, bool) {
         let is_shown = |name: &str| name != MARKER && name != ".git" && !name.starts_with(UNFINISHED);
-        let walk = walkdir::WalkDir::new(&self.0).min_depth(1).max_depth(MAX_DEPTH).into_iter();
+        let walk = walkdir::WalkDir::new(&self.root).min_depth(1).max_depth(MAX_DEPTH).into_iter();
         let entries = walk.filter_entry(|entry| entry.file_name().to_str().is_some_and(is_shown)).flatten();
         let describe = |path: &Path| {
             let found = path.symlink_metadata().ok()?;
@@ -65,7 +69,7 @@ impl Files {
                 kind if kind.is_dir() => ("folder", String::new()),
                 _ => ("other", String::new()),
             };
-            Some(FileEntry { path: path.strip_prefix(&self.0).ok()?.to_str()?.to_owned(), kind, version })
+            Some(FileEntry { path: path.strip_prefix(&self.root).ok()?.to_str()?.to_owned(), kind, version })
         };
         let mut files: Vec<FileEntry> =
             entries.take(MAX_ENTRIES + 1).filter_map(|entry| describe(entry.path())).collect();
@@ -87,7 +91,7 @@ impl Files {
         if parts.len() > MAX_DEPTH {
             return Err(Error::usage(format!("`{shown}` is more than {MAX_DEPTH} folders deep")));
         }
-        Ok(self.0.join(PathBuf::from_iter(parts)))
+        Ok(self.root.join(PathBuf::from_iter(parts)))
     }
 
     pub fn read(&self, name: &str) -> Result<Opened> {
@@ -116,10 +120,9 @@ impl Files {
             return Ok(Saved { saved: self.read(name).is_ok_and(|opened| opened.text == text), version: present });
         }
         let save = || {
-            let folder = path.parent().unwrap_or(&self.0);
+            let folder = path.parent().unwrap_or(&self.root);
             fs::create_dir_all(folder)?;
-            // On the learner's own machine, a link is written through.
-            let path = if old.is_some() { path.canonicalize()? } else { path.clone() };
+            let path = if self.follows_links && old.is_some() { path.canonicalize()? } else { path.clone() };
             let mut file = tempfile::Builder::new().prefix(UNFINISHED).tempfile_in(path.parent().unwrap_or(folder))?;
             file.write_all(text.as_bytes())?;
             let usual = Permissions::from_mode(if name.ends_with(".sh") { 0o755 } else { 0o644 });
@@ -159,7 +162,7 @@ mod tests {
     #[test]
     fn a_save_never_overwrites_a_change_that_it_has_not_seen() {
         let dir = tempfile::tempdir().unwrap();
-        let files = Files(dir.path().to_owned());
+        let files = Files { root: dir.path().to_owned(), follows_links: true };
         let first = files.write("a/b.yaml", "one", None).unwrap().version;
         assert!(!files.write("a/b.yaml", "another new file", None).unwrap().saved);
         fs::write(dir.path().join("a/b.yaml"), "the shell's").unwrap();
@@ -191,7 +194,7 @@ mod tests {
             ("pipe", "not an ordinary file"),
             ("absent", "not there"),
         ] {
-            let error = Files(dir.path().to_owned()).read(name).unwrap_err();
+            let error = Files { root: dir.path().to_owned(), follows_links: true }.read(name).unwrap_err();
             assert!(error.message.contains(cause) && error.fault == crate::error::Fault::Usage, "{name}: {error}");
         }
     }

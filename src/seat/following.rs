@@ -3,7 +3,6 @@
 use std::time::Duration;
 
 use super::Seat;
-use super::files::Files;
 use super::protocol::FromSeat;
 
 const PAUSE: Duration = Duration::from_millis(300);
@@ -38,7 +37,7 @@ impl Seat {
 
     /// Says whether they have changed.
     async fn list_files(&self) -> bool {
-        let files = Files(self.workspace.clone());
+        let files = self.files();
         let listed = tokio::task::spawn_blocking(move || files.list()).await;
         listed.is_ok_and(|(files, truncated)| self.board.set("files", &FromSeat::Files { files: &files, truncated }))
     }

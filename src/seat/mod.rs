@@ -30,6 +30,7 @@ use crate::lab::LabSource;
 use board::Board;
 use checking::Checking;
 pub use conversation::Role;
+use files::Files;
 use sandboxed::Sandbox;
 use terminals::Terminals;
 
@@ -42,6 +43,7 @@ pub struct Seat {
     engine: Engine,
     options: StartOptions,
     source: LabSource,
+    /// The most that the learner may ask for. The page is shown no more than [`Policy::PRACTICE`] gives.
     policy: Policy,
     /// Under the policy without its deadline, since the work can still be looked at afterwards.
     attempt: Attempt,
@@ -61,6 +63,10 @@ pub struct Seat {
     is_going_to_sleep: AtomicBool,
 }
 
+fn for_looking(policy: Policy) -> Policy {
+    Policy { deadline: None, ..Policy::PRACTICE.within(policy) }
+}
+
 impl Seat {
     /// Starts or resumes the attempt. Nothing follows it until [`Self::run`].
     pub async fn open(
@@ -70,7 +76,15 @@ impl Seat {
         sandbox: Option<Sandbox>,
     ) -> Result<Arc<Self>> {
         let source = crate::settings::library().find(&options.lab)?;
-        let (attempt, overview, _) = engine.start(options.clone(), Policy { deadline: None, ..policy }).await?;
+        let attempt = match engine.start(options.clone(), for_looking(policy)).await {
+            Ok((attempt, ..)) => attempt,
+            // Only from the seat can its learner reach their files, or reset a cluster that will not start.
+            Err(error) if sandbox.is_some() => {
+                engine.find(options.dir.clone(), for_looking(policy)).await.map_err(|_| error)?
+            }
+            Err(error) => return Err(error),
+        };
+        let overview = attempt.overview().await?;
         let environment = attempt.shell_environment().await?;
         let view_file = environment.learner_dir.join("view.json");
         let seat = Self {
@@ -107,7 +121,15 @@ impl Seat {
     /// The attempt under the whole of its policy, for whatever changes it.
     async fn working_attempt(&self) -> Result<Attempt> {
         self.ensure_open()?;
-        Ok(self.engine.open(self.attempt.id(), self.policy).await?.in_language(Some(self.checking.language())))
+        Ok(self
+            .engine
+            .open(self.attempt.id(), Policy::PRACTICE.within(self.policy))
+            .await?
+            .in_language(Some(self.checking.language())))
+    }
+
+    fn files(&self) -> Files {
+        Files { root: self.workspace.clone(), follows_links: self.sandbox.is_none() }
     }
 
     fn note_activity(&self) {

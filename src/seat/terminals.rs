@@ -21,8 +21,6 @@ const MAX_UNREAD: usize = 2 << 20;
 const OUTPUT_RATE: f64 = 256_000.0;
 /// So much output, measured in time at that rate, passes at once.
 const BURST: Duration = Duration::from_secs(2);
-/// A shell that ends this soon, with nothing typed, was probably ended by the learner's own start-up file.
-const STILLBORN: Duration = Duration::from_secs(2);
 
 #[derive(Default)]
 pub struct Terminals {
@@ -30,6 +28,7 @@ pub struct Terminals {
     last_id: AtomicU32,
     /// When the output so far is paid for.
     paid_until: Mutex<Option<Instant>>,
+    /// The last shell ended with nothing typed, probably because of the learner's own start-up file.
     skips_start_up_file: AtomicBool,
 }
 
@@ -119,7 +118,7 @@ impl Seat {
         self.board.add_screen(id, size);
         let seat = Arc::clone(self);
         tokio::spawn(async move {
-            let (started, (output, input)) = (Instant::now(), pty.into_split());
+            let (output, input) = pty.into_split();
             tokio::select! {
                 () = seat.show_output(id, output) => {}
                 () = seat.pass_input(id, typed, &room, input) => {}
@@ -127,7 +126,7 @@ impl Seat {
                 () = end.cancelled() => {}
             }
             let ended_by_itself = lock(&seat.terminals.open).remove(&id);
-            if ended_by_itself.is_some_and(|terminal| !terminal.was_typed_in) && started.elapsed() < STILLBORN {
+            if ended_by_itself.is_some_and(|terminal| !terminal.was_typed_in) {
                 seat.terminals.skips_start_up_file.store(true, Ordering::SeqCst);
             }
             seat.board.remove_screen(id);

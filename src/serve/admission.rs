@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 use std::sync::Mutex;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use labrun_engine::{free_memory, memory_per_seat};
 
@@ -12,8 +12,10 @@ use super::seats::Seat;
 use crate::seat::lock;
 use crate::seat::protocol::SeatState;
 
-/// What is left to the server and the rest of the machine.
-const RESERVE: u64 = 512 << 20;
+/// What is left to the server, the extra seat and the rest of the machine.
+const RESERVE: u64 = 768 << 20;
+/// How long a seat stays in the queue with no page open.
+const PLACE_KEPT: Duration = Duration::from_secs(30);
 const PAUSE: Duration = Duration::from_millis(100);
 
 #[derive(Default)]
@@ -29,6 +31,8 @@ struct Counts {
     promised: u64,
     /// Whether the first in the queue waits for another seat to sleep.
     is_full: bool,
+    /// The one seat that runs beyond the room, so that a full class can be marked.
+    extra: Option<i64>,
 }
 
 /// A place in the queue, and then among the running seats, until it is dropped.
@@ -55,8 +59,13 @@ impl Drop for Ticket<'_> {
         self.has_started();
         let mut counts = lock(&self.admission.0);
         counts.queue.retain(|seat| *seat != self.seat);
+        counts.extra.take_if(|seat| *seat == self.seat);
         counts.running -= usize::from(self.is_admitted);
     }
+}
+
+pub fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
 }
 
 impl Counts {
@@ -66,37 +75,52 @@ impl Counts {
 }
 
 impl Classroom {
-    /// Waits for the seat's turn, and shows it its place meanwhile.
-    pub(super) async fn admit(&self, seat: &Seat) -> Ticket<'_> {
+    /// Waits for the seat's turn, and shows it its place meanwhile. Gives nothing once nobody waits for the seat.
+    pub(super) async fn admit(&self, seat: &Seat) -> Option<Ticket<'_>> {
         let mut ticket = Ticket { admission: &self.admission, seat: seat.id, is_admitted: false, promised: None };
-        let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        let needed = memory_per_seat(&seat.assignment.lab);
+        let (needed, mut last_wanted) = (memory_per_seat(&seat.assignment.lab), Instant::now());
         lock(&self.admission.0).queue.push_back(seat.id);
-        loop {
-            let ahead = {
-                let mut counts = lock(&self.admission.0);
-                let ahead = counts.queue.iter().take_while(|other| **other != seat.id).count();
-                if ahead == 0 {
-                    let has_room = counts.running < self.capacity.max_awake && counts.has_memory_for(needed);
-                    counts.is_full = counts.running > 0 && !has_room;
-                }
-                if ahead == 0 && !counts.is_full && counts.starting < cores {
-                    counts.queue.pop_front();
-                    counts.running += 1;
-                    counts.starting += 1;
-                    counts.promised += needed;
-                    (ticket.is_admitted, ticket.promised) = (true, Some(needed));
-                    return ticket;
-                }
-                ahead
-            };
-            let place = ahead + 1;
+        while let Err(place) = self.try_to_admit(seat, needed) {
+            if seat.state.receiver_count() > 0 || seat.learner().is_none() {
+                last_wanted = Instant::now();
+            } else if last_wanted.elapsed() > PLACE_KEPT {
+                return None;
+            }
             seat.state.send_if_modified(|state| {
                 let before = std::mem::replace(state, SeatState::Queued { place });
                 !matches!(before, SeatState::Queued { place: shown } if shown == place)
             });
             tokio::time::sleep(PAUSE).await;
         }
+        (ticket.is_admitted, ticket.promised) = (true, Some(needed));
+        Some(ticket)
+    }
+
+    /// Fails with the seat's place in the queue. One that is wanted for its mark goes first, and may be the extra one.
+    fn try_to_admit(&self, seat: &Seat, needed: u64) -> Result<(), usize> {
+        let (mut counts, is_urgent) = (lock(&self.admission.0), seat.marking.try_lock().is_err());
+        let place = 1 + counts.queue.iter().take_while(|other| **other != seat.id).count();
+        if place > 1 && !is_urgent {
+            return Err(place);
+        }
+        let has_room = counts.running == 0 || counts.running < self.capacity.max_awake && counts.has_memory_for(needed);
+        if place == 1 {
+            counts.is_full = !has_room;
+        }
+        if counts.starting >= cores() || !(has_room || is_urgent && counts.extra.is_none()) {
+            return Err(place);
+        }
+        counts.extra = counts.extra.or((!has_room).then_some(seat.id));
+        counts.queue.remove(place - 1);
+        counts.running += 1;
+        counts.starting += 1;
+        counts.promised += needed;
+        Ok(())
+    }
+
+    /// Whether the seat was woken though there was no room.
+    pub(super) fn is_extra(&self, seat: &Seat) -> bool {
+        lock(&self.admission.0).extra == Some(seat.id)
     }
 
     /// Whether someone waits for another seat to sleep.

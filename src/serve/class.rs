@@ -24,6 +24,8 @@ pub struct Class {
     pub location: String,
     pub roster: Option<Arc<Roster>>,
     pub assignments: Vec<Arc<Assignment>>,
+    /// The key that it is served with.
+    pub tls_key: Option<PathBuf>,
 }
 
 pub struct Assignment {
@@ -94,7 +96,7 @@ impl Class {
         let entry = Entry { lab: name.to_owned(), id: None, mode: Mode::Practice, opens: None, closes: None };
         let only = Assignment::new(&settings::library(), entry)?;
         let (title, location) = (only.lab.title.clone(), only.source.location.clone());
-        Ok(Self { title, location, roster: None, assignments: vec![Arc::new(only)] })
+        Ok(Self { title, location, roster: None, assignments: vec![Arc::new(only)], tls_key: None })
     }
 
     fn of_file(path: &Path) -> Result<Self> {
@@ -121,6 +123,7 @@ impl Class {
             location: whole.to_string_lossy().into_owned(),
             roster: roster.map(Arc::new),
             assignments,
+            tls_key: None,
         })
     }
 
@@ -134,7 +137,7 @@ impl Class {
     pub fn secrets(&self) -> Vec<PathBuf> {
         let labs = self.assignments.iter().map(|assignment| &assignment.source.location);
         let paths = labs.chain([&self.location]).chain(self.roster.iter().map(|roster| &roster.file));
-        paths.map(PathBuf::from).filter(|path| path.is_absolute()).collect()
+        paths.map(PathBuf::from).filter(|path| path.is_absolute()).chain(self.tls_key.clone()).collect()
     }
 
     /// The one with this id. A class with only one needs no id.

@@ -1,5 +1,6 @@
 //! A class that is open: its files, its database and its seats.
 
+use std::collections::HashSet;
 use std::fs::{File, Permissions};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
@@ -8,9 +9,9 @@ use std::time::Duration;
 
 use labrun_engine::sandbox::Sandboxes;
 use labrun_engine::{Engine, store};
-use tokio::sync::watch;
+use tokio::sync::{Semaphore, watch};
 
-use super::admission::Admission;
+use super::admission::{Admission, cores};
 use super::class::Class;
 use super::database::Database;
 use super::seats::Seat;
@@ -39,6 +40,8 @@ pub struct Classroom {
     pub(super) seats: Mutex<Vec<Arc<Seat>>>,
     pub(super) admission: Admission,
     pub(super) capacity: Capacity,
+    /// Scripts are tried against the clock, so only as many seats are judged at once as there are cores.
+    pub(super) judges: Semaphore,
     /// Told when a cookie has stopped counting.
     pub(super) revoked: watch::Sender<()>,
     _lock: File,
@@ -83,11 +86,23 @@ impl Classroom {
             seats: Mutex::default(),
             admission: Admission::default(),
             capacity,
+            judges: Semaphore::new(cores()),
             revoked: watch::Sender::default(),
             _lock: lock,
         };
         room.load_seats().await?;
         Ok(Arc::new(room))
+    }
+
+    /// The names of those who were on the roster and are not now. They keep their links and their work.
+    pub fn off_roster(&self) -> Result<Vec<String>> {
+        let rows = self.class.roster.iter().flat_map(|roster| roster.learners.iter().map(|row| roster.ids(row).next()));
+        let ids: HashSet<Option<&str>> = rows.chain([None]).collect();
+        let learners = self.database.learners()?.into_iter();
+        Ok(learners
+            .filter(|learner| !ids.contains(&learner.roster_id.as_deref()))
+            .map(|learner| learner.name)
+            .collect())
     }
 
     /// Says where the class is served, for the links made from now on.

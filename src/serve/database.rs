@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::sync::Mutex;
 
+use jiff::Timestamp;
 use rusqlite::{Connection, OptionalExtension, Params, Row, params};
 
 use crate::check::Submission;
@@ -31,6 +32,7 @@ pub struct SeatRow {
     pub assignment: String,
     pub lab: String,
     pub learner: Option<i64>,
+    pub began: Option<String>,
     pub progress: Option<String>,
     pub marked_with: Option<String>,
 }
@@ -121,9 +123,9 @@ impl Database {
     }
 
     pub fn seats(&self) -> Result<Vec<SeatRow>> {
-        self.all("SELECT id, assignment, lab, learner, progress, marked_with FROM seats", [], |row| {
-            let (id, assignment, lab, learner, progress, marked_with) = row.try_into()?;
-            Ok(SeatRow { id, assignment, lab, learner, progress, marked_with })
+        self.all("SELECT id, assignment, lab, learner, began, progress, marked_with FROM seats", [], |row| {
+            let (id, assignment, lab, learner, began, progress, marked_with) = row.try_into()?;
+            Ok(SeatRow { id, assignment, lab, learner, began, progress, marked_with })
         })
     }
 
@@ -158,8 +160,10 @@ impl Database {
             .map(drop)
     }
 
-    pub fn outdate_mark(&self, seat: i64) -> Result<()> {
-        self.execute("UPDATE seats SET marked_with = NULL WHERE id = ?", [seat]).map(drop)
+    /// The stored mark no longer stands.
+    pub fn note_visit(&self, seat: i64, began: Timestamp) -> Result<()> {
+        let sql = "UPDATE seats SET began = ?, marked_with = NULL WHERE id = ?";
+        self.execute(sql, params![began.to_string(), seat]).map(drop)
     }
 }
 

@@ -5,21 +5,31 @@ use std::sync::Arc;
 
 use futures::{StreamExt, stream};
 
+use super::admission::cores;
 use super::class::{Assignment, Phase};
 use super::classroom::Classroom;
 use super::database::Learner;
 use super::seats::Seat;
 use crate::check::{Report, Submission};
-use crate::error::{Context, Result};
+use crate::error::{Context, Error, Result};
 use crate::seat::lock;
-use crate::seat::protocol::{Purpose, SeatState};
+use crate::seat::protocol::Purpose;
 
 impl Classroom {
+    async fn judge(&self, seat: &Seat, purpose: Purpose) -> Result<Submission> {
+        let _turn = self.judges.acquire().await;
+        let mut mark: Submission = seat.ask(purpose).await?;
+        // A warm seat's attempt was made before its learner came.
+        let began = lock(&seat.standing).began;
+        mark.attempt.iter_mut().for_each(|attempt| attempt.started = began);
+        Ok(mark)
+    }
+
     /// With `visits`, the mark stands until the work changes, provided that the seat has had no more than those.
     fn store_mark(&self, seat: &Seat, mark: &Submission, visits: Option<u64>) -> Result<()> {
         let mut standing = lock(&seat.standing);
-        let stands = mark.score.is_some() && visits == Some(standing.visits);
-        if stands || !standing.is_marked {
+        let stands = visits == Some(standing.visits);
+        if mark.score.is_some() && (stands || !standing.is_marked) {
             self.database.set_mark(seat.id, mark, stands.then_some(&seat.assignment.digest))?;
             standing.is_marked = stands;
         }
@@ -28,10 +38,10 @@ impl Classroom {
 
     /// If this fails, the seat is woken again when its mark is wanted.
     pub(super) async fn mark_for_sleep(&self, seat: &Seat) {
-        if lock(&seat.standing).is_marked || seat.learner().is_none() {
+        if !seat.has_begun() || lock(&seat.standing).is_marked {
             return;
         }
-        let marked = seat.ask(Purpose::MarkAndSleep).await;
+        let marked = self.judge(seat, Purpose::MarkAndSleep).await;
         let visits = lock(&seat.standing).visits;
         let stored = marked.and_then(|mark| self.store_mark(seat, &mark, Some(visits)));
         stored.unwrap_or_else(|error| tracing::warn!(seat = seat.id, "{error}"));
@@ -45,15 +55,15 @@ impl Classroom {
             let standing = lock(&seat.standing);
             (standing.is_marked, standing.visits)
         };
-        if let Some(stored) = self.database.mark(seat.id)?.filter(|_| is_marked) {
+        if is_marked && let Ok(Some(stored)) = self.database.mark(seat.id) {
             return Ok(stored);
         }
-        let was_asleep = matches!(*seat.state.borrow(), SeatState::Asleep | SeatState::Failed { .. });
+        let was_asleep = !seat.is_awake();
         self.awake(seat).await?;
         let is_at_rest = was_asleep || seat.assignment.phase() == Phase::Closed;
-        let marked = seat.ask(Purpose::Mark).await;
+        let marked = self.judge(seat, Purpose::Mark).await;
         let marked = marked.and_then(|mark| self.store_mark(seat, &mark, is_at_rest.then_some(visits)).map(|()| mark));
-        if was_asleep && lock(&seat.standing).pages == 0 {
+        if self.is_extra(seat) || was_asleep && lock(&seat.standing).pages == 0 {
             seat.put_to_sleep();
             seat.finish_sleeping().await;
         }
@@ -67,13 +77,15 @@ impl Classroom {
         for learner in
             self.database.learners()?.into_iter().filter(|learner| only.is_none_or(|only| only == learner.id))
         {
-            let Some(seat) = self.seat_of(assignment, learner.id) else { continue };
+            let Some(seat) = self.seat_of(assignment, learner.id).filter(|seat| seat.has_begun()) else { continue };
             let lms_id = learner.roster_id.as_ref().and_then(|id| lms_ids.get(id.as_str())).map(|id| (*id).to_owned());
             wanted.push(Arc::clone(self).submission(seat, learner, lms_id));
         }
-        let cores = std::thread::available_parallelism().map_or(1, usize::from);
         // Each is a task, so that it puts its seat back to sleep even if nobody waits for it any more.
-        let marked = stream::iter(wanted).map(tokio::spawn).buffered(cores + 1).collect::<Vec<_>>().await;
+        let marked = stream::iter(wanted).map(tokio::spawn).buffered(cores() + 1).collect::<Vec<_>>().await;
+        if marked.is_empty() {
+            return Err(Error::usage("there are no marks, since that work has not been begun"));
+        }
         let submissions = marked.into_iter().collect::<Result<_, _>>();
         Ok(Report::new(&assignment.lab, submissions.context("mark the class")?))
     }
@@ -82,11 +94,17 @@ impl Classroom {
         // A gradebook finds its row by the id in the name.
         let name = learner.roster_id.map_or_else(|| learner.name.clone(), |id| format!("{}/{id}", learner.name));
         let marked = self.mark(&seat).await;
-        Submission {
-            name,
-            lms_id,
-            ..marked.unwrap_or_else(|error| Submission::unjudged("", &seat.assignment.lab.steps, &error))
+        let mut mark = marked.unwrap_or_else(|error| Submission::unjudged("", &seat.assignment.lab.steps, &error));
+        if mark.score.is_none()
+            && let Ok(Some(Submission { score: Some(score), max_score, attempt: Some(then), .. })) =
+                self.database.mark(seat.id)
+        {
+            mark.notes.push(format!(
+                "When the seat could last be judged, at {:.0}, it scored {score}/{max_score}.",
+                then.submitted
+            ));
         }
+        Submission { name, lms_id, ..mark }
     }
 
     /// The LMS's own id for each roster id.

@@ -117,6 +117,7 @@ impl Classroom {
         let mut command = self.sandboxes.command(dir, &assignment.id, &assignment.lab.id)?;
         command.args(["seat", &assignment.lab.id]).args(flags).process_group(0);
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(File::create(dir.log()).context(what)?);
+        // bubblewrap dies with the thread that starts it, so this must be one of the runtime's own, which last.
         let mut child = tokio::process::Command::from(command).kill_on_drop(true).spawn().context(what)?;
         let (config, bubblewrap) = (self.sandboxes.config(), self.sandboxes.inner_bubblewrap());
         let launch = json(&Launch { config, bubblewrap, policy: assignment.policy(), token: token.to_owned() }) + "\n";
@@ -177,7 +178,10 @@ impl Classroom {
     }
 
     async fn stay_awake(&self, seat: &Seat) -> Result<()> {
-        let mut ticket = self.admit(seat).await;
+        let Some(mut ticket) = self.admit(seat).await else {
+            seat.state.send_replace(SeatState::Asleep);
+            return Ok(());
+        };
         seat.state.send_replace(SeatState::Starting);
         let mut process = self.launch(&seat.dir, &seat.assignment, &seat.token, &[]).await?;
         ticket.has_started();

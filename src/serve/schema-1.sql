@@ -31,6 +31,8 @@ CREATE TABLE seats (
   lab TEXT NOT NULL,
   -- Null for a seat that is kept warm, and for one whose files are yet to be removed.
   learner INTEGER REFERENCES learners ON DELETE SET NULL,
+  -- When a page first reached it. Until then it has no mark.
+  began TEXT,
   progress TEXT,
   -- A submission, as in the JSON report.
   mark TEXT,

@@ -1,7 +1,7 @@
 //! The class's seats, as the server knows them: whose each is, and what it last said.
 
 use std::sync::{Arc, Mutex};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
 use labrun_engine::sandbox::SeatDir;
@@ -33,6 +33,8 @@ pub struct Seat {
 pub struct Standing {
     /// Absent while the seat is kept warm.
     pub learner: Option<i64>,
+    /// When a page first reached it. Until then it has no mark.
+    pub began: Option<Timestamp>,
     pub last_active: Instant,
     /// How many of the learner's pages are open.
     pub pages: usize,
@@ -42,8 +44,8 @@ pub struct Standing {
     pub is_marked: bool,
     pub progress: Option<DatedProgress>,
     pub is_progress_stored: bool,
-    /// When it was last tried to mark the seat for its assignment's close.
-    pub closing_tried: Option<Instant>,
+    /// When it was last tried to mark the seat for its assignment's close, and how long the next try waits.
+    pub closing_tried: Option<(Instant, Duration)>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -59,6 +61,10 @@ impl Seat {
         lock(&self.standing).learner
     }
 
+    pub fn has_begun(&self) -> bool {
+        lock(&self.standing).began.is_some()
+    }
+
     pub fn is_awake(&self) -> bool {
         matches!(*self.state.borrow(), SeatState::Awake)
     }
@@ -70,8 +76,12 @@ impl Seat {
         standing.progress.iter_mut().for_each(|dated| dated.since = Timestamp::now());
     }
 
-    pub fn note_progress(&self, progress: Progress) {
+    pub fn note_progress(&self, mut progress: Progress) {
         let mut standing = lock(&self.standing);
+        // A seat that woke into an outage has not read its steps yet.
+        if let Some(before) = standing.progress.as_ref().filter(|_| progress.steps.is_empty()) {
+            progress.steps.clone_from(&before.progress.steps);
+        }
         let earned = |progress: &Progress| progress.steps.iter().map(|step| step.score).sum::<u32>();
         let unchanged = standing.progress.as_ref().filter(|before| earned(&progress) <= earned(&before.progress));
         standing.progress =
@@ -88,6 +98,7 @@ impl Classroom {
     fn seat(&self, row: SeatRow, assignment: &Arc<Assignment>) -> Result<Arc<Seat>> {
         let standing = Standing {
             learner: row.learner,
+            began: row.began.and_then(|text| text.parse().ok()),
             last_active: Instant::now(),
             pages: 0,
             visits: 0,
@@ -144,9 +155,9 @@ impl Classroom {
         let mut seats = lock(&self.seats);
         match (assignment.phase(), find(&seats, assignment, learner)) {
             (Phase::Upcoming, _) => return Err(Error::usage("this assignment has not opened yet")),
-            (_, Some(seat)) => return Ok(seat),
-            (Phase::Closed, None) => return Err(Error::usage("this assignment closed before you began it")),
-            (Phase::Open, None) => {}
+            (phase, Some(seat)) if phase == Phase::Open || seat.has_begun() => return Ok(seat),
+            (Phase::Closed, _) => return Err(Error::usage("this assignment closed before you began it")),
+            (Phase::Open, _) => {}
         }
         if let Some((warm, learner)) = find(&seats, assignment, None).zip(learner) {
             self.database.give_seat(warm.id, learner)?;
@@ -156,7 +167,7 @@ impl Classroom {
         }
         let (name, lab) = (assignment.id.clone(), assignment.lab.id.clone());
         let id = self.database.add_seat(&name, &lab, learner)?;
-        let row = SeatRow { id, assignment: name, lab, learner, progress: None, marked_with: None };
+        let row = SeatRow { id, assignment: name, lab, learner, began: None, progress: None, marked_with: None };
         let seat = self.seat(row, assignment)?;
         seats.push(Arc::clone(&seat));
         Ok(seat)
@@ -169,9 +180,10 @@ impl Classroom {
         }
         let mut standing = lock(&seat.standing);
         standing.visits += 1;
-        if standing.is_marked {
-            self.database.outdate_mark(seat.id)?;
-            standing.is_marked = false;
+        if standing.is_marked || standing.began.is_none() {
+            let began = standing.began.unwrap_or_else(Timestamp::now);
+            self.database.note_visit(seat.id, began)?;
+            (standing.began, standing.is_marked) = (Some(began), false);
         }
         Ok(())
     }

@@ -11,7 +11,7 @@ const SECRET_BYTES: usize = 24;
 /// Of each kind, for one holder. The first stays, since it may be the one that was handed out, and else the latest.
 const MAX_KEPT: i64 = 50;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Holder {
     Learner(i64),
     Instructor,

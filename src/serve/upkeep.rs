@@ -15,7 +15,7 @@ const PERIOD: Duration = Duration::from_secs(1);
 const IDLE_IN_A_CROWD: Duration = Duration::from_secs(180);
 /// The same for a seat with no page open.
 const ABANDONED_IN_A_CROWD: Duration = Duration::from_secs(20);
-/// After a warm seat or a closing mark has failed.
+/// After a warm seat or a closing mark has failed. For a mark it doubles each time.
 const RETRY: Duration = Duration::from_secs(120);
 /// How many assignments have a warm seat, counting from the last in the class file.
 const MAX_WARM: usize = 3;
@@ -43,7 +43,7 @@ impl Classroom {
                 let standing = lock(&seat.standing);
                 (standing.last_active.elapsed(), standing.pages)
             };
-            if idle > self.capacity.sleep_after {
+            if idle > self.capacity.sleep_after || self.is_extra(seat) {
                 seat.put_to_sleep();
             } else if idle > if pages == 0 { ABANDONED_IN_A_CROWD } else { IDLE_IN_A_CROWD } {
                 crowding.push((pages == 0, idle, seat));
@@ -62,10 +62,11 @@ impl Classroom {
 
     fn mark_if_closed(self: &Arc<Self>, seat: &Arc<Seat>) {
         let mut standing = lock(&seat.standing);
-        let is_due =
-            standing.closing_tried.is_none_or(|tried| tried.elapsed() > RETRY) && seat.marking.try_lock().is_ok();
-        if is_due && !standing.is_marked && standing.learner.is_some() && seat.assignment.phase() == Phase::Closed {
-            standing.closing_tried = Some(Instant::now());
+        let is_due = standing.closing_tried.is_none_or(|(tried, pause)| tried.elapsed() > pause)
+            && seat.marking.try_lock().is_ok();
+        if is_due && !standing.is_marked && standing.began.is_some() && seat.assignment.phase() == Phase::Closed {
+            standing.closing_tried =
+                Some((Instant::now(), standing.closing_tried.map_or(RETRY, |(_, pause)| 2 * pause)));
             let (room, seat) = (Arc::clone(self), Arc::clone(seat));
             tokio::spawn(async move {
                 room.mark(&seat).await.inspect_err(|error| tracing::warn!(seat = seat.id, "{error}"))

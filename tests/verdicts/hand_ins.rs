@@ -262,7 +262,7 @@ fn a_reset_earns_nothing_that_the_learner_had_not() {
     user.sh(&format!("{STOCK} --from-literal=more=yes; kubectl label configmap shelf room=pantry"));
     user.run(&["check", "1"]).expect(0);
     user.sh("kubectl label configmap shelf room-");
-    user.run(&["reset", "2"]).expect(0).says("labrun did step 1, so in a hand-in it earns nothing");
+    user.run(&["reset", "2"]).expect(0).says("labrun did step 1, so it earns nothing when it is marked");
     let step = &submit(&user, "a.zip")["steps"][0];
     assert_eq!(json!([step["solved"], step["score"]]), json!([true, 0]));
 }

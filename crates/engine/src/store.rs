@@ -64,7 +64,15 @@ pub fn publish(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
 
 /// Removes a folder, if it is there.
 pub fn remove_dir(path: &Path) -> Result<()> {
-    match fs::remove_dir_all(path) {
+    let removed = fs::remove_dir_all(path).or_else(|error| match error.kind() {
+        // Argo CD locks its own folders, and so may a learner. chmod follows no link below the folder that it is given.
+        std::io::ErrorKind::PermissionDenied if !path.is_symlink() => {
+            let _ = duct::cmd!("/bin/chmod", "-R", "--", "u+rwX", path).stderr_null().run();
+            fs::remove_dir_all(path)
+        }
+        _ => Err(error),
+    });
+    match removed {
         Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(()),
         other => other.context(format!("remove {}", path.display())),
     }

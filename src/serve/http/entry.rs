@@ -1,6 +1,7 @@
 //! Exchanging a link for a cookie, and knowing who has sent one.
 
-use std::sync::Arc;
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use axum::Json;
@@ -16,17 +17,30 @@ use super::Server;
 use super::rate::Rate;
 use super::site::{Answer, Refusal, cookies};
 use crate::error::Error;
+use crate::seat::lock;
 use crate::serve::secrets::{Holder, Kind};
 
-/// They are for the whole server, since a class often shares one address. So a link that works is never refused for another's guesses.
+/// The first two are for the whole server, since a class often shares one address. So a link that works is never refused for another's guesses.
 pub struct Limits {
     unknown_links: Rate,
     newcomers: Rate,
+    /// Each new link or cookie is a write to the disk that others wait for.
+    new_secrets: Mutex<HashMap<Holder, Rate>>,
 }
 
 impl Default for Limits {
     fn default() -> Self {
-        Self { unknown_links: Rate::new(20, Duration::from_secs(3)), newcomers: Rate::new(300, Duration::from_secs(2)) }
+        Self {
+            unknown_links: Rate::new(20, Duration::from_secs(3)),
+            newcomers: Rate::new(300, Duration::from_secs(2)),
+            new_secrets: Mutex::default(),
+        }
+    }
+}
+
+impl Limits {
+    pub fn allow_new_secret(&self, holder: Holder) -> Answer<()> {
+        within(lock(&self.new_secrets).entry(holder).or_insert_with(|| Rate::new(30, Duration::from_secs(5))))
     }
 }
 
@@ -47,7 +61,7 @@ pub struct AsLearner(pub i64, pub Session);
 pub struct AsInstructor(pub Session);
 
 fn within(rate: &Rate) -> Answer<()> {
-    let refusal = Error::usage("too many are trying to enter").with_help("try again in a minute");
+    let refusal = Error::usage("there have been too many tries").with_help("try again in a minute");
     if rate.allows(Instant::now()) { Ok(()) } else { Err(Refusal(StatusCode::TOO_MANY_REQUESTS, refusal)) }
 }
 
@@ -117,6 +131,7 @@ pub(super) async fn enter(
         }
         (Some(holder), _) => holder,
     };
+    server.limits.allow_new_secret(holder)?;
     let is_instructor = holder == Holder::Instructor;
     let cookie = server
         .site

@@ -122,9 +122,6 @@ pub(super) async fn marks(
 }
 
 fn render(format: Format, mut report: Report, gradebook: Option<&Gradebook>) -> Result<String> {
-    if report.submissions.is_empty() {
-        return Err(Error::usage("there are no marks, since that work has not been begun"));
-    }
     gradebook.inspect(|gradebook| gradebook.annotate(&mut report));
     let text = format.render(&format.view(&report, false), gradebook)?;
     let text =

@@ -18,6 +18,7 @@ pub(super) async fn me(State(server): State<Arc<Server>>, AsLearner(id, _): AsLe
 }
 
 pub(super) async fn link(State(server): State<Arc<Server>>, AsLearner(_, session): AsLearner) -> Answer<Json<Value>> {
+    server.limits.allow_new_secret(session.holder)?;
     Ok(Json(json!({ "url": server.room.new_link(session.holder)? })))
 }
 

@@ -53,8 +53,7 @@ impl AttemptState {
             error.with_help("end this attempt with `labrun stop --delete`, and start the lab again")
         })?;
         addon::fetch(self.host(), backend, &lab.needs).await?;
-        self.begin_reset(lab, step).await?;
-        let passed_before = self.record.passed.clone();
+        let redone = self.begin_reset(lab, step).await?;
         self.boot(lab).await?;
 
         let verdicts = self.judge(lab, &lab.steps[..step.number - 1], false).await?;
@@ -65,15 +64,18 @@ impl AttemptState {
                 failing.push(earlier.number);
             }
             // The new cluster has labrun's work for the step, so what it earns now is not the learner's.
-            if verdict.has_earned() && !passed_before.contains(&earlier.id) {
+            if redone.contains(&earlier.id) && verdict.has_earned() {
                 self.note_solved(earlier)?;
+            } else if redone.contains(&earlier.id) {
+                self.update(|record| record.solved.retain(|id| *id != earlier.id))?;
             }
         }
         Ok(failing)
     }
 
     /// Stops the cluster, moves away the files of `step` and those after it, and records the reset. `boot` finishes it.
-    async fn begin_reset(&mut self, lab: &Lab, step: &Step) -> Result<()> {
+    /// Gives the earlier steps that labrun will now do for the learner. They count as solved already, in case it is cut short.
+    async fn begin_reset(&mut self, lab: &Lab, step: &Step) -> Result<Vec<String>> {
         let _turn = self.take_turn().await?;
         crate::cluster::ensure_room(&self.dir)?;
         let (earlier, undone) = lab.steps.split_at(step.number - 1);
@@ -109,10 +111,13 @@ impl AttemptState {
             }
         }
 
+        let mut redone = Vec::new();
         self.update(|record| {
             for (id, has_passed) in unchecked {
                 let _ = if has_passed { record.passed.insert(id) } else { record.passed.remove(&id) };
             }
+            let not_passed = earlier.iter().map(|step| step.id.clone()).filter(|id| !record.passed.contains(id));
+            redone.extend(not_passed.filter(|id| record.solved.insert(id.clone())));
             for step in undone {
                 record.passed.remove(&step.id);
                 record.partial_scores.remove(&step.id);
@@ -124,7 +129,11 @@ impl AttemptState {
             record.resets.push(Reset { step: step.number, prelude: None });
         })?;
         self.emit(EventKind::Reset { step: step.id.clone() })?;
-        self.note_kept(&kept)
+        // No step is judged by an earlier cluster any more.
+        for index in (0..self.record.resets.len()).filter(|_| earlier.is_empty()) {
+            store::replace(&self.old_history(index), "")?;
+        }
+        self.note_kept(&kept).map(|()| redone)
     }
 
     /// The id of each of `steps` that passes now, or that fails a hidden check, and whether it passes.

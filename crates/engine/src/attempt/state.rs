@@ -252,11 +252,15 @@ impl AttemptState {
 
     /// Adds the way out to a failure of the environment.
     pub fn with_remedy(&self, error: Error) -> Error {
-        if error.fault != crate::error::Fault::Environment || error.help.is_some() {
-            return error;
+        let is_environments = error.fault == crate::error::Fault::Environment;
+        // Any other advice is for someone who looks after the machine.
+        if is_environments && self.host().config.in_seat {
+            return error.with_help(
+                "nothing is lost, and this is not a score. If it lasts, tell your instructor; a reset makes a new cluster",
+            );
         }
-        if self.host().config.in_seat {
-            return error.with_help("nothing is lost, and this is not a score. Try again in a moment");
+        if !is_environments || error.help.is_some() {
+            return error;
         }
         let (lab, workspace) = (shell_word(Path::new(&self.record.lab)), shell_word(&self.record.workspace));
         error.with_help(format!(

@@ -25,6 +25,8 @@ pub struct Summary {
     pub workspace_missing: bool,
     /// Whether the cluster is up and ready for work.
     pub is_running: bool,
+    /// In a seat, the cluster starts by itself and nothing is handed in.
+    pub in_seat: bool,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -98,6 +100,7 @@ impl Summary {
             workspace: record.workspace,
             workspace_missing: state.workspace_missing(),
             is_running: state.ensure_running().is_ok(),
+            in_seat: state.host().config.in_seat,
         }
     }
 }

@@ -41,7 +41,7 @@ impl Bundle {
     }
 
     /// Whether this platform has a pinned build, or the user has supplied the programs.
-    pub(super) fn can_be_had(&self, host: &Host) -> bool {
+    pub fn can_be_had(&self, host: &Host) -> bool {
         self.packages_here().next().is_some() || (host.config.programs_dir.is_some() && self.is_fetched(host))
     }
 

@@ -27,6 +27,17 @@ pub const HOME_TO_MEASURE: &str = "/seat/home";
 pub const HOME: &str = "/root";
 pub const SYSTEM_PATH: &str = "/usr/local/bin:/usr/bin:/bin";
 
+/// The folders of the machine that a seat can read. The rest of /usr may hold settings and sources.
+const SYSTEM: &str = "/usr/bin /usr/sbin /usr/lib /usr/lib32 /usr/lib64 /usr/libexec /usr/share \
+    /usr/local/bin /usr/local/lib /usr/local/libexec /usr/local/share";
+/// Most systems have these as links into /usr.
+const LINKED: [&str; 5] = ["/bin", "/sbin", "/lib", "/lib32", "/lib64"];
+
+/// Whether a seat sees this real path, unless it is covered.
+pub(super) fn is_in_system(path: &Path) -> bool {
+    SYSTEM.split_whitespace().chain(LINKED).any(|folder| path.starts_with(folder))
+}
+
 /// It has the same path in both halves.
 pub fn workspace(lab_id: &str) -> PathBuf {
     Path::new(HOME).join(lab_id)
@@ -34,8 +45,9 @@ pub fn workspace(lab_id: &str) -> PathBuf {
 
 /// The arguments for bubblewrap that give a sandbox the system's programs, and nothing to write to.
 pub(super) fn system() -> Vec<String> {
-    let mut arguments = words("--ro-bind /usr /usr --proc /proc --dev /dev");
-    for folder in ["/bin", "/sbin", "/lib", "/lib32", "/lib64"] {
+    let mut arguments = words("--proc /proc --dev /dev --perms 755 --dir /usr --perms 755 --dir /usr/local");
+    arguments.extend(SYSTEM.split_whitespace().flat_map(|folder| ["--ro-bind-try", folder, folder].map(str::to_owned)));
+    for folder in LINKED {
         arguments.extend(match std::fs::read_link(folder) {
             Ok(target) => ["--symlink".to_owned(), target.to_string_lossy().into_owned(), folder.to_owned()],
             Err(_) => ["--ro-bind-try", folder, folder].map(str::to_owned),

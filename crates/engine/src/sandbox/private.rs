@@ -51,7 +51,7 @@ impl Engine {
             let own = [labrun, home_dir, state_dir, &dir].map(PathBuf::clone);
             let all = secrets.into_iter().chain(own).chain(folders.map(|folder| folder.join("labrun")));
             let mut hidden: Vec<PathBuf> = all.flat_map(|path| path.canonicalize()).collect();
-            hidden.retain(|path| path.starts_with("/usr"));
+            hidden.retain(|path| layout::is_in_system(path));
             hidden.sort();
             hidden.dedup_by(|inner, outer| inner.starts_with(outer));
 
@@ -71,7 +71,7 @@ fn system_bubblewrap(host: &Host) -> Option<PathBuf> {
     let program = host.on_path("bwrap")?.join("bwrap").canonicalize().ok()?;
     let said = duct::cmd!(&program, "--version").read().ok()?;
     let version: Vec<u32> = said.split([' ', '.']).flat_map(str::parse).collect();
-    (program.starts_with("/usr") && version[..] >= OLDEST_BUBBLEWRAP[..]).then_some(program)
+    (layout::is_in_system(&program) && version[..] >= OLDEST_BUBBLEWRAP[..]).then_some(program)
 }
 
 /// Replaces a folder with files that a seat's user can read, whatever the server's umask.

@@ -67,8 +67,6 @@ impl Engine {
         self.run(async move |_| {
             // A damaged seat can be removed too.
             let _ = shrunk.await;
-            // The learner may have locked their own folders. chmod follows no link below the folder that it is given.
-            let _ = duct::cmd!("chmod", "-R", "u+rwX", "--", &seat.0).stderr_null().run();
             store::remove_dir(&seat.0)
         })
     }

@@ -40,13 +40,14 @@ impl Process {
     }
 }
 
-/// Every process of the seat that the caller is in.
+/// Every living process of the seat that the caller is in.
 pub fn processes() -> Vec<Process> {
     let read = |entry: fs::DirEntry| {
         let id = Pid::from_raw(entry.file_name().to_str()?.parse().ok()?);
         let status = String::from_utf8_lossy(&fs::read(entry.path().join("status")).ok()?).into_owned();
         let fields: HashMap<&str, &str> = status.lines().filter_map(|line| line.split_once(":\t")).collect();
         let kibibytes = |name: &&str| fields.get(name)?.trim().strip_suffix(" kB")?.parse::<u64>().ok();
+        fields.get("State").filter(|state| !state.starts_with('Z') || fields.get("Threads") != Some(&"1"))?;
         Some(Process {
             id,
             name: (*fields.get("Name")?).to_owned(),

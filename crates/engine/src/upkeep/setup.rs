@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use crate::addon;
-use crate::cluster::{Backend, Cluster, Plan, kind};
+use crate::cluster::{Backend, Cluster, Plan, kind, pins};
 use crate::engine::Engine;
 use crate::lab::{DEFAULT_LANGUAGE, Lab};
 use crate::operations::Operation;
@@ -17,7 +17,7 @@ pub struct SetupOptions {
     pub backend: Option<Backend>,
     /// Whether to pull kind's images, which takes a running container engine.
     pub images: bool,
-    /// The sources of the web page, if it is to be built too.
+    /// The sources of the web page, if it is to be built too. Bubblewrap is then fetched as well.
     pub page: Option<BTreeMap<String, Vec<u8>>>,
     /// A folder that gets a copy of the programs and the page, to serve as [`crate::Config::programs_dir`].
     pub copy_to: Option<PathBuf>,
@@ -29,7 +29,9 @@ impl Engine {
             let lab = options.lab.map(|name| Lab::load(&library.find(&name)?, "", DEFAULT_LANGUAGE)).transpose()?;
             let (needs, images) = lab.map(|lab| (lab.needs, lab.images)).unwrap_or_default();
             let backend = Backend::choose(host, options.backend, &needs)?;
-            for bundle in addon::programs(backend, &needs) {
+            let for_seats =
+                options.page.is_some().then_some(&pins::BUBBLEWRAP).filter(|bundle| bundle.can_be_had(host));
+            for bundle in addon::programs(backend, &needs).chain(for_seats) {
                 bundle.fetch(host).await?;
                 if let Some(folder) = &options.copy_to {
                     bundle.copy_to(host, &host.config.current_dir.join(folder))?;
