@@ -103,9 +103,14 @@ function InviteMenu({ roster }: { roster: boolean }) {
   return (
     <Menu class="" face={face}>
       <MenuItem onClick={askToAdd}>{words().addLearner}</MenuItem>
-      {roster && <MenuItem onClick={askForLinks}>{words().downloadLinks}</MenuItem>}
-      <MenuItem onClick={askForJoinLink}>{words().newJoinLink}</MenuItem>
-      <MenuItem onClick={askToRevokeJoinLink}>{words().revokeJoinLink}</MenuItem>
+      {roster ? (
+        <MenuItem onClick={askForLinks}>{words().downloadLinks}</MenuItem>
+      ) : (
+        <>
+          <MenuItem onClick={askForJoinLink}>{words().newJoinLink}</MenuItem>
+          <MenuItem onClick={askToRevokeJoinLink}>{words().revokeJoinLink}</MenuItem>
+        </>
+      )}
     </Menu>
   );
 }

@@ -48,13 +48,12 @@ export class Files {
     this.focusWanted.value = focus;
   }
 
-  hasUnsaved(): boolean {
-    return this.within().some((file) => file.dirty.value);
+  unsaved(): OpenFile[] {
+    return this.within().filter((file) => file.dirty.value);
   }
 
   async save(): Promise<void> {
-    const unsaved = this.within().filter((file) => file.dirty.value);
-    await Promise.all(unsaved.map((file) => file.sync()));
+    await Promise.all(this.unsaved().map((file) => file.sync()));
   }
 
   async create(name: string): Promise<void> {

@@ -1,4 +1,5 @@
 import { useState } from "preact/hooks";
+import { UnsavedFiles } from "../editor/unsaved";
 import { askBeforeLeaving } from "../pages/leaving";
 import type { Assignment, ClassLearner, Lab, Mode } from "../protocol";
 import { Task } from "../task/task";
@@ -17,7 +18,7 @@ function openSeat(assignment: Assignment, learner?: ClassLearner): Seat {
   const id = encodeURIComponent(assignment.id);
   const seat = learner ? new Seat(`/api/class/seat/${id}/${learner.id}`, true) : new Seat(`/api/seat/${id}`, false);
   addEventListener("keydown", cyclePanes, true);
-  askBeforeLeaving(() => (seat.connection.live.value && !seat.readOnly.value) || seat.files.hasUnsaved());
+  askBeforeLeaving(() => (seat.connection.live.value && !seat.readOnly.value) || seat.files.unsaved().length > 0);
   return seat;
 }
 
@@ -78,6 +79,7 @@ function Panes({ lab, mode }: { lab: Lab; mode: Mode }) {
           {!awake && (
             <div class="veil centre">
               <SeatNotice />
+              <UnsavedFiles />
             </div>
           )}
         </div>

@@ -5,9 +5,11 @@ export function Message({ text }: { text: string }) {
   return <>{text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part))}</>;
 }
 
+const OPENING_WORD = /^(an?|the|this|that|there|your?|no|too|cannot|could|ask|give|open|close|try|wait|use|see) /;
+
 /** labrun's messages begin in lower case, as on a command line. The name of a file or a program has to stay so. */
 function asSentence(text: string): string {
-  return text.replace(/^(?!etcd|kubectl|labrun|bwrap)[a-z](?=[a-z]* )/, (letter) => letter.toUpperCase());
+  return text.replace(OPENING_WORD, (word) => word.charAt(0).toUpperCase() + word.slice(1));
 }
 
 export function TroubleText({ trouble }: { trouble: Trouble }) {
