@@ -90,7 +90,10 @@ fn parse(file: &str, text: &str) -> Result<(ClassFile, Places)> {
         Err(wrong) => {
             let path: Vec<Segment> = wrong.path().iter().filter_map(segment).collect();
             let (place, why) = (text::path_text(&path), text::shorten(&wrong.inner().to_string(), 300));
-            let why = why.replace("struct ClassFile", "a class").replace("struct Entry", "a `lab` and a `mode`");
+            let why = why
+                .replace("u64", "a number")
+                .replace("struct ClassFile", "a class")
+                .replace("struct Entry", "a `lab` and a `mode`");
             Err(hint(places.blame(&path, Error::usage(if path.is_empty() { why } else { format!("{place}: {why}") }))))
         }
     }
