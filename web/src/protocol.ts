@@ -59,12 +59,22 @@ export type Order =
   | { order: "join-link" }
   | { order: "revoke-join-link" };
 
-/** POST /api/class/marks answers with a file. It may take minutes, since seats are woken to be judged. */
+/** POST /api/class/marks answers with a `MarksFile`. It may take minutes, since seats that are awake are judged anew. */
 export interface MarksRequest {
   assignment: string;
   format: string;
   /** Only this learner's. The formats `gradescope` and `classroom50` need it. */
   learner?: number;
+  /** For `canvas` and `moodle`: the gradebook's column, and what full marks are. */
+  column?: string;
+  out_of?: number;
+}
+
+export interface MarksFile {
+  name: string;
+  text: string;
+  /** What to know before using the file, such as who has no mark and why. */
+  remarks: string[];
 }
 
 /** GET /api/class gives this, or 401. The WebSocket /api/class/live sends it anew whenever it changes. */
@@ -126,7 +136,7 @@ export type SeatState =
 export type Prose =
   | string
   | {
-      tag: "p" | "h2" | "h3" | "h4" | "ul" | "ol" | "li" | "blockquote" | "pre" | "code" | "em" | "strong" | "del"
+      tag: "p" | "h3" | "h4" | "ul" | "ol" | "li" | "blockquote" | "pre" | "code" | "em" | "strong"
         | "a" | "br" | "hr" | "table" | "thead" | "tr" | "th" | "td" | "span";
       children: Prose[];
       href?: string;
@@ -139,8 +149,8 @@ export interface Lab {
   introduction: Prose[];
   language: string;
   languages: string[];
-  /** The workspace's path in the shell. */
-  workspace: string;
+  /** Whether the work is marked from the seat, so that there is nothing to hand in. */
+  is_served: boolean;
   has_solutions: boolean;
   closes: string | null;
   /** From then on there is no terminal, and files can only be read. */
@@ -161,6 +171,8 @@ export interface Step {
   hints: Prose[][];
   hint_count: number;
   hidden_checks: number;
+  /** Whether a reset to this step is allowed now. */
+  can_reset: boolean;
 }
 
 /** `error` means that the lab could not judge, which is not a wrong answer. */
@@ -270,8 +282,8 @@ export interface Requests {
 
 export type ToSeat =
   | { type: "wake" }
-  /** The browser's languages or the one chosen, best first. */
-  | { type: "language"; languages: string[] }
+  /** The browser's languages, best first, and the one that the learner has chosen, which comes before all. */
+  | { type: "language"; languages: string[]; chosen?: string }
   /** The step on the screen, which is judged first. */
   | { type: "focus"; step: string }
   /** Up to 8 KiB. */
