@@ -15,6 +15,10 @@ export function unreachable(status?: number): Refusal {
   return new Refusal({ fault: "environment", message: words().unreachable, help: null }, status);
 }
 
+export function refusal(message: string): Refusal {
+  return new Refusal({ fault: "usage", message, help: null });
+}
+
 export function troubleOf(error: unknown): Trouble {
   return error instanceof Refusal ? error.trouble : { fault: "environment", message: String(error), help: null };
 }

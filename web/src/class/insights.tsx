@@ -4,6 +4,7 @@ import { duration } from "../time";
 import { Message } from "../ui/message";
 import { Meter } from "../ui/meter";
 import { words } from "../words";
+import { Failing } from "./failing";
 import { commonFailures, sorted, type Standing, watchPath } from "./standing";
 
 const MOST_LISTED = 8;
@@ -43,7 +44,7 @@ export function Stuck({ assignment, standings }: Props) {
       <h3 id="stuck-title">{words().stuck}</h3>
       {stuck.length === 0 && <p class="quiet">{words().nobodyStuck}</p>}
       <ul class="scrolls">
-        {stuck.slice(0, MOST_LISTED).map(({ learner, seat, current, stuckFor }) => {
+        {stuck.slice(0, MOST_LISTED).map(({ learner, current, stuckFor }) => {
           const [failing] = current?.failing ?? [];
           return (
             <li key={learner.id}>
@@ -53,10 +54,10 @@ export function Stuck({ assignment, standings }: Props) {
               </p>
               <p>
                 <span class="quiet">{current && words().step(current.number)} ·</span>{" "}
-                <Message text={failing?.title ?? current?.title ?? ""} />
+                {failing ? <Failing title={failing.title} /> : current?.title}
               </p>
               <small>
-                <Message text={seat?.progress?.outage ?? failing?.message ?? ""} />
+                <Message text={failing?.message ?? ""} />
               </small>
             </li>
           );

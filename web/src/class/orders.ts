@@ -54,7 +54,7 @@ export function askToRevokeJoinLink(): void {
 export function askForLinks(): void {
   const run = async () => {
     const { csv } = await ask<{ csv: string }>(ORDERS, { order: "links" } satisfies Order);
-    saveFile("links.csv", new Blob([csv], { type: "text/csv" }));
+    saveFile("links.csv", csv);
   };
   showDialog({
     title: words().downloadLinks,

@@ -8,13 +8,14 @@ import { dateAndTime, now } from "../time";
 import { Banner } from "../ui/banner";
 import { Header } from "../ui/header";
 import { Icon } from "../ui/icon";
+import { InlineCode } from "../ui/inline-code";
 import { Menu, MenuItem } from "../ui/menu";
 import { NoticePage } from "../ui/notice";
 import { panelOf, Tabs } from "../ui/tabs";
 import { words } from "../words";
-import { askForMarks } from "./downloads";
 import { Grid } from "./grid";
 import { FailingMost, Stuck, Totals } from "./insights";
+import { askForMarks } from "./marks";
 import { askForJoinLink, askForLinks, askToAdd, askToRevokeJoinLink } from "./orders";
 import { standingOf } from "./standing";
 
@@ -136,6 +137,9 @@ function AssignmentView({
               <span class="tag">{words().opensAt(dateAndTime(assignment.opens))}</span>
             )}
             <Schedule closes={assignment.closes} closed={assignment.state === "closed"} />
+            <span>
+              {words().assignmentId} <InlineCode text={assignment.id} copyable />
+            </span>
           </p>
         </div>
         <Totals assignment={assignment} standings={standings} />

@@ -4,7 +4,8 @@ import { duration } from "../time";
 import { Icon } from "../ui/icon";
 import { Menu, MenuItem } from "../ui/menu";
 import { words } from "../words";
-import { askForMarks } from "./downloads";
+import { Failing } from "./failing";
+import { askForMarks } from "./marks";
 import { askForLink, askToRemove, askToRevoke } from "./orders";
 import { type Standing, watchPath } from "./standing";
 
@@ -18,10 +19,16 @@ export function LearnerRow({ standing, assignment, formats }: Props) {
   const { learner, seat, steps, score, current, stuckFor } = standing;
   const [failing] = current?.failing ?? [];
   const path = watchPath(assignment, learner);
+  const outage = seat?.progress?.outage;
+  const who = (
+    <>
+      <span>{learner.name}</span> {learner.roster_id && <small>{learner.roster_id}</small>}
+    </>
+  );
   return (
     <tr>
-      <th scope="row" title={learner.name}>
-        {seat ? <a href={path}>{learner.name}</a> : learner.name} <small>{learner.roster_id}</small>
+      <th scope="row" title={[learner.name, learner.roster_id].filter(Boolean).join("\n")}>
+        {seat ? <a class="who" href={path}>{who}</a> : <span class="who">{who}</span>}
       </th>
       <td>
         <Status standing={standing} />
@@ -30,8 +37,8 @@ export function LearnerRow({ standing, assignment, formats }: Props) {
         <Cell key={index} step={step} current={current?.number === index + 1} stuck={stuckFor !== null} />
       ))}
       <td class="number">{score ?? "–"}</td>
-      <td class="where" title={seat?.progress?.outage ?? (failing && `${failing.title}\n${failing.message}`)}>
-        {seat?.progress?.outage ?? failing?.title ?? current?.title}
+      <td class="where" title={outage ?? (failing && `${words().failing} ${failing.title}\n${failing.message}`)}>
+        {outage ?? (failing ? <Failing title={failing.title} /> : current?.title)}
       </td>
       <td class="row-menu">
         <Menu label={words().actionsFor(learner.name)} face={<Icon name="more" />}>

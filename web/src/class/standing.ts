@@ -1,4 +1,4 @@
-import { total } from "../points";
+import { earned, total } from "../points";
 import type { Assignment, ClassLearner, StepProgress } from "../protocol";
 import { MINUTE } from "../time";
 
@@ -29,9 +29,9 @@ export function standingOf(learner: ClassLearner, assignment: Assignment, now: n
   const step = assignment.steps[index];
   const current = step ? { number: index + 1, title: step.title, failing: steps[index]?.failing ?? [] } : null;
   const waited = now - Date.parse(progress.since);
-  const stuck = seat.state === "awake" && current !== null && waited >= STUCK_AFTER && assignment.state !== "closed";
-  // As in the marks, a step whose solution was used earns nothing.
-  const score = total(progress.steps.map((each) => (each.solved ? 0 : each.score)));
+  const canAdvance = seat.state === "awake" && !progress.outage && assignment.state !== "closed";
+  const stuck = canAdvance && current !== null && waited >= STUCK_AFTER;
+  const score = total(progress.steps.map(earned));
   return { learner, seat, steps, score, finished: current === null, current, stuckFor: stuck ? waited : null };
 }
 

@@ -1,4 +1,3 @@
-import { useState } from "preact/hooks";
 import { Banner } from "../ui/banner";
 import { showDialog } from "../ui/dialog";
 import { toast, toastTrouble } from "../ui/toast";
@@ -6,9 +5,8 @@ import { words } from "../words";
 import type { OpenFile } from "./file";
 
 export function Conflict({ file, theirs }: { file: OpenFile; theirs: string }) {
-  const [settling, setSettling] = useState(false);
+  const settling = file.settling.value;
   const settle = async (keep: "mine" | "theirs") => {
-    setSettling(true);
     try {
       const copy = await file.settle(keep);
       if (copy) toast(words().keptAs(copy), 12);
@@ -16,7 +14,6 @@ export function Conflict({ file, theirs }: { file: OpenFile; theirs: string }) {
     } catch (error) {
       toastTrouble(error);
     }
-    setSettling(false);
   };
   return (
     <Banner tone="warn" icon="warning" role="alert">

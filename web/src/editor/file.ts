@@ -2,12 +2,19 @@ import { computed, signal } from "@preact/signals";
 import { Backoff } from "../backoff";
 import type { Requests, Trouble } from "../protocol";
 import type { Connection } from "../seat/connection";
-import { isOutage, troubleOf } from "../trouble";
+import { isOutage, refusal, troubleOf } from "../trouble";
+import { words } from "../words";
 import { Buffer } from "./buffer";
 
 const SAVE_DELAY = 350;
+const MOST_BYTES = 1 << 20;
 
 type Stored = Requests["read"][1];
+
+/** The server closes the socket on a message that is far too large, and the save would be sent again on each new one. */
+function checkSize(text: string): void {
+  if (new TextEncoder().encode(text).length > MOST_BYTES) throw refusal(words().fileTooLarge);
+}
 
 /** A file in the editor, kept in step with the workspace in both directions. */
 export class OpenFile {
@@ -15,6 +22,8 @@ export class OpenFile {
   readonly dirty = signal(false);
   /** The workspace's text, while both it and the editor's have changed. */
   readonly theirs = signal<Stored | null>(null);
+  /** While it is set, what was typed would be in neither the file nor its copy. */
+  readonly settling = signal(false);
   readonly trouble = signal<Trouble | null>(null);
   private readonly found = signal<"loading" | "saved" | "missing" | "unreadable">("loading");
 
@@ -71,16 +80,21 @@ export class OpenFile {
   /** Ends a conflict. Gives the path of the copy that holds the other side. */
   async settle(keep: "mine" | "theirs"): Promise<string | undefined> {
     const theirs = this.theirs.value;
-    if (!theirs) return undefined;
-    const copy = await (keep === "mine"
-      ? this.keepCopy("other", theirs.text)
-      : this.keepCopy("mine", this.buffer.text));
-    if (keep === "theirs") this.buffer.load(theirs.text);
-    this.adopt(theirs);
-    this.dirty.value = keep === "mine";
-    this.theirs.value = null;
-    await this.sync();
-    return copy;
+    if (!theirs || this.settling.value) return undefined;
+    this.settling.value = true;
+    try {
+      const copy = await (keep === "mine"
+        ? this.keepCopy("other", theirs.text)
+        : this.keepCopy("mine", this.buffer.text));
+      if (keep === "theirs") this.buffer.load(theirs.text);
+      this.adopt(theirs);
+      this.dirty.value = keep === "mine";
+      this.theirs.value = null;
+      await this.sync();
+      return copy;
+    } finally {
+      this.settling.value = false;
+    }
   }
 
   close(): void {
@@ -122,6 +136,7 @@ export class OpenFile {
 
   private async write(): Promise<void> {
     const text = this.buffer.text;
+    checkSize(text);
     this.known.add(text);
     const { saved, version } = await this.connection.request("write", { path: this.path, text, version: this.version });
     if (saved && version !== null) {
@@ -140,6 +155,7 @@ export class OpenFile {
 
   /** The ending keeps `kubectl apply -f .` from reading the copy. */
   private async keepCopy(ending: string, text: string): Promise<string> {
+    checkSize(text);
     for (let number = 1; ; number++) {
       const path = `${this.path}.${ending}${number > 1 ? number : ""}`;
       const { saved } = await this.connection.request("write", { path, text, version: null });

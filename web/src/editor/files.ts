@@ -2,16 +2,12 @@ import { computed, type ReadonlySignal, signal } from "@preact/signals";
 import type { FileEntry } from "../protocol";
 import type { Connection } from "../seat/connection";
 import type { Layout } from "../seat/layout";
-import { Refusal } from "../trouble";
+import { refusal } from "../trouble";
 import { words } from "../words";
 import { OpenFile } from "./file";
 
 function isWithin(path: string, top: string): boolean {
   return path === top || path.startsWith(`${top}/`);
-}
-
-function refusal(message: string): Refusal {
-  return new Refusal({ fault: "usage", message, help: null });
 }
 
 /** The workspace's files, and those of them that the editor has opened. */

@@ -67,6 +67,7 @@ function FileView({ file }: { file: OpenFile }) {
   const state = file.state.value;
   const usable = state !== "loading" && state !== "unreadable";
   const readOnly = files.readOnly.value;
+  const locked = readOnly || file.settling.value;
   const phrases = words().editorPhrases;
   // A dialog that closes takes the focus back to where it was.
   const focus = usable && !isDialogOpen() ? files.focusWanted.value : null;
@@ -75,7 +76,7 @@ function FileView({ file }: { file: OpenFile }) {
     holder.current?.append(buffer.view.dom);
     return () => buffer.view.dom.remove();
   }, [buffer]);
-  useLayoutEffect(() => buffer.configure(readOnly, phrases), [buffer, readOnly, phrases]);
+  useLayoutEffect(() => buffer.configure(locked, phrases), [buffer, locked, phrases]);
   useLayoutEffect(() => {
     if (!focus) return;
     files.focusWanted.value = null;

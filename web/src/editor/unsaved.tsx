@@ -1,16 +1,15 @@
-import { useSeat } from "../seat/context";
 import { Banner } from "../ui/banner";
 import { CopyButton } from "../ui/copy";
 import { words } from "../words";
+import type { Files } from "./files";
 
-/** The editor is out of reach while the seat is not awake, and it may be long before the seat is. */
-export function UnsavedFiles() {
-  const { files } = useSeat();
+/** Offers the text that would be lost, wherever the editor is out of reach. */
+export function UnsavedFiles({ files }: { files: Files }) {
   return (
     <>
       {files.unsaved().map(({ path, buffer }) => (
         <Banner key={path} tone="warn" icon="warning">
-          {words().fileStates.unsaved}: {path} <CopyButton text={buffer.text} class="small" />
+          <span class="unsaved-file">{words().fileStates.unsaved}: {path} <CopyButton text={buffer.text} class="small" /></span>
         </Banner>
       ))}
     </>

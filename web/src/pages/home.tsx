@@ -1,14 +1,14 @@
 import { useEffect } from "preact/hooks";
 import { total } from "../points";
-import type { ClassState, Me } from "../protocol";
+import type { Me } from "../protocol";
 import { dateAndTime, MINUTE } from "../time";
 import { Header } from "../ui/header";
 import { Meter } from "../ui/meter";
-import { NoticePage } from "../ui/notice";
 import { words } from "../words";
 import { AccountItems } from "./account";
 import { Fetched } from "./fetched";
 import { Schedule } from "./schedule";
+import { Stranger } from "./stranger";
 
 /** Asks for the list even where only one assignment is open. */
 export const ALL_ASSIGNMENTS = "/?all";
@@ -25,21 +25,7 @@ function Redirect({ to }: { to: string }) {
 export function HomePage() {
   return (
     <Fetched<Me> path="/api/me" every={MINUTE}>
-      {(me) => (me ? <Assignments me={me} /> : <Stranger />)}
-    </Fetched>
-  );
-}
-
-function Stranger() {
-  return (
-    <Fetched<ClassState> path="/api/class">
-      {(state) =>
-        state ? (
-          <Redirect to="/class" />
-        ) : (
-          <NoticePage icon="key" title={words().openLink} text={words().openLinkHelp} />
-        )
-      }
+      {(me) => (me ? <Assignments me={me} /> : <Stranger instructorPath="/class" />)}
     </Fetched>
   );
 }
@@ -49,7 +35,9 @@ function Assignments({ me }: { me: Me }) {
   if (first && !second && !new URLSearchParams(location.search).has("all")) return <Redirect to={labPath(first.id)} />;
   return (
     <>
-      <Header title={me.title} menu={<AccountItems me={me} />} />
+      <Header title={me.title} menu={<AccountItems me={me} />}>
+{!me.local && <span class="signed-in quiet">{words().signedInAs(me.name)}</span>}
+</Header>
       <main class="home">
         <h2>{words().assignments}</h2>
         {me.assignments.length === 0 && <p class="quiet">{words().noAssignments}</p>}

@@ -6,10 +6,11 @@ import { words } from "../words";
 import { AccountItems } from "./account";
 import { Fetched } from "./fetched";
 import { ALL_ASSIGNMENTS } from "./home";
+import { Stranger } from "./stranger";
 
 export function LabPage({ assignment: id }: { assignment: string }) {
   const page = (me: Me | null) => {
-    if (!me) return <NoticePage icon="key" title={words().openLink} text={words().openLinkHelp} />;
+    if (!me) return <Stranger />;
     const back = { href: ALL_ASSIGNMENTS, label: words().allAssignments };
     const assignment = me.assignments.find((each) => each.id === id);
     if (!assignment) return <DeadEnd title={words().notFound} {...back} />;

@@ -1,6 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { Schedule } from "../pages/schedule";
-import { total } from "../points";
+import { earned, total } from "../points";
 import { readerMode } from "../preferences";
 import type { Assignment, ClassLearner } from "../protocol";
 import { Header } from "../ui/header";
@@ -57,7 +57,7 @@ export function SeatHeader({ assignment, learner, back, menu }: SeatHeaderProps)
             <Meter value={passed} most={steps.length} />
             <b>{words().stepsPassed(passed, steps.length)}</b>
             <span class="quiet">
-              {words().points(total(steps.map((step) => step.score)), total(steps.map((step) => step.points)))}
+              {words().points(total(steps.map(earned)), total(steps.map((step) => step.points)))}
             </span>
           </p>
         </>

@@ -1,12 +1,14 @@
 import { computed, effect, signal } from "@preact/signals";
 import { Files } from "../editor/files";
-import { chosenLanguage, wantedLanguages } from "../preferences";
-import type { Change, FromSeat, Lab, StepVerdict, Trouble } from "../protocol";
+import { chosenLanguage } from "../preferences";
+import type { Change, ClassLearner, FromSeat, Lab, StepVerdict, Trouble } from "../protocol";
 import { Terminals } from "../terminal/terminals";
 import { announce, toast } from "../ui/toast";
 import { labLanguage, words } from "../words";
 import { Connection } from "./connection";
 import { Layout } from "./layout";
+
+const MOST_CHANGES = 2000;
 
 /** All that the page knows of one seat. */
 export class Seat {
@@ -17,6 +19,7 @@ export class Seat {
   readonly record = signal<Change[]>([]);
   readonly watchers = signal(0);
 
+  readonly watching: boolean;
   readonly connection: Connection;
   readonly layout: Layout;
   readonly terminals: Terminals;
@@ -26,22 +29,27 @@ export class Seat {
   readonly readOnly = computed(() => this.watching || this.lab.value?.closed === true);
   /** Whether a request that changes the lab can be made now. */
   readonly ready = computed(() => this.connection.live.value && !this.busy.value);
+  /** Whether the verdicts may be out of date. */
+  readonly stale = computed(() => !this.ready.value || this.outage.value !== null);
 
+  /** `learner` is whose seat the instructor watches. Without it, the seat is one's own. */
   constructor(
     path: string,
-    readonly watching: boolean,
+    readonly learner?: ClassLearner,
   ) {
-    this.connection = new Connection(path, watching);
+    this.watching = learner !== undefined;
+    this.connection = new Connection(path, this.watching);
     this.connection.listen((message) => this.receive(message));
     this.layout = new Layout(this.connection);
     this.terminals = new Terminals(this.connection, this.layout, this.readOnly);
     this.files = new Files(this.connection, this.layout, this.readOnly);
 
-    const language = computed(() => (watching ? "" : this.layout.view.value.language));
+    const language = computed(() => (this.watching ? "" : this.layout.view.value.language));
     const stepId = computed(() => this.step.value?.id);
     effect(() => {
-      const languages = [language.value, ...wantedLanguages.value].filter(Boolean);
-      if (this.connection.awakenings.value) this.connection.send({ type: "language", languages });
+      const chosen = language.value || chosenLanguage.value || undefined;
+      const languages = [...navigator.languages];
+      if (this.connection.awakenings.value) this.connection.send({ type: "language", languages, chosen });
     });
     effect(() => {
       if (this.connection.awakenings.value && stepId.value) this.connection.send({ type: "focus", step: stepId.value });
@@ -76,7 +84,7 @@ export class Seat {
         this.busy.value = message.with;
         break;
       case "record":
-        this.record.value = message.replace ? message.changes : [...this.record.value, ...message.changes];
+        this.record.value = [...(message.replace ? [] : this.record.value), ...message.changes].slice(-MOST_CHANGES);
         break;
       case "watched":
         this.watchers.value = message.by;

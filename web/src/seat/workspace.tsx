@@ -16,9 +16,10 @@ import { Tools } from "./tools";
 
 function openSeat(assignment: Assignment, learner?: ClassLearner): Seat {
   const id = encodeURIComponent(assignment.id);
-  const seat = learner ? new Seat(`/api/class/seat/${id}/${learner.id}`, true) : new Seat(`/api/seat/${id}`, false);
+  const seat = new Seat(learner ? `/api/class/seat/${id}/${learner.id}` : `/api/seat/${id}`, learner);
   addEventListener("keydown", cyclePanes, true);
-  askBeforeLeaving(() => (seat.connection.live.value && !seat.readOnly.value) || seat.files.unsaved().length > 0);
+  askBeforeLeaving({
+isAtWork: () => seat.connection.live.value && !seat.readOnly.value, hasUnsaved: () => seat.files.unsaved().length > 0});
   return seat;
 }
 
@@ -30,7 +31,9 @@ export function Workspace(props: SeatHeaderProps) {
         icon="key"
         title={words().signedOut}
         text={seat.watching ? words().openInstructorLink : words().signedOutHelp}
-      />
+      >
+        <UnsavedFiles files={seat.files} />
+      </NoticePage>
     );
   }
   const lab = seat.lab.value;
@@ -50,7 +53,7 @@ export function Workspace(props: SeatHeaderProps) {
 }
 
 function Panes({ lab, mode }: { lab: Lab; mode: Mode }) {
-  const { layout, connection } = useSeat();
+  const { layout, connection, files } = useSeat();
   const { taskShare, toolShare, panes } = layout.view.value;
   const awake = connection.seat.value?.state === "awake";
   return (
@@ -79,7 +82,7 @@ function Panes({ lab, mode }: { lab: Lab; mode: Mode }) {
           {!awake && (
             <div class="veil centre">
               <SeatNotice />
-              <UnsavedFiles />
+              <UnsavedFiles files={files} />
             </div>
           )}
         </div>

@@ -4,11 +4,13 @@ import { Banner } from "../ui/banner";
 import { Icon } from "../ui/icon";
 import { Message } from "../ui/message";
 import { words } from "../words";
-import { CodeBlock, CopyableMessage } from "./code";
+import { CodeBlock } from "./code";
 
-const ICONS = { passed: "check", failed: "cross", error: "warning", skipped: "dash", waiting: "clock" } as const;
+export const CHECK_ICONS = { passed: "check", failed: "cross", error: "warning", skipped: "dash", waiting: "clock" } as const;
 
-export function checkState(check: CheckVerdict): keyof typeof ICONS {
+export type CheckState = keyof typeof CHECK_ICONS;
+
+export function checkState(check: CheckVerdict): CheckState {
   if (check.skipped) return "skipped";
   return check.status === "failed" && check.waiting ? "waiting" : check.status;
 }
@@ -16,18 +18,13 @@ export function checkState(check: CheckVerdict): keyof typeof ICONS {
 export function Checks({ step }: { step: Step }) {
   const seat = useSeat();
   const verdict = seat.verdicts.value.get(step.id);
-  const stale = !seat.ready.value || seat.outage.value !== null;
+  const stale = seat.stale.value;
   return (
     <section id="checks" class="checks" tabIndex={-1} aria-labelledby="checks-title">
       <div class="section-title">
         <h3 id="checks-title">{words().checks}</h3>
         <small>{stale ? words().outOfDate : !seat.readOnly.value && words().checksLive}</small>
       </div>
-      {step.passed && verdict?.status === "failed" && (
-        <Banner tone="pass" icon="check">
-          {words().passKept}
-        </Banner>
-      )}
       {verdict ? (
         <ul class={stale ? "stale" : ""}>
           {verdict.checks.map((check, index) => (
@@ -52,7 +49,7 @@ function Check({ check }: { check: CheckVerdict }) {
   return (
     <li class={`check is-${state}`}>
       <span class="mark" title={words().checkStates[state]}>
-        <Icon name={ICONS[state]} />
+        <Icon name={CHECK_ICONS[state]} />
       </span>
       <div>
         <p class="check-title">
@@ -72,7 +69,7 @@ function Reason({ check }: { check: CheckVerdict }) {
   return (
     <>
       <p class="reason">
-        <CopyableMessage text={check.message} />
+        <Message text={check.message} copyable />
       </p>
       {check.status === "error" && <small>{words().notYourFault}</small>}
       {file && (

@@ -2,37 +2,38 @@ import { useState } from "preact/hooks";
 import type { Lab, Step } from "../protocol";
 import { useSeat } from "../seat/context";
 import type { Seat } from "../seat/seat";
-import { Icon, type IconName } from "../ui/icon";
+import { Icon } from "../ui/icon";
 import { Message } from "../ui/message";
 import { announce, toastTrouble } from "../ui/toast";
 import { words } from "../words";
-import { checkState } from "./checks";
+import { CHECK_ICONS, type CheckState, checkState } from "./checks";
 
 interface Summary {
-  state: "passed" | "failed" | "error" | "skipped";
-  icon: IconName;
+  state: CheckState;
   title: string;
   text?: string;
 }
 
 function summarize(seat: Seat, lab: Lab, step: Step): Summary {
   const verdict = seat.verdicts.value.get(step.id);
+  const stale = seat.stale.value;
   if (step.passed) {
-    const text = lab.steps.every(({ passed }) => passed) ? words().allPassed : undefined;
-    return { state: "passed", icon: "check", title: words().stepPassed(step.number), text };
+    const title = words().stepPassed(step.number);
+    if (stale) return { state: "skipped", title, text: words().outOfDate };
+    return { state: "passed", title, text: lab.steps.every(({ passed }) => passed) ? words().allPassed : undefined };
   }
-  if (seat.outage.value || seat.connection.dropped.value || verdict?.status === "error") {
-    return { state: "error", icon: "warning", title: words().cannotCheck, text: words().notYourFault };
+  const outage = !seat.busy.value && (seat.outage.value !== null || (!stale && verdict?.status === "error"));
+  if (outage || seat.connection.dropped.value) {
+    return { state: "error", title: words().cannotCheck, text: words().notYourFault };
   }
-  if (!verdict) return { state: "skipped", icon: "dash", title: words().notChecked };
-  const passed = verdict.checks.filter((check) => checkState(check) === "passed");
-  const failing = verdict.checks.find((check) => check.status === "failed" && !check.skipped);
-  return {
-    state: "failed",
-    icon: "cross",
-    title: words().checksPassed(passed.length, verdict.checks.length),
-    text: failing?.message,
-  };
+  if (!verdict) return { state: "skipped", title: words().notChecked };
+  const having = (state: CheckState) => verdict.checks.filter((check) => checkState(check) === state);
+  const title = words().checksPassed(having("passed").length, verdict.checks.length);
+  if (stale) return { state: "skipped", title, text: words().outOfDate };
+  const [first] = [...having("failed"), ...having("waiting")];
+  if (!first) return { state: "skipped", title };
+  const state = checkState(first);
+  return { state, title, text: state === "waiting" ? words().checkStates.waiting : first.message };
 }
 
 function showChecks(): void {
@@ -45,7 +46,7 @@ function showChecks(): void {
 export function StepFooter({ lab, step, onGo }: { lab: Lab; step: Step; onGo: (step: Step) => void }) {
   const seat = useSeat();
   const [checking, setChecking] = useState(false);
-  const { state, icon, title, text } = summarize(seat, lab, step);
+  const { state, title, text } = summarize(seat, lab, step);
   const next = lab.steps[lab.steps.indexOf(step) + 1] ?? lab.steps.find(({ passed }) => !passed);
 
   const check = async () => {
@@ -66,7 +67,7 @@ export function StepFooter({ lab, step, onGo }: { lab: Lab; step: Step; onGo: (s
     <div class="task-footer">
       <button type="button" class={`summary is-${state}`} onClick={showChecks}>
         <span class="mark">
-          <Icon name={icon} />
+          <Icon name={CHECK_ICONS[state]} />
         </span>
         <span>
           <b>{title}</b>

@@ -10,6 +10,7 @@ export function Hints({ step, mode }: { step: Step; mode: Mode }) {
   const seat = useSeat();
   const given = step.hints.length;
   const [asked, setAsked] = useState(0);
+  const [pending, setPending] = useState(false);
   const newest = useRef<HTMLDivElement>(null);
   useEffect(() => {
     if (given === asked) newest.current?.focus();
@@ -17,9 +18,10 @@ export function Hints({ step, mode }: { step: Step; mode: Mode }) {
 
   const askForHint = ({ detail: clicks }: MouseEvent) => {
     // A double click should not cost two hints.
-    if (clicks > 1) return;
+    if (clicks > 1 || pending) return;
+    setPending(true);
     setAsked(given + 1);
-    seat.connection.request("hint", { step: step.id }).catch(toastTrouble);
+    void seat.connection.request("hint", { step: step.id }).catch(toastTrouble).finally(() => setPending(false));
   };
   const offered = given < step.hint_count && !seat.readOnly.value;
   if (given === 0 && !offered) return null;
@@ -36,7 +38,7 @@ export function Hints({ step, mode }: { step: Step; mode: Mode }) {
       ))}
       {offered && (
         <p class="facts">
-          <button type="button" disabled={!seat.ready.value} onClick={askForHint}>
+          <button type="button" disabled={!seat.ready.value} aria-disabled={pending} onClick={askForHint}>
             <Icon name="bulb" />
             {words().showHint(given + 1, step.hint_count)}
           </button>

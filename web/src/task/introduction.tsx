@@ -1,4 +1,7 @@
+import { earned } from "../points";
 import type { Lab, Step } from "../protocol";
+import { dateAndTime } from "../time";
+import { Banner } from "../ui/banner";
 import { Icon } from "../ui/icon";
 import { words } from "../words";
 import { ProseView } from "./prose";
@@ -17,6 +20,11 @@ export function Introduction({ lab, onGo }: Props) {
         <h2>{lab.title}</h2>
       </div>
       <ProseView prose={lab.introduction} />
+      {lab.is_served && (
+        <Banner tone="info" icon="info">
+          {lab.closes ? words().markedAtClose(dateAndTime(lab.closes)) : words().markedHere}
+        </Banner>
+      )}
       <section class="outline">
         <h3>{words().steps}</h3>
         <ol>
@@ -31,7 +39,7 @@ export function Introduction({ lab, onGo }: Props) {
                   </span>
                   <span>{step.title}</span>
                   <span class="unseen">{words().stepStates[state]}</span>
-                  <small>{words().points(step.score, step.points)}</small>
+                  <small>{words().points(earned(step), step.points)}</small>
                 </button>
               </li>
             );

@@ -1,13 +1,11 @@
 import { type ComponentChildren, h } from "preact";
 import type { Prose } from "../protocol";
-import { CodeBlock, InlineCode } from "./code";
+import { InlineCode } from "../ui/inline-code";
+import { CodeBlock } from "./code";
 
 const JAPANESE = "[\\u3000-\\u30ff\\u4e00-\\u9fff\\uff00-\\uffef]";
 /** Browsers draw a line break in the source as a space, which Japanese does not have between words. */
 const BREAK_IN_JAPANESE = new RegExp(`(?<=${JAPANESE})\\n(?=${JAPANESE})`, "g");
-
-/** The step's title is the page's second level. */
-const HEADINGS = { h2: "h3", h3: "h4", h4: "h5" };
 
 function textOf(prose: Prose): string {
   return typeof prose === "string" ? prose : prose.children.map(textOf).join("");
@@ -20,7 +18,7 @@ function draw(prose: Prose): ComponentChildren {
     case "pre":
       return <CodeBlock text={textOf(prose)} language={prose.language} />;
     case "code":
-      return <InlineCode text={textOf(prose)} />;
+      return <InlineCode text={textOf(prose)} copyable />;
     case "a":
       return (
         <a href={/^(https?|mailto):/i.test(prose.href ?? "") ? prose.href : undefined} target="_blank" rel="noreferrer">
@@ -41,10 +39,6 @@ function draw(prose: Prose): ComponentChildren {
           <tr>{children()}</tr>
         </thead>
       );
-    case "h2":
-    case "h3":
-    case "h4":
-      return h(HEADINGS[prose.tag], null, children());
     default:
       return h(prose.tag, null, children());
   }

@@ -31,8 +31,9 @@ function askToReset(seat: Seat, step: Step): void {
     toast(words().resetDone(step.number));
   };
   const run = () => void reset().catch(toastTrouble);
+  const name = seat.learner?.name;
   showDialog({
-    title: words().resetTitle(step.number),
+    title: name === undefined ? words().resetTitle(step.number) : words().resetTitleFor(name, step.number),
     text: words().resetHelp,
     action: { label: words().reset, danger: true, run },
   });
@@ -53,10 +54,11 @@ export function Rescue({ lab, step }: { lab: Lab; step: Step }) {
             {words().solve}
           </button>
         )}
-        <button type="button" class="plain" disabled={!seat.ready.value} onClick={() => askToReset(seat, step)}>
+        <button type="button" class="plain" disabled={!seat.ready.value || !step.can_reset} aria-describedby={step.can_reset ? undefined : "no-reset"} onClick={() => askToReset(seat, step)}>
           <Icon name="reset" />
           {words().reset}
         </button>
+        {!step.can_reset && <small id="no-reset">{words().cannotReset}</small>}
       </div>
     </>
   );

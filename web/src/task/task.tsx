@@ -1,4 +1,5 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
+import { earned } from "../points";
 import type { Lab, Mode, Step } from "../protocol";
 import { useSeat } from "../seat/context";
 import { Banner } from "../ui/banner";
@@ -18,7 +19,7 @@ function tabOf(step: Step) {
   return {
     id: step.id,
     class: `pill ${state}`,
-    label: `${words().step(step.number)}: ${step.title} (${words().stepStates[state]}, ${words().points(step.score, step.points)})`,
+    label: `${words().step(step.number)}: ${step.title} (${words().stepStates[state]}, ${words().points(earned(step), step.points)})`,
     content: (
       <>
         {step.number}
@@ -65,7 +66,7 @@ function StepView({ lab, step, mode }: { lab: Lab; step: Step; mode: Mode }) {
       <div class="task-title">
         <p class="facts">
           <span>{words().step(step.number)}</span>
-          <span>{words().points(step.score, step.points)}</span>
+          <span>{words().points(earned(step), step.points)}</span>
           {state !== "open" && (
             <span class={`tag ${state}`}>
               <StateIcon state={state} />

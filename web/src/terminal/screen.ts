@@ -9,6 +9,8 @@ import { dark, light } from "./themes";
 
 const ESCAPE = "\x1b";
 const FULL_RESET = `${ESCAPE}c`;
+/** Ctrl+E and Ctrl+U. */
+const CLEAR_LINE = "\x05\x15";
 /** Splits a long paste into messages of a modest size, between whole characters. */
 const PIECES = /.{1,4096}/gsu;
 
@@ -87,8 +89,25 @@ export class Screen {
     this.connection.send({ type: "resize", terminal: this.id, columns: size.cols, rows: size.rows });
   }
 
+  /** Whether a program such as vim or less has the screen, and would take a command for its own keys. */
+  get isTaken(): boolean {
+    return this.terminal.buffer.active.type === "alternate";
+  }
+
+  /** What is sent before a new shell's prompt is echoed twice, and its lines may be read by the first command. */
+  runAtPrompt(command: string): void {
+    const attempt = () => {
+      if (this.terminal.buffer.active.cursorX === 0) return;
+      listener.dispose();
+      this.run(command);
+    };
+    const listener = this.terminal.onWriteParsed(attempt);
+    attempt();
+  }
+
   run(command: string): void {
-    this.terminal.paste(command);
+    this.terminal.input(CLEAR_LINE);
+    this.paste(command);
     this.terminal.input("\r");
   }
 
@@ -99,6 +118,12 @@ export class Screen {
   dispose(): void {
     this.stopStyling();
     this.terminal.dispose();
+  }
+
+  /** xterm's own `paste` needs the terminal to have been on the screen. */
+  private paste(text: string): void {
+    const lines = text.replace(/\r?\n/g, "\r").replaceAll(ESCAPE, "");
+    this.terminal.input(this.terminal.modes.bracketedPasteMode ? `${ESCAPE}[200~${lines}${ESCAPE}[201~` : lines);
   }
 
   private send(text: string): void {

@@ -21,6 +21,8 @@ export class Terminals {
   readonly focusWanted = signal(false);
 
   private readonly retry = new Backoff(1000, 15_000);
+  /** A command for a new terminal, whose id may come before its screen. */
+  private waiting: { terminal: number; command: string } | undefined;
   private opening = false;
   private openedAt = -Infinity;
 
@@ -32,9 +34,10 @@ export class Terminals {
     connection.listen((message) => this.receive(message));
   }
 
-  async open(): Promise<void> {
+  async open(): Promise<number> {
     const terminal = await this.connection.request("open-terminal", { columns: 100, rows: 24 });
     this.layout.change({ terminal });
+    return terminal;
   }
 
   close(terminal: number): void {
@@ -46,9 +49,23 @@ export class Terminals {
     this.focusWanted.value = true;
   }
 
-  run(command: string): void {
-    this.current.value?.run(command);
+  async run(command: string): Promise<void> {
+    const screen = this.current.value;
+    if (screen?.isTaken) {
+      this.waiting = { terminal: await this.open(), command };
+      this.runWaiting();
+    } else {
+      screen?.run(command);
+    }
     this.focus();
+  }
+
+  private runWaiting(): void {
+    if (!this.waiting) return;
+    const screen = this.find(this.waiting.terminal);
+    if (!screen) return;
+    screen.runAtPrompt(this.waiting.command);
+    this.waiting = undefined;
   }
 
   private find(terminal: number): Screen | undefined {
@@ -80,6 +97,7 @@ export class Terminals {
     if (ended.length > 0 && document.activeElement?.closest(".terminals")) this.focusWanted.value = true;
     this.screens.value = ids.map((id) => this.find(id) ?? new Screen(id, this.connection));
     for (const screen of ended) screen.dispose();
+    this.runWaiting();
     if (ids.length > 0) return;
     if (performance.now() - this.openedAt < SHORT_LIFE) {
       this.retry.schedule(() => void this.ensureOne());

@@ -1,5 +1,5 @@
 import { signal } from "@preact/signals";
-import type { ComponentChildren } from "preact";
+import { type ComponentChildren, isValidElement, type VNode } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Trouble } from "../protocol";
 import { troubleOf } from "../trouble";
@@ -14,10 +14,16 @@ interface Request {
   title: string;
   text?: string;
   body?: ComponentChildren;
-  /** With `options` it is a choice, and otherwise a line of text. */
-  field?: { label: string; value?: string; options?: { value: string; label: string }[] };
-  /** The dialog stays open until `run` ends, and shows what it throws. */
-  action?: { label: string; danger?: boolean; run: (value: string) => Promise<void> | void };
+  field?: { label: string; value?: string };
+  /**
+   * `run` is given the field named `value`. The dialog stays open until it ends, and shows what it throws.
+   * If it gives something to read, the dialog stays open with that.
+   */
+  action?: {
+    label: string;
+    danger?: boolean;
+    run: (value: string, form: FormData) => Promise<VNode | undefined> | Promise<void> | void;
+  };
 }
 
 const requests = signal<(Request & { id: number })[]>([]);
@@ -48,21 +54,16 @@ export function Dialogs() {
   return request ? <Dialog key={request.id} {...request} onClose={onClose} /> : null;
 }
 
-function Field({ label, value, options }: NonNullable<Request["field"]>) {
+export function textIn(form: FormData, name: string): string {
+  const value = form.get(name);
+  return typeof value === "string" ? value.trim() : "";
+}
+
+function Field({ label, value }: NonNullable<Request["field"]>) {
   return (
     <label class="field">
       {label}
-      {options ? (
-        <select name="value">
-          {options.map((option) => (
-            <option key={option.value} value={option.value}>
-              {option.label}
-            </option>
-          ))}
-        </select>
-      ) : (
-        <input name="value" defaultValue={value} required pattern=".*\S.*" autocomplete="off" spellcheck={false} />
-      )}
+      <input name="value" defaultValue={value} required pattern=".*\S.*" autocomplete="off" spellcheck={false} />
     </label>
   );
 }
@@ -71,20 +72,24 @@ function Dialog({ title, text, body, field, action, onClose }: Request & { onClo
   const dialog = useRef<HTMLDialogElement>(null);
   const [running, setRunning] = useState(false);
   const [trouble, setTrouble] = useState<Trouble | null>(null);
+  const [result, setResult] = useState<VNode | null>(null);
   useLayoutEffect(() => {
     dialog.current?.showModal();
-    const input = dialog.current?.querySelector<HTMLInputElement>("input[name]");
+    const input = dialog.current?.querySelector<HTMLInputElement>("input[name=value]");
     input?.setSelectionRange(input.value.length, input.value.length);
   }, []);
 
   const submit = async (form: HTMLFormElement) => {
     if (running) return;
-    const value = new FormData(form).get("value");
+    const fields = new FormData(form);
     setRunning(true);
     setTrouble(null);
+    setResult(null);
     try {
-      await action?.run(typeof value === "string" ? value.trim() : "");
-      dialog.current?.close();
+      const given: unknown = await action?.run(textIn(fields, "value"), fields);
+      if (!isValidElement(given)) dialog.current?.close();
+      else if (dialog.current?.open) setResult(given);
+      else showDialog({ title, body: given });
     } catch (error) {
       if (dialog.current?.open) setTrouble(troubleOf(error));
       else toastTrouble(error);
@@ -108,6 +113,7 @@ function Dialog({ title, text, body, field, action, onClose }: Request & { onClo
         )}
         {body}
         {field && <Field {...field} />}
+        {result}
         {trouble && (
           <Banner tone="fail" icon="warning" role="alert">
             <TroubleText trouble={trouble} />
@@ -115,7 +121,7 @@ function Dialog({ title, text, body, field, action, onClose }: Request & { onClo
         )}
         <div class="buttons">
           <button type="button" onClick={() => dialog.current?.close()}>
-            {action && !running ? words().cancel : words().close}
+            {action && !running && !result ? words().cancel : words().close}
           </button>
           {action && (
             <button class={action.danger ? "danger" : "primary"} aria-disabled={running}>
