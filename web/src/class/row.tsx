@@ -28,7 +28,13 @@ export function LearnerRow({ standing, assignment, formats }: Props) {
   return (
     <tr>
       <th scope="row" title={[learner.name, learner.roster_id].filter(Boolean).join("\n")}>
-        {seat ? <a class="who" href={path}>{who}</a> : <span class="who">{who}</span>}
+        {seat ? (
+          <a class="who" href={path}>
+            {who}
+          </a>
+        ) : (
+          <span class="who">{who}</span>
+        )}
       </th>
       <td>
         <Status standing={standing} />

@@ -9,7 +9,9 @@ export function UnsavedFiles({ files }: { files: Files }) {
     <>
       {files.unsaved().map(({ path, buffer }) => (
         <Banner key={path} tone="warn" icon="warning">
-          <span class="unsaved-file">{words().fileStates.unsaved}: {path} <CopyButton text={buffer.text} class="small" /></span>
+          <span class="unsaved-file">
+            {words().fileStates.unsaved}: {path} <CopyButton text={buffer.text} class="small" />
+          </span>
         </Banner>
       ))}
     </>

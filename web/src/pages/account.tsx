@@ -23,7 +23,12 @@ function askToSignOut(files?: Files): void {
     await post("/api/me/leave");
     leaveFor("/");
   };
-  showDialog({ title: words().signOut, text: words().signOutHelp, body: files && <UnsavedFiles files={files} />, action: { label: words().signOut, run } });
+  showDialog({
+    title: words().signOut,
+    text: words().signOutHelp,
+    body: files && <UnsavedFiles files={files} />,
+    action: { label: words().signOut, run },
+  });
 }
 
 export function AccountItems({ me }: { me: Me }) {

@@ -36,8 +36,8 @@ function Assignments({ me }: { me: Me }) {
   return (
     <>
       <Header title={me.title} menu={<AccountItems me={me} />}>
-{!me.local && <span class="signed-in quiet">{words().signedInAs(me.name)}</span>}
-</Header>
+        {!me.local && <span class="signed-in quiet">{words().signedInAs(me.name)}</span>}
+      </Header>
       <main class="home">
         <h2>{words().assignments}</h2>
         {me.assignments.length === 0 && <p class="quiet">{words().noAssignments}</p>}

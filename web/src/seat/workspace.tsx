@@ -19,7 +19,9 @@ function openSeat(assignment: Assignment, learner?: ClassLearner): Seat {
   const seat = new Seat(learner ? `/api/class/seat/${id}/${learner.id}` : `/api/seat/${id}`, learner);
   addEventListener("keydown", cyclePanes, true);
   askBeforeLeaving({
-isAtWork: () => seat.connection.live.value && !seat.readOnly.value, hasUnsaved: () => seat.files.unsaved().length > 0});
+    isAtWork: () => seat.connection.live.value && !seat.readOnly.value,
+    hasUnsaved: () => seat.files.unsaved().length > 0,
+  });
   return seat;
 }
 

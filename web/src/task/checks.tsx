@@ -6,7 +6,13 @@ import { Message } from "../ui/message";
 import { words } from "../words";
 import { CodeBlock } from "./code";
 
-export const CHECK_ICONS = { passed: "check", failed: "cross", error: "warning", skipped: "dash", waiting: "clock" } as const;
+export const CHECK_ICONS = {
+  passed: "check",
+  failed: "cross",
+  error: "warning",
+  skipped: "dash",
+  waiting: "clock",
+} as const;
 
 export type CheckState = keyof typeof CHECK_ICONS;
 

@@ -21,7 +21,10 @@ export function Hints({ step, mode }: { step: Step; mode: Mode }) {
     if (clicks > 1 || pending) return;
     setPending(true);
     setAsked(given + 1);
-    void seat.connection.request("hint", { step: step.id }).catch(toastTrouble).finally(() => setPending(false));
+    void seat.connection
+      .request("hint", { step: step.id })
+      .catch(toastTrouble)
+      .finally(() => setPending(false));
   };
   const offered = given < step.hint_count && !seat.readOnly.value;
   if (given === 0 && !offered) return null;

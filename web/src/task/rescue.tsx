@@ -54,7 +54,13 @@ export function Rescue({ lab, step }: { lab: Lab; step: Step }) {
             {words().solve}
           </button>
         )}
-        <button type="button" class="plain" disabled={!seat.ready.value || !step.can_reset} aria-describedby={step.can_reset ? undefined : "no-reset"} onClick={() => askToReset(seat, step)}>
+        <button
+          type="button"
+          class="plain"
+          disabled={!seat.ready.value || !step.can_reset}
+          aria-describedby={step.can_reset ? undefined : "no-reset"}
+          onClick={() => askToReset(seat, step)}
+        >
           <Icon name="reset" />
           {words().reset}
         </button>

@@ -17,12 +17,12 @@ interface Request {
   field?: { label: string; value?: string };
   /**
    * `run` is given the field named `value`. The dialog stays open until it ends, and shows what it throws.
-   * If it gives something to read, the dialog stays open with that.
+   * If it gives an element, the dialog stays open with that.
    */
   action?: {
     label: string;
     danger?: boolean;
-    run: (value: string, form: FormData) => Promise<VNode | undefined> | Promise<void> | void;
+    run: (value: string, form: FormData) => unknown;
   };
 }
 
@@ -86,7 +86,7 @@ function Dialog({ title, text, body, field, action, onClose }: Request & { onClo
     setTrouble(null);
     setResult(null);
     try {
-      const given: unknown = await action?.run(textIn(fields, "value"), fields);
+      const given = await action?.run(textIn(fields, "value"), fields);
       if (!isValidElement(given)) dialog.current?.close();
       else if (dialog.current?.open) setResult(given);
       else showDialog({ title, body: given });

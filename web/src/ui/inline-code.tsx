@@ -27,7 +27,12 @@ export function InlineCode({ text, copyable }: { text: string; copyable?: boolea
     if (getSelection()?.isCollapsed !== false) copy();
   };
   return (
-    <code class="copyable" title={words().clickToCopy} data-copied={copied ? words().copied : undefined} onClick={onClick}>
+    <code
+      class="copyable"
+      title={words().clickToCopy}
+      data-copied={copied ? words().copied : undefined}
+      onClick={onClick}
+    >
       {pieces(text)}
     </code>
   );

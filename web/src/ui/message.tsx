@@ -4,7 +4,9 @@ import { InlineCode } from "./inline-code";
 /** Text in which commands stand between backticks. */
 export function Message({ text, copyable }: { text: string; copyable?: boolean }) {
   const parts = text.split(/`([^`]+)`/);
-  return <>{parts.map((part, index) => (index % 2 ? <InlineCode key={index} text={part} copyable={copyable} /> : part))}</>;
+  return (
+    <>{parts.map((part, index) => (index % 2 ? <InlineCode key={index} text={part} copyable={copyable} /> : part))}</>
+  );
 }
 
 const OPENING_WORD = /^(an?|the|this|that|there|your?|no|too|cannot|could|ask|give|open|close|try|wait|use|see) /;

@@ -59,7 +59,8 @@ export const en = {
   starting: "Starting the cluster",
   startingHelp: "It is a real Kubernetes control plane, and takes a few seconds.",
   queued: (place: number) => `Number ${place} in the queue`,
-  queuedHelp: "Labs start a few at a time, and when the server has room. Keep this page open, and yours starts by itself.",
+  queuedHelp:
+    "Labs start a few at a time, and when the server has room. Keep this page open, and yours starts by itself.",
   asleep: "This lab is asleep",
   asleepHelp: "Nobody used it for a while. Its files, objects and passes are kept.",
   wake: "Wake it",
@@ -98,7 +99,8 @@ export const en = {
   steps: "Steps",
   introduction: "Introduction",
   markedHere: "Your work is marked from here, so there is nothing to hand in.",
-  markedAtClose: (time: string) => `Your work is marked from here, as it stands at the close (${time}), so there is nothing to hand in.`,
+  markedAtClose: (time: string) =>
+    `Your work is marked from here, as it stands at the close (${time}), so there is nothing to hand in.`,
   step: (number: number) => `Step ${number}`,
   stepStates: { passed: "Passed", solved: "Solution used", partial: "Partly passed", open: "Not passed yet" },
   stepPassed: (number: number) => `Step ${number} passed.`,
@@ -141,7 +143,8 @@ export const en = {
   reset: "Reset to this step",
   resetTitle: (number: number) => `Reset to step ${number}?`,
   resetTitleFor: (name: string, number: number) => `Reset the lab of ${name} to step ${number}?`,
-  resetHelp: "The cluster is made anew, as it is at the start of this step. The points of this and later steps go until they are redone, and their files move to `.labrun-kept/`.",
+  resetHelp:
+    "The cluster is made anew, as it is at the start of this step. The points of this and later steps go until they are redone, and their files move to `.labrun-kept/`.",
   cannotReset: "A reset to this step is not possible, since an earlier step has not passed or has hidden checks.",
   resetDone: (number: number) => `The lab is at the start of step ${number}.`,
 

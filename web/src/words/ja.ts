@@ -60,7 +60,8 @@ export const ja: Words = {
   starting: "クラスタを起動しています",
   startingHelp: "本物の Kubernetes コントロールプレーンです。数秒かかります。",
   queued: (place) => `順番待ち：${place} 番目`,
-  queuedHelp: "ラボは、サーバーに空きがあるときに少しずつ順に起動します。このページを開いたままにすると、自動的に始まります。",
+  queuedHelp:
+    "ラボは、サーバーに空きがあるときに少しずつ順に起動します。このページを開いたままにすると、自動的に始まります。",
   asleep: "このラボはスリープ中です",
   asleepHelp: "しばらく使われていませんでした。ファイル、オブジェクト、合格の記録は残っています。",
   wake: "再開する",
@@ -142,7 +143,8 @@ export const ja: Words = {
   reset: "このステップまで戻す",
   resetTitle: (number) => `ステップ ${number} まで戻しますか？`,
   resetTitleFor: (name, number) => `${name} のラボをステップ ${number} まで戻しますか？`,
-  resetHelp: "クラスタを、このステップの開始時の状態に作り直します。このステップ以降の得点はやり直すまでなくなり、ファイルは `.labrun-kept/` に移動します。",
+  resetHelp:
+    "クラスタを、このステップの開始時の状態に作り直します。このステップ以降の得点はやり直すまでなくなり、ファイルは `.labrun-kept/` に移動します。",
   cannotReset: "前のステップが未合格であるか、非公開のチェックを含むため、このステップには戻せません。",
   resetDone: (number) => `ステップ ${number} の開始時の状態に戻りました。`,
 
