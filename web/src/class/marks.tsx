@@ -66,13 +66,9 @@ function Remarks({ file }: { file: MarksFile }) {
   return (
     <Banner tone="warn" icon="info" role="alert">
       <b>{words().remarks(file.name)}</b>
-      <ul class="remarks scrolls" tabIndex={0}>
-        {file.remarks.map((remark, index) => (
-          <li key={index}>
-            <Message text={remark} />
-          </li>
-        ))}
-      </ul>
+      <p class="remarks scrolls" tabIndex={0}>
+        <Message text={file.remarks.join("\n")} />
+      </p>
     </Banner>
   );
 }
