@@ -7,6 +7,9 @@ import { startWeb } from "./support/labrun";
 test("labrun start --web gives one learner the same page", async (t) => {
   const link = await startWeb(t, "op-scale");
   await withBrowser(async (visit) => {
+    const stranger = await visit(new URL("/", link).href);
+    await stranger.getByText("Open the link that labrun start --web printed").waitFor();
+
     const page = await visit(link);
     const lab = new LabPage(page);
     await lab.prompt();
@@ -19,6 +22,10 @@ test("labrun start --web gives one learner the same page", async (t) => {
     await button(page.getByRole("dialog"), "Solve this step").click();
     await page.getByText("The solution was run.").waitFor();
     await lab.stepTab(1, "Solution used").waitFor();
+    await page
+      .getByRole("banner")
+      .getByText(/^0 \/ \d+ points/)
+      .waitFor();
 
     await button(page, "Menu").click();
     await page.getByRole("menuitem", { name: "Keyboard shortcuts" }).waitFor();

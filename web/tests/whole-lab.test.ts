@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
-import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { test } from "node:test";
 import { withBrowser } from "./support/browser";
 import { button, LabPage } from "./support/lab-page";
 import { REPOSITORY, serve } from "./support/labrun";
+import { downloadMarks } from "./support/marks";
 
 const STEPS = ["wire-up", "read-scale", "scale-up", "write-status", "attach-hpa", "no-selector", "typo", "audit"];
 
@@ -46,14 +46,10 @@ test("a learner passes all of op-scale while the instructor's grid follows", asy
     await button(lab.page, "Show as a table").click();
     await lab.page.getByRole("row", { name: "Shard/a 5 You" }).waitFor();
 
-    await button(instructor, "Download marks").click();
-    await instructor.getByLabel("Format").selectOption("csv");
-    const [download] = await Promise.all([instructor.waitForEvent("download"), button(instructor, "Download").click()]);
-    const [header, marks] = (await readFile(await download.path(), "utf8")).split("\n").map((line) => line.split(","));
-    const mark = (column: string) => marks?.[header?.indexOf(column) ?? -1];
-    assert.equal(mark("name"), "Aiko Tanaka");
-    assert.equal(mark("score"), mark("max_score"));
-    assert.equal(mark("score"), await row.locator(".number").innerText());
-    assert.equal(mark("solved_steps"), "");
+    const marks = await downloadMarks(instructor);
+    assert.equal(marks.name, "Aiko Tanaka");
+    assert.equal(marks.score, marks.max_score);
+    assert.equal(marks.score, await row.locator(".number").innerText());
+    assert.equal(marks.solved_steps, "");
   });
 });

@@ -1,22 +1,17 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { test, type TestContext } from "node:test";
+import { test } from "node:test";
 import { withBrowser } from "./support/browser";
 import { interpose } from "./support/connection";
 import { button, LabPage } from "./support/lab-page";
 import { REPOSITORY, serve } from "./support/labrun";
+import { stage } from "./support/stage";
+import { until } from "./support/until";
 
 const NAME = "<img src=x onerror=alert(1)>";
 const CRD = readFileSync(join(REPOSITORY, "labs/op-scale/steps/wire-up/solution/shard-crd.yaml"), "utf8");
 const PATHS = "specReplicasPath=.spec.replicas\nstatusReplicasPath=.wrong\nlabelSelectorPath=.status.selector\n";
-
-/** Each stage builds on those before it, so the first to fail ends the test. */
-async function stage(t: TestContext, name: string, work: () => Promise<void>): Promise<void> {
-  let outcome: Promise<void> | undefined;
-  await t.test(name, () => (outcome = work()));
-  await outcome;
-}
 
 test("the workspace", async (t) => {
   const links = await serve(t, "op-scale");
@@ -59,11 +54,33 @@ test("the workspace", async (t) => {
       await lab.editor.getByText("written in vim").waitFor();
     });
 
+    await stage(t, "Run clears a half-typed line, and leaves vim alone", async () => {
+      const run = button(page.getByRole("region", { name: "Hints" }), "Run");
+      await lab.run("clear");
+      await lab.type("half typed");
+      await page.keyboard.press("ArrowLeft");
+      await run.click();
+      await lab.shows(/^\.spec\.replicas/);
+
+      await lab.type("clear; vim\n");
+      await lab.shows(/^~\s*$/);
+      await run.click();
+      await page.getByRole("tab", { name: "Terminal 2", selected: true }).waitFor();
+      await lab.shows(/^\.spec\.replicas/);
+      await button(page, "Close this terminal").click();
+      await lab.shows(/^~\s*$/);
+      await lab.type(":q\n");
+      await lab.prompt();
+    });
+
     await stage(t, "copy and paste work as in a desktop terminal", async () => {
       await lab.run("clear; echo pear''tree");
       await lab.row(/^peartree/).dblclick({ position: { x: 10, y: 5 }, force: true });
       await page.keyboard.press("Control+c");
-      await page.waitForFunction(async () => (await navigator.clipboard.readText()) === "peartree");
+      await until(
+        "the word is copied",
+        async () => (await page.evaluate(() => navigator.clipboard.readText())) === "peartree",
+      );
       await lab.type("echo a-");
       await page.keyboard.press("Control+Shift+V");
       await page.keyboard.press("Enter");
@@ -147,11 +164,21 @@ test("the workspace", async (t) => {
       assert.equal(await page.locator("html").getAttribute("lang"), "ja");
     });
 
-    await stage(t, "a revoked learner is signed out", async () => {
+    await stage(t, "text that is too large is not sent", async () => {
+      await lab.editor.focus();
+      await page.keyboard.insertText("あ".repeat(350_000));
+      await page.getByRole("alert").getByText("1 MiB を超えている").waitFor();
+    });
+
+    await stage(t, "a revoked learner is signed out, and is offered their unsaved text", async () => {
       await button(instructor, `Actions for ${NAME}`).click();
       await instructor.getByRole("menuitem", { name: "Revoke links" }).click();
       await button(instructor.getByRole("dialog"), "Revoke links").click();
       await page.getByRole("heading", { name: "サインアウトしました" }).waitFor();
+      await page.getByText("未保存: notes.txt").waitFor();
+      await button(page, "コピー").click();
+      await button(page, "コピーしました").waitFor();
+      assert.match(await page.evaluate(() => navigator.clipboard.readText()), /typed offline/);
     });
   });
 });

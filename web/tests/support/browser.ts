@@ -2,9 +2,7 @@ import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { chromium, type Page } from "playwright-core";
-
-/** Generous, since a cluster starts slowly on a busy machine. Nothing waits this long unless it fails. */
-const PATIENCE = 90_000;
+import { PATIENCE } from "./until";
 
 const NAMES = ["chromium", "chromium-browser", "google-chrome"];
 

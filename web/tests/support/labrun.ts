@@ -1,3 +1,4 @@
+import assert from "node:assert/strict";
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtemp, rm } from "node:fs/promises";
@@ -23,53 +24,66 @@ function environment(home: string): NodeJS.ProcessEnv {
   };
 }
 
-interface Launch {
-  command: (home: string) => string[];
-  /** Matches what labrun has printed once it is ready. */
-  ready: RegExp;
-  cleanUp?: (home: string) => string[];
+interface Running {
+  id: number;
+  /** The groups of `ready`. */
+  printed: string[];
+  end: (signal: NodeJS.Signals) => Promise<void>;
 }
 
-/** Runs labrun in a folder of its own until the test ends. Gives the groups of `ready`. */
-async function launch(t: TestContext, { command, ready, cleanUp }: Launch): Promise<string[]> {
+/** Gives labrun a folder of its own. When the test ends, so does what was started in it. */
+async function makeHome(t: TestContext, cleanUp?: string[]) {
   const home = await mkdtemp(join(tmpdir(), "labrun-web-"));
   const options = { cwd: home, env: environment(home) };
-  const labrun = spawn(LABRUN, command(home), { ...options, stdio: ["ignore", "pipe", "inherit"] });
-  const ended = once(labrun, "exit");
+  const ends: Running["end"][] = [];
   t.after(async () => {
-    labrun.kill("SIGTERM");
     try {
-      await ended;
-      if (cleanUp) await promisify(execFile)(LABRUN, cleanUp(home), options);
+      for (const end of ends) await end("SIGTERM");
+      if (cleanUp) await promisify(execFile)(LABRUN, cleanUp, options);
     } finally {
       await rm(home, { recursive: true, force: true, maxRetries: 5 });
     }
   });
 
-  return new Promise((resolve, reject) => {
-    let printed = "";
-    labrun.stdout.setEncoding("utf8").on("data", (text: string) => {
-      printed += text;
-      const match = ready.exec(printed);
-      if (match) resolve(match.slice(1));
+  /** `ready` matches what labrun has printed once it is ready. */
+  return async (command: string[], ready: RegExp): Promise<Running> => {
+    const labrun = spawn(LABRUN, command, { ...options, stdio: ["ignore", "pipe", "inherit"] });
+    const ended = once(labrun, "exit");
+    const end = async (signal: NodeJS.Signals) => {
+      labrun.kill(signal);
+      await ended;
+    };
+    ends.push(end);
+    const printed = await new Promise<string[]>((resolve, reject) => {
+      let all = "";
+      labrun.stdout.setEncoding("utf8").on("data", (text: string) => {
+        all += text;
+        const match = ready.exec(all);
+        if (match) resolve(match.slice(1));
+      });
+      ended.then(() => reject(new Error(`labrun ended before it was ready, and printed: ${all}`)), reject);
     });
-    ended.then(() => reject(new Error(`labrun ended before it was ready, and printed: ${printed}`)), reject);
-  });
+    assert.ok(labrun.pid);
+    return { id: labrun.pid, printed, end };
+  };
 }
 
-export async function serve(t: TestContext, lab: string): Promise<{ join: string; instructor: string }> {
-  const [joinLink = "", instructor = ""] = await launch(t, {
-    command: (home) => ["serve", lab, "--listen", "127.0.0.1:0", "--data", join(home, "class")],
-    ready: /Learners join at: +(\S+)\n.*Instructor's link: +(\S+)\n/s,
-  });
-  return { join: joinLink, instructor };
+export async function serve(t: TestContext, lab: string) {
+  const launch = await makeHome(t);
+  const start = (address: string, options: string[] = []) =>
+    launch(
+      ["serve", lab, "--listen", address, "--data", "class", ...options],
+      /Learners join at: +(\S+)\n.*Instructor's link: +(\S+)\n/s,
+    );
+  const { id, printed, end } = await start("127.0.0.1:0");
+  const [joinLink = "", instructor = ""] = printed;
+  /** Starts another server on the same port and data. */
+  const restart = (...options: string[]) => start(new URL(joinLink).host, options);
+  return { join: joinLink, instructor, id, end, restart };
 }
 
 export async function startWeb(t: TestContext, lab: string): Promise<string> {
-  const [link = ""] = await launch(t, {
-    command: (home) => ["start", lab, "--web", "--dir", join(home, lab)],
-    ready: /Open the lab at: +(\S+)\n/,
-    cleanUp: (home) => ["stop", "--delete", "--dir", join(home, lab)],
-  });
-  return link;
+  const launch = await makeHome(t, ["stop", "--delete", "--dir", "work"]);
+  const { printed } = await launch(["start", lab, "--web", "--dir", "work"], /Open the lab at: +(\S+)\n/);
+  return printed[0] ?? "";
 }
