@@ -1,16 +1,20 @@
+use std::fs::File;
+use std::io::Write;
+use std::os::unix::fs::OpenOptionsExt;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
 use labrun_engine::Engine;
+use labrun_engine::grade::Roster;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::output::Output;
-use super::roster::full_marks;
 use super::serve::WhichClass;
 use crate::check::Report;
 use crate::error::{Context, Error, Exit, Result};
-use crate::report::{self, Gradebook};
+use crate::report::{self, Gradebook, full_marks};
 use crate::serve::class_view::ClassView;
 use crate::serve::control::Client;
 use crate::serve::orders::Order;
@@ -19,8 +23,10 @@ use crate::text;
 
 /// See or change a served class, whether or not its server is running
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  labrun class status op-scale\n  labrun class links class.yaml >links.csv\n  \
-    labrun class marks class.yaml --assignment op-scale --format canvas --output marks.csv")]
+#[command(
+    after_help = "Examples:\n  labrun class status op-scale\n  labrun class links class.yaml --output links.csv\n  \
+    labrun class marks class.yaml --assignment op-scale --format canvas --output marks.csv"
+)]
 pub struct Args {
     #[command(subcommand)]
     command: Command,
@@ -32,8 +38,8 @@ enum Command {
     Status(WhichClass),
     /// Judge the seats, and write the marks in any report format
     Marks(Marks),
-    /// Print a table with a new link for each learner who has never had one
-    Links(WhichClass),
+    /// Write a table with a new link for each learner who has never had one
+    Links(Links),
     /// Add a learner who is not on the roster, and print their link
     Add {
         #[command(flatten)]
@@ -83,6 +89,18 @@ struct WhichAssignment {
 }
 
 #[derive(clap::Args)]
+struct Links {
+    #[command(flatten)]
+    which: WhichClass,
+    /// The file to write, which must be new, since links cannot be shown again [default: standard output]
+    #[arg(long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Also for those who have a link, which goes on working
+    #[arg(long)]
+    all: bool,
+}
+
+#[derive(clap::Args)]
 struct Marks {
     #[command(flatten)]
     which: WhichClass,
@@ -93,6 +111,9 @@ struct Marks {
     learner: Option<String>,
     #[command(flatten)]
     output: Output,
+    /// The gradebook's export, whose rows are matched by the ids of the class's roster [default: that roster]
+    #[arg(long, value_name = "FILE")]
+    roster: Option<PathBuf>,
     /// The gradebook's column for the marks [default: the one that names the assignment, else a new one]
     #[arg(long, value_name = "NAME", value_parser = clap::builder::NonEmptyStringValueParser::new())]
     column: Option<String>,
@@ -111,16 +132,22 @@ impl Access {
     async fn open(engine: &Engine, which: &WhichClass) -> Result<(Self, Class)> {
         let (class, dir) = which.load(engine)?;
         if !Classroom::exists(&dir) {
-            return Err(Error::usage(format!("there is no class in {}", dir.display())).with_help(format!(
-                "`labrun serve {}` begins one; if it was served with --data, give that here too",
-                which.words()
-            )));
+            return Err(Error::usage(format!("there is no class in {}", dir.display())).with_help(
+                "serve it first, and then give the same lab or class file here, with the same --data if any",
+            ));
         }
         let capacity = Capacity { max_awake: usize::MAX, sleep_after: Duration::MAX };
-        Ok(match Client::connect(&dir).await {
-            Some(server) => (Self::Server(server), class),
-            None => (Self::Direct(Classroom::open(engine, class.clone(), &dir, capacity).await?), class),
-        })
+        for tries in 0.. {
+            if let Some(server) = Client::connect(&dir).await {
+                return Ok((Self::Server(server), class));
+            } else if !Classroom::is_in_use(&dir) {
+                break;
+            } else if tries == 0 {
+                note!("Waiting for the server to start, or for another command to end");
+            }
+            tokio::time::sleep(Duration::from_millis(200)).await;
+        }
+        Ok((Self::Direct(Classroom::open(engine, class.clone(), &dir, capacity).await?), class))
     }
 
     async fn perform<T: DeserializeOwned>(&mut self, order: Order) -> Result<T> {
@@ -154,7 +181,7 @@ impl Access {
 impl Command {
     fn which(&self) -> &WhichClass {
         match self {
-            Self::Status(which) | Self::Links(which) | Self::InstructorLink(which) => which,
+            Self::Status(which) | Self::Links(Links { which, .. }) | Self::InstructorLink(which) => which,
             Self::Marks(Marks { which, .. }) | Self::Add { which, .. } | Self::JoinLink { which, .. } => which,
             Self::Remove(one) | Self::Link(one) | Self::Revoke(one) | Self::Reset { one, .. } => &one.which,
         }
@@ -170,7 +197,7 @@ impl Args {
                 return Ok(Exit::Passed);
             }
             Command::Marks(marks) => return marks.run(&mut access, &class).await,
-            Command::Links(_) => Order::Links,
+            Command::Links(links) => return links.run(&mut access).await,
             Command::Add { name, .. } => Order::Add { name },
             Command::Remove(one) => {
                 if class.roster.is_some() {
@@ -194,23 +221,37 @@ impl Args {
             Command::InstructorLink(_) => Order::InstructorLink,
         };
         let answer: Value = access.perform(order).await?;
-        match (answer["url"].as_str(), answer["csv"].as_str()) {
-            (Some(url), _) => report::print(&format!("{url}\n"))?,
-            (_, Some(table)) => {
-                report::print(table)?;
-                note!(
-                    "Only digests of links are stored, so each is printed once. `labrun class link` replaces one that was lost."
-                );
-            }
-            _ => note!("Done."),
+        match answer["url"].as_str() {
+            Some(url) => report::print(&format!("{url}\n"))?,
+            None => note!("Done."),
         }
+        Ok(Exit::Passed)
+    }
+}
+
+impl Links {
+    async fn run(self, access: &mut Access) -> Result<Exit> {
+        let create = |path: &PathBuf| {
+            File::options().write(true).create_new(true).mode(0o600).open(path).map_err(|why| {
+                Error::usage(format!("cannot make {}: {why}", path.display())).with_help("name a new file in --output")
+            })
+        };
+        let file = self.output.as_ref().map(create).transpose()?;
+        let answer = access.perform::<Value>(Order::Links { all: self.all }).await;
+        let answer = answer.inspect_err(|_| drop(self.output.as_ref().map(std::fs::remove_file)))?;
+        let table = answer["csv"].as_str().unwrap_or_default();
+        match file {
+            Some(mut file) => file.write_all(table.as_bytes()).context("write the links")?,
+            None => report::print(table)?,
+        }
+        note!("New links: {}. Keep them, since labrun stores only their digests.", table.lines().count() - 1);
         Ok(Exit::Passed)
     }
 }
 
 impl Marks {
     async fn run(self, access: &mut Access, class: &Class) -> Result<Exit> {
-        let Self { assignment, learner, output, column, out_of, .. } = self;
+        let Self { assignment, learner, output, roster, column, out_of, .. } = self;
         let assignment = class.assignment(assignment.assignment.as_deref())?.id.clone();
         let learner = match learner {
             Some(name) => Some(access.learner(&name).await?),
@@ -220,8 +261,8 @@ impl Marks {
         let begun =
             learners.iter().filter(|one| one.seats.contains_key(&assignment) && learner.is_none_or(|id| id == one.id));
         let count = begun.count().max(1);
-        let gradebook =
-            class.roster.clone().map(|roster| Gradebook { roster, lab: assignment.clone(), column, out_of });
+        let roster = roster.map(|path| Roster::read(&path).map(Arc::new)).transpose()?.or(class.roster.clone());
+        let gradebook = roster.map(|roster| Gradebook { roster, lab: assignment.clone(), column, out_of });
         let plan = output.plan(count)?.with_gradebook(gradebook, false)?;
         let report: Report = access.perform(Order::Marks { assignment, learner }).await?;
         Ok(plan.write(report))

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use labrun_engine::grade::Roster;
 
 use crate::error::Result;
-use crate::report::Gradebook;
+use crate::report::{Gradebook, full_marks};
 
 #[derive(clap::Args)]
 pub struct RosterFlags {
@@ -19,10 +19,6 @@ pub struct RosterFlags {
     /// Scale the gradebook's marks so that full marks are N [default: the lab's points]
     #[arg(long, value_name = "N", requires = "roster", value_parser = full_marks)]
     out_of: Option<f64>,
-}
-
-pub(super) fn full_marks(text: &str) -> Result<f64, &'static str> {
-    text.parse().ok().filter(|most| (0.01..=1e6).contains(most)).ok_or("write a number from 0.01 to 1000000")
 }
 
 impl RosterFlags {

@@ -60,7 +60,7 @@ impl WhichClass {
     }
 
     /// As it would be typed.
-    pub fn words(&self) -> String {
+    fn words(&self) -> String {
         let data = self.data.as_deref().map(|dir| format!(" --data {}", shell_word(dir)));
         shell_word(self.class.as_ref()) + &data.unwrap_or_default()
     }
@@ -99,7 +99,7 @@ impl Args {
         }
         if let unlinked @ 1.. = room.unlinked()? {
             note!(
-                "Learners with no link yet: {unlinked}. To make theirs: labrun class links {} >links.csv",
+                "Learners with no link yet: {unlinked}. To make theirs: labrun class links {} --output links.csv",
                 self.which.words()
             );
         }

@@ -4,6 +4,7 @@ use std::fmt::{self, Display};
 use std::path::Path;
 
 use clap::ValueEnum;
+use labrun_engine::grade::Roster;
 
 use super::{
     Gradebook, audience, canvas, classroom50, csv, github, gradescope, html, json, junit, moodle, text, visible,
@@ -61,6 +62,15 @@ impl Format {
 
     pub fn is_gradebook(self) -> bool {
         matches!(self, Self::Canvas | Self::Moodle)
+    }
+
+    /// Whether it can be written for a class with this roster, or with none.
+    pub fn suits(self, roster: Option<&Roster>) -> bool {
+        match self {
+            Self::Canvas => roster.is_some_and(|roster| canvas::ensure_usable(roster).is_ok()),
+            Self::Moodle => roster.is_some_and(|roster| moodle::ensure_usable(roster).is_ok()),
+            _ => true,
+        }
     }
 
     /// For a format that is a gradebook's: refuses a roster that it cannot be written from, or the lack of one.

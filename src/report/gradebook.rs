@@ -57,6 +57,11 @@ fn title(heading: &str) -> &str {
     parts.filter(|(_, end)| is_added(end)).map_or(heading, |(title, _)| title)
 }
 
+/// Reads what an instructor says that full marks are.
+pub fn full_marks(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|most| (0.01..=1e6).contains(most)).ok_or("write a number from 0.01 to 1000000")
+}
+
 /// With at most two decimals.
 pub fn number(value: f64) -> String {
     ((value * 100.0).round() / 100.0).to_string()

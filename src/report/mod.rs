@@ -32,7 +32,7 @@ use std::io::Write;
 
 pub use destination::{Destination, Folder};
 pub use format::Format;
-pub use gradebook::Gradebook;
+pub use gradebook::{Gradebook, full_marks};
 
 use crate::error::{Context, Result};
 

@@ -6,17 +6,17 @@ use labrun_engine::attempt::{SolveOutcome, Solved};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::Seat;
 use super::files::Files;
 use super::prose::Prose;
 use super::protocol::{FromSeat, Request, Task};
 use super::screen::Size;
+use super::{Role, Seat};
 use crate::error::{Context, Error, Result};
 use crate::report::markdown::solution_parts;
 use crate::text::strip_escapes;
 
 impl Seat {
-    pub(super) async fn answer(self: &Arc<Self>, request: Request) -> Result<Value> {
+    pub(super) async fn answer(self: &Arc<Self>, role: Role, request: Request) -> Result<Value> {
         match request {
             Request::OpenTerminal { columns, rows } => Ok(self.open_terminal(Size::new(columns, rows))?.into()),
             Request::Read { path } => self.with_files(move |files| files.read(&path)).await,
@@ -47,7 +47,7 @@ impl Seat {
                 Ok(Value::Null)
             }
             Request::Solve { step } => self.in_turn(Task::Solve, self.solve(step)).await,
-            Request::Reset { step } => self.reset(step).await.map(|()| Value::Null),
+            Request::Reset { step } => self.reset(role, step).await.map(|()| Value::Null),
         }
     }
 
@@ -70,8 +70,17 @@ impl Seat {
         done
     }
 
-    pub(super) async fn reset(&self, step: String) -> Result<()> {
-        self.in_turn(Task::Reset, async { self.working_attempt().await?.reset(step).await.map(drop) }).await
+    pub(super) async fn reset(&self, role: Role, step: String) -> Result<()> {
+        let reset = async { self.working_attempt().await?.reset(step.clone()).await };
+        let (overview, _) = self.in_turn(Task::Reset, reset).await?;
+        if role == Role::Instructor {
+            let number = overview.step(&step)?.number;
+            let text = format!(
+                "Your instructor has reset you to step {number}. Your files from there on are in .labrun-kept/."
+            );
+            self.board.announce(&FromSeat::Notice { text: &text });
+        }
+        Ok(())
     }
 
     async fn solve(&self, step: String) -> Result<Value> {

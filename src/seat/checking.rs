@@ -11,7 +11,7 @@ use tokio::sync::watch;
 
 use super::protocol::{FailingCheck, FromSeat, Lab, Progress, Step, StepProgress};
 use super::{Seat, for_looking, lock, prose};
-use crate::check::StepVerdict;
+use crate::check::{Status, StepVerdict};
 use crate::error::{Error, Fault, Result};
 use crate::lab::LabSource;
 use crate::text::shorten;
@@ -67,8 +67,9 @@ impl Judging {
 }
 
 impl Seat {
-    pub(super) fn choose_language(&self, preferred: &[String]) {
-        *lock(&self.checking.language) = choose_language(&self.source, None, preferred);
+    pub(super) fn choose_language(&self, chosen: Option<String>, of_browser: Vec<String>) {
+        let preferred = Vec::from_iter(chosen.into_iter().chain(self.options.language.clone()).chain(of_browser));
+        *lock(&self.checking.language) = choose_language(&self.source, None, &preferred);
         self.changed.notify_one();
     }
 
@@ -159,7 +160,7 @@ impl Seat {
 
     pub(super) fn show_verdict(&self, verdict: &StepVerdict) {
         self.board.set(&format!("verdict {}", verdict.id), &FromSeat::Verdict { verdict });
-        let failing = verdict.faults().map(|check| FailingCheck {
+        let failing = verdict.faults().filter(|check| check.status == Status::Failed).map(|check| FailingCheck {
             id: check.id.clone(),
             title: check.title.clone(),
             message: shorten(&check.message, 300),
@@ -203,13 +204,14 @@ impl Seat {
             hints: step.hints.iter().map(|hint| prose::parse(hint)).collect(),
             hint_count: step.hint_count,
             hidden_checks: step.hidden_checks,
+            can_reset: step.can_reset,
         };
         Lab {
             title: overview.title.clone(),
             introduction: prose::parse(&overview.introduction),
             language: language.to_owned(),
             languages: self.source.languages().into_iter().map(str::to_owned).collect(),
-            workspace: self.workspace.to_string_lossy().into_owned(),
+            is_served: self.sandbox.is_some(),
             has_solutions: overview.has_solutions,
             closes: self.policy.deadline,
             closed: self.is_closed(),

@@ -81,7 +81,7 @@ impl Seat {
 
     async fn take(self: &Arc<Self>, message: ToSeat) {
         match message {
-            ToSeat::Language { languages } => self.choose_language(&languages),
+            ToSeat::Language { languages, chosen } => self.choose_language(chosen, languages),
             ToSeat::Focus { step } => self.focus(step),
             ToSeat::View { view } => {
                 let seat = Arc::clone(self);
@@ -117,7 +117,7 @@ impl Seat {
                     Err(Error::usage("an instructor can only look at a learner's work, and reset a step"))
                 }
                 Err(_) => Err(Error::usage("the seat is still answering; wait a moment")),
-                Ok(_) => seat.answer(request).await,
+                Ok(_) => seat.answer(role, request).await,
             };
             seat.note_activity();
             let outcome = answered.map_or_else(Outcome::Error, Outcome::Value);

@@ -128,9 +128,12 @@ impl Files {
             let usual = Permissions::from_mode(if name.ends_with(".sh") { 0o755 } else { 0o644 });
             file.as_file().set_permissions(old.as_ref().map_or(usual, Metadata::permissions))?;
             file.as_file().sync_data()?;
-            file.persist(&path)?.metadata()
+            // Writing may have taken a while.
+            let is_unchanged = path.metadata().ok().as_ref().map(version) == present;
+            is_unchanged.then(|| file.persist(&path)?.metadata()).transpose()
         };
-        Ok(Saved { saved: true, version: Some(version(&explain(save(), "save", name)?)) })
+        let saved = explain(save(), "save", name)?;
+        Ok(Saved { saved: saved.is_some(), version: saved.or_else(|| path.metadata().ok()).as_ref().map(version) })
     }
 
     pub fn remove(&self, name: &str) -> Result<()> {

@@ -108,7 +108,7 @@ pub struct Lab {
     pub introduction: Vec<Prose>,
     pub language: String,
     pub languages: Vec<String>,
-    pub workspace: String,
+    pub is_served: bool,
     pub has_solutions: bool,
     pub closes: Option<Timestamp>,
     pub closed: bool,
@@ -128,6 +128,7 @@ pub struct Step {
     pub hints: Vec<Vec<Prose>>,
     pub hint_count: usize,
     pub hidden_checks: usize,
+    pub can_reset: bool,
 }
 
 #[derive(Debug, PartialEq, Serialize)]
@@ -143,6 +144,7 @@ pub enum ToSeat {
     Wake,
     Language {
         languages: Vec<String>,
+        chosen: Option<String>,
     },
     Focus {
         step: String,

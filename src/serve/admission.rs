@@ -1,6 +1,6 @@
 //! The queue for waking. Seats start a few at a time, and only while the machine has room for them.
 
-use std::collections::VecDeque;
+use std::collections::{HashSet, VecDeque};
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
@@ -24,6 +24,7 @@ pub struct Admission(Mutex<Counts>);
 #[derive(Default)]
 struct Counts {
     queue: VecDeque<i64>,
+    returning: HashSet<i64>,
     /// Those that have processes.
     running: usize,
     /// Those among them that are not ready yet, and the memory that they will come to need.
@@ -68,6 +69,19 @@ pub fn cores() -> usize {
     std::thread::available_parallelism().map_or(1, usize::from)
 }
 
+impl Admission {
+    fn enqueue(&self, seat: &Seat) {
+        let mut counts = lock(&self.0);
+        let place = if counts.returning.remove(&seat.id) { 0 } else { counts.queue.len() };
+        counts.queue.insert(place, seat.id);
+    }
+
+    /// The next time that the seat queues, it is first.
+    pub fn keep_first_place(&self, seat: &Seat) {
+        lock(&self.0).returning.insert(seat.id);
+    }
+}
+
 impl Counts {
     fn has_memory_for(&self, bytes: u64) -> bool {
         free_memory().is_none_or(|free| free >= self.promised + bytes + RESERVE)
@@ -79,7 +93,7 @@ impl Classroom {
     pub(super) async fn admit(&self, seat: &Seat) -> Option<Ticket<'_>> {
         let mut ticket = Ticket { admission: &self.admission, seat: seat.id, is_admitted: false, promised: None };
         let (needed, mut last_wanted) = (memory_per_seat(&seat.assignment.lab), Instant::now());
-        lock(&self.admission.0).queue.push_back(seat.id);
+        self.admission.enqueue(seat);
         while let Err(place) = self.try_to_admit(seat, needed) {
             if seat.state.receiver_count() > 0 || seat.learner().is_none() {
                 last_wanted = Instant::now();

@@ -77,7 +77,7 @@ async fn enter(
 
 async fn me(State(server): State<Arc<Server>>, _: SignedIn) -> Answer<Json<Me>> {
     let overview = server.seat.overview().await?;
-    let score = Some(overview.steps.iter().map(|step| step.score).sum());
+    let score = Some(overview.steps.iter().filter(|step| !step.solved).map(|step| step.score).sum());
     let steps =
         overview.steps.into_iter().map(|step| StepOutline { id: step.id, title: step.title, points: step.points });
     let assignment = AssignmentView {

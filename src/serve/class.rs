@@ -151,7 +151,7 @@ impl Class {
             let why = id.map_or("the class has several assignments".to_owned(), |id| {
                 format!("there is no assignment `{}`", crate::text::shorten(id, 100))
             });
-            Error::usage(why).with_help(format!("name one of: {ids}"))
+            Error::usage(why).with_help(format!("give --assignment one of: {ids}"))
         })
     }
 }

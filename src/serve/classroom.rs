@@ -53,6 +53,10 @@ impl Classroom {
         dir.join(DATABASE).exists()
     }
 
+    pub fn is_in_use(dir: &Path) -> bool {
+        matches!(store::try_lock(&dir.join(LOCK)), Ok(None))
+    }
+
     /// Only one process at a time can have it open. No seat is started yet.
     pub async fn open(engine: &Engine, class: Class, dir: &Path, capacity: Capacity) -> Result<Arc<Self>> {
         store::private_dir(dir)?;
@@ -67,11 +71,7 @@ impl Classroom {
             lock.ok_or_else(|| Error::usage(format!("another labrun is using the class in {}", dir.display())))?;
 
         let database = Database::open(&dir.join(DATABASE))?;
-        if let Some(roster) = &class.roster {
-            let ids =
-                roster.learners.iter().filter_map(|row| Some((roster.ids(row).next()?.to_owned(), roster.name(row))));
-            database.enrol(ids.map(|(id, name)| (id.clone(), if name.is_empty() { id } else { name })))?;
-        }
+        class.roster.iter().try_for_each(|roster| database.enrol(roster))?;
         let secrets = [class.secrets(), vec![dir.clone()]].concat();
         let sandboxes = engine.sandboxes(dir.join("shared"), secrets).await?;
         for assignment in &class.assignments {

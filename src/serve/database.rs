@@ -72,7 +72,12 @@ impl Database {
         lock(&self.0).query_one(sql, values, read).optional().context(WHAT)
     }
 
-    fn all<T>(&self, sql: &str, values: impl Params, read: fn(&Row) -> rusqlite::Result<T>) -> Result<Vec<T>> {
+    pub(super) fn all<T>(
+        &self,
+        sql: &str,
+        values: impl Params,
+        read: fn(&Row) -> rusqlite::Result<T>,
+    ) -> Result<Vec<T>> {
         let connection = lock(&self.0);
         let mut statement = connection.prepare(sql).context(WHAT)?;
         statement.query_map(values, read).and_then(Iterator::collect).context(WHAT)
@@ -104,12 +109,6 @@ impl Database {
     pub fn learner(&self, id: i64) -> Result<Learner> {
         let found = self.one(&format!("{LEARNERS} WHERE id = ?"), [id], learner)?;
         found.ok_or_else(|| Error::usage("there is no such learner"))
-    }
-
-    /// Adds each roster id with its name, or corrects the name.
-    pub fn enrol(&self, roster: impl IntoIterator<Item = (String, String)>) -> Result<()> {
-        let sql = "INSERT INTO learners (roster_id, name) VALUES (?, ?) ON CONFLICT DO UPDATE SET name = excluded.name";
-        self.transaction(|database| roster.into_iter().try_for_each(|learner| database.execute(sql, learner).map(drop)))
     }
 
     /// Gives nothing if someone has that key.

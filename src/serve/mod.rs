@@ -8,6 +8,7 @@ pub mod class_view;
 mod classroom;
 pub mod control;
 mod database;
+mod enrolment;
 pub mod http;
 mod marks;
 pub mod orders;

@@ -38,7 +38,11 @@ pub enum Order {
     Revoke {
         learner: i64,
     },
-    Links,
+    Links {
+        /// Also for those who have had one, which goes on working.
+        #[serde(default)]
+        all: bool,
+    },
     JoinLink,
     RevokeJoinLink,
     InstructorLink,
@@ -65,7 +69,7 @@ impl Classroom {
             }
             Order::Link { learner } => replace_link(known(learner)?),
             Order::Revoke { learner } => self.revoke(known(learner)?).map(nothing),
-            Order::Links => Ok(json!({ "csv": self.first_links()? })),
+            Order::Links { all } => Ok(json!({ "csv": self.links(all)? })),
             Order::JoinLink if self.class.roster.is_some() => {
                 Err(Error::usage("a class with a roster has personal links, and no join link"))
             }
@@ -84,10 +88,12 @@ impl Classroom {
         seat.ask(Purpose::Reset { step }).await
     }
 
-    /// A table with a link for each learner who has never had one.
-    fn first_links(&self) -> Result<String> {
+    /// A table with a link for each learner who has never had one, or for `all` whose links were not revoked.
+    fn links(&self, all: bool) -> Result<String> {
         let mut rows = vec![["name", "id", "email", "link"].map(str::to_owned).to_vec()];
-        for learner in self.database.learners()?.into_iter().filter(|learner| !learner.was_given_link) {
+        for learner in
+            self.database.learners()?.into_iter().filter(|learner| !learner.was_given_link || all && learner.can_enter)
+        {
             let id = learner.roster_id.unwrap_or_default();
             let email = self.class.roster.as_ref().map_or("", |roster| {
                 let row = roster.candidates(&id, None).into_iter().map(|index| &roster.learners[index]);
@@ -96,6 +102,11 @@ impl Classroom {
             });
             let link = self.new_link(Holder::Learner(learner.id))?;
             rows.push(vec![csv::text(&learner.name), csv::text(&id), csv::text(email), link]);
+        }
+        if rows.len() == 1 {
+            return Err(Error::usage("no learner is waiting for their first link").with_help(
+                "`labrun class links --all` makes one more for everyone, and their old ones go on working",
+            ));
         }
         csv::table(rows.into_iter())
     }

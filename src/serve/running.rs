@@ -33,6 +33,11 @@ A container's usual profile forbids them, so serve from the host or from a virtu
 
 pub type Connection = Framed<UnixStream, LinesCodec>;
 
+enum Sleep {
+    Unwanted,
+    NoRoom,
+}
+
 /// Dropping it ends every process of the seat.
 struct Process {
     child: Child,
@@ -165,6 +170,11 @@ impl Classroom {
             () = seat.removed.cancelled() => Err(Error::usage("the seat has been removed")),
             ended = self.stay_awake(&seat) => ended,
         };
+        // It was woken only for its mark, and its learner still waits.
+        if matches!(ended, Ok(Sleep::NoRoom)) && lock(&seat.standing).pages > 0 {
+            self.admission.keep_first_place(&seat);
+            self.wake(&seat);
+        }
         if let Err(error) = ended {
             if !seat.removed.is_cancelled() {
                 tracing::warn!(seat = seat.id, "{error}");
@@ -177,10 +187,10 @@ impl Classroom {
             .unwrap_or_else(|error| tracing::warn!(seat = seat.id, "{error}"));
     }
 
-    async fn stay_awake(&self, seat: &Seat) -> Result<()> {
+    async fn stay_awake(&self, seat: &Seat) -> Result<Sleep> {
         let Some(mut ticket) = self.admit(seat).await else {
             seat.state.send_replace(SeatState::Asleep);
-            return Ok(());
+            return Ok(Sleep::Unwanted);
         };
         seat.state.send_replace(SeatState::Starting);
         let mut process = self.launch(&seat.dir, &seat.assignment, &seat.token, &[]).await?;
@@ -204,6 +214,6 @@ impl Classroom {
         }
         self.mark_for_sleep(seat).await;
         let _ = process.child.kill().await;
-        Ok(())
+        Ok(if self.is_extra(seat) { Sleep::NoRoom } else { Sleep::Unwanted })
     }
 }

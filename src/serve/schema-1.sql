@@ -13,6 +13,8 @@ CREATE TABLE learners (
   -- A learner is known either by their id in the roster, or by their name in a plain form.
   roster_id TEXT UNIQUE,
   name_key TEXT UNIQUE,
+  -- All their ids in the roster, one on each line, by which they are found in a roster of another form.
+  other_ids TEXT NOT NULL DEFAULT '',
   was_given_link INTEGER NOT NULL DEFAULT 0
 ) STRICT;
 

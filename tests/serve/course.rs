@@ -34,21 +34,26 @@ fn a_graded_assignment_is_marked_as_it_stood_at_the_close() {
     user.run(&["serve", "course/class.yaml", "--data", "data", "--listen", "127.0.0.1:0"])
         .expect(2)
         .says("another labrun is using");
-    let links = class(&["links"]).expect(0).stdout;
+    class(&["links", "--output", "links.csv"]).expect(0).says("New links: 2");
+    class(&["links", "--output", "links.csv", "--all"]).expect(2).says("name a new file");
+    class(&["links"]).expect(2).says("no learner is waiting");
+    class(&["links", "--all"]).expect(0).says("New links: 2");
+    let links = std::fs::read_to_string(user.path("links.csv")).unwrap();
     let rows: Vec<&str> = links.lines().collect();
     assert!(
         rows[1].starts_with("\"One, Student\",101,one@example.invalid,http") && rows[2].starts_with("'=Two,102,"),
         "{links}"
     );
-    assert_eq!(class(&["links"]).expect(0).stdout, "name,id,email,link\n");
     let [one, two] = [rows[1], rows[2]].map(|row| server.enter(&secret_of(row)).cookie());
     let refusal = |server: &Server, path: &str, cookie: &str| {
         Socket::open(server, path, cookie).state("failed")["error"]["message"].take()
     };
     assert_eq!(refusal(&server, "/api/seat/notes", &one), "this assignment has not opened yet");
 
+    let began = Timestamp::now();
     let mut seat = server.seat("homework", &one);
     seat.sh("kubectl create serviceaccount cook; kubectl create token cook; echo kept >kept");
+    let usual_wake = Timestamp::now().duration_since(began);
     seat.verdict("cook", "passed");
     server.await_learner(0, "the grid follows", |learner| {
         learner["seats"]["homework"]["progress"]["steps"][1]["passed"] == true
@@ -64,12 +69,13 @@ fn a_graded_assignment_is_marked_as_it_stood_at_the_close() {
     drop(watcher);
     seat.until("the learner is told again", |_, message| message["by"] == 0);
     class(&["reset", "101", "1", "--assignment", "homework"]).expect(0);
+    seat.notice("Your instructor has reset you to step 1");
     seat.verdict("cook", "failed");
     seat.sh("cat kept; kubectl create serviceaccount cook");
     drop(server);
 
     // The close comes while the learner is at work.
-    write_class(&user, &(Timestamp::now() + SignedDuration::from_secs(30)).to_string());
+    write_class(&user, &(Timestamp::now() + SignedDuration::from_secs(10) + 3 * usual_wake).to_string());
     let server = Server::start(&user, "course/class.yaml", &["--max-awake", "1"]);
     let mut seat = server.seat("homework", &one);
     seat.sh("kubectl create token cook; setsid sleep 1000 &>/dev/null &");
@@ -93,10 +99,15 @@ fn a_graded_assignment_is_marked_as_it_stood_at_the_close() {
     };
     let formats = server.ask("GET /api/class", &server.instructor(), Value::Null).json()["formats"].take();
     for format in formats.as_array().unwrap() {
-        let file = download(format.as_str().unwrap());
-        assert!(file.status == 200 && file.header("content-disposition").contains("homework-"), "{format}: {file:?}");
+        let file = download(format.as_str().unwrap()).json();
+        assert!(
+            file["name"].as_str().unwrap().starts_with("homework-") && file["text"].as_str().unwrap().contains("10"),
+            "{file}"
+        );
     }
-    let canvas = download("canvas").body;
+    let canvas = download("canvas").json();
+    assert!(canvas["remarks"].to_string().contains("=Two (102)"), "{canvas}");
+    let canvas = canvas["text"].as_str().unwrap();
     let marks: Vec<&str> = canvas.lines().skip(2).map(|row| row.rsplit(',').next().unwrap()).collect();
     assert_eq!(marks, ["10", ""], "{canvas}");
     drop(server);
@@ -104,5 +115,8 @@ fn a_graded_assignment_is_marked_as_it_stood_at_the_close() {
     // The stored mark needs no seat.
     std::fs::remove_dir_all(user.path("data/seats")).unwrap();
     assert_eq!(class(&["marks", "--assignment", "homework", "--format", "canvas"]).expect(1).stdout, canvas);
-    class(&["marks"]).expect(2).says("name one of: notes, homework");
+    user.write("later.csv", "Student,ID,SIS Login ID,Essay (9)\n\"One, Student\",101,one,\n");
+    let flags = "marks --assignment homework --roster later.csv --format canvas --column Essay --out-of 3";
+    assert!(class(&Vec::from_iter(flags.split(' '))).expect(1).stdout.trim_end().ends_with(",1"));
+    class(&["marks"]).expect(2).says("one of: notes, homework");
 }

@@ -20,7 +20,7 @@ fn routes() -> [(&'static str, Value, u16); 9] {
         ("GET /api/class", Value::Null, 200),
         ("GET /api/class/live", Value::Null, 101),
         ("GET /api/class/seat/notes/1", Value::Null, 101),
-        ("POST /api/class/orders", json!({ "order": "links" }), 200),
+        ("POST /api/class/orders", json!({ "order": "links", "all": true }), 200),
         ("POST /api/class/marks", json!({ "assignment": "notes", "format": "csv" }), 200),
         ("GET /api/me", Value::Null, 200),
         ("GET /api/seat/notes", Value::Null, 101),
@@ -102,7 +102,9 @@ fn links_are_stored_as_digests_and_can_be_revoked_and_joining_is_limited() {
     assert_eq!(server.ask("GET /api/me", &elsewhere.cookie(), Value::Null).status, 401);
 
     assert!((0..100).any(|guess| server.enter(&guess.to_string()).status == 429));
-    assert_eq!(server.enter(&server.instructor_link).status, 200, "guesses lock nobody out");
+    let again = secret_of(order(json!({ "order": "link", "learner": 1 })).json()["url"].as_str().unwrap());
+    assert!((0..100).find(|_| server.enter(&again).status == 429) > Some(20));
+    assert_eq!(server.enter(&server.instructor_link).status, 200, "nobody's tries lock another out");
     let newcomer =
         |number: u32| server.ask("POST /api/enter", "", json!({ "secret": server.join, "name": number.to_string() }));
     assert!((0..1000).find(|number| newcomer(*number).status == 429) > Some(200));

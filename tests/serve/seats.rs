@@ -67,7 +67,7 @@ fn a_killed_server_loses_no_file_object_or_mark_and_leaves_no_process() {
 #[test]
 fn an_idle_seat_sleeps_for_the_next_in_the_queue_and_wakes_whole() {
     let (user, notes) = (User::new(), lab("notes"));
-    let server = Server::start(&user, &notes, &["--max-awake", "1", "--sleep-after", "4s"]);
+    let server = Server::start(&user, &notes, &["--max-awake", "1", "--sleep-after", "10s"]);
     let mut first = server.seat("notes", &server.join("First"));
     // This one prints nothing, and is kept awake by its requests.
     first.type_line("labrun solve 1; head -c 200K /dev/zero >/tmp/z; kubectl create secret generic zeros --from-file /tmp/z; while [ ! -e stop ]; do kubectl get pods &>/dev/null; sleep 0.5; done");
@@ -82,7 +82,7 @@ fn an_idle_seat_sleeps_for_the_next_in_the_queue_and_wakes_whole() {
     });
     let marks = user.run(&["class", "marks", &notes, "--data", "data", "--format", "json"]).json();
     assert_eq!(marks["submissions"].as_array().unwrap().len(), 1, "those who only queue have not begun");
-    std::thread::sleep(std::time::Duration::from_secs(6));
+    std::thread::sleep(std::time::Duration::from_secs(12));
     first.save("stop", "");
     first.state("asleep");
     second.state("awake");
@@ -138,6 +138,28 @@ fn a_seat_whose_cluster_will_not_start_can_still_be_reset() {
     let marks = user.run(&["class", "marks", &pantry, "--data", "data", "--format", "json"]).expect(1).json();
     let step = &marks["submissions"][0]["steps"][0];
     assert_eq!([&step["status"], &step["solved"], &step["score"]], [&json!("passed"), &json!(true), &json!(0)]);
+}
+
+#[test]
+fn a_reset_brings_back_a_step_that_had_passed_and_was_then_broken() {
+    let user = User::new();
+    let class = format!("format: 1\ntitle: T\nassignments: [{{ lab: '{}', mode: graded }}]\n", lab("greeting"));
+    user.write("class.yaml", class);
+    let server = Server::start(&user, "class.yaml", &["--max-awake", "1"]);
+    let mut seat = server.seat("greeting", &server.join("Learner"));
+    seat.fails("labrun reset 2", "step 1 has not passed");
+    seat.save("config.yaml", &std::fs::read_to_string(lab("greeting/steps/configure/solution/config.yaml")).unwrap());
+    seat.sh("kubectl create namespace greeting; kubectl apply -f config.yaml");
+    seat.verdict("configure", "passed");
+    seat.sh("kubectl create secret generic mistake");
+    seat.verdict("configure", "failed");
+
+    assert_eq!(seat.request(json!({ "type": "reset", "step": "2" }))["error"], Value::Null);
+    assert_eq!(seat.verdict("configure", "passed")["solved"], Value::Null);
+    assert_eq!(score(&user, "class.yaml"), 10);
+    let is_redone = |change: &Value| change["name"] == "words" && change["by"] == "lab";
+    let has_it = |message: &Value| message["changes"].as_array().is_some_and(|all| all.iter().any(is_redone));
+    seat.latest("the record does not credit the learner with the reset's work", has_it, |_| true);
 }
 
 #[test]

@@ -18,8 +18,8 @@ use super::{Sandbox, commands, limits};
 use crate::check::Submission;
 use crate::error::{Context, Exit, Result};
 use crate::lab::{DEFAULT_LANGUAGE, Lab};
-use crate::seat::Seat;
 use crate::seat::protocol::{Hello, Launch, MAX_MESSAGE, Purpose, SeatEvent, json};
+use crate::seat::{Role, Seat};
 use crate::settings;
 
 /// The server hears of activity at most this often.
@@ -107,7 +107,7 @@ async fn answer(seat: Arc<Seat>, server: UnixStream, token: Arc<str>) -> Option<
             let _ = seat.attempt.stop().await;
             json(&marked)
         }
-        Purpose::Reset { step } => json(&seat.reset(step).await),
+        Purpose::Reset { step } => json(&seat.reset(Role::Instructor, step).await),
     };
     to_server.send(answer).await.ok()
 }

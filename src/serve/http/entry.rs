@@ -117,7 +117,13 @@ pub(super) async fn enter(
     let (Json(Entry { secret, name }), room) = (entry?, &server.room);
     let holder = room.database.holder(Kind::Link, secret.trim())?;
     let holder = match (holder.filter(|holder| *holder != Holder::Newcomer || room.class.roster.is_none()), name) {
-        (None, _) => return within(&server.limits.unknown_links).and(Err(Refusal::unknown_link())),
+        (None, _) => {
+            let Refusal(status, error) = Refusal::unknown_link();
+            return Err(Refusal(
+                within(&server.limits.unknown_links).map_or_else(|limited| limited.0, |()| status),
+                error,
+            ));
+        }
         // Someone who opens the join link again wants their own seat back.
         (Some(Holder::Newcomer), None) if known.is_ok() => {
             return Ok(Json(json!({ "role": "learner" })).into_response());

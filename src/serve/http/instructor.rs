@@ -6,8 +6,7 @@ use std::time::Duration;
 use axum::Json;
 use axum::extract::rejection::JsonRejection;
 use axum::extract::{Path, State, WebSocketUpgrade};
-use axum::http::header;
-use axum::response::{IntoResponse, Response};
+use axum::response::Response;
 use clap::ValueEnum;
 use jiff::Timestamp;
 use serde::Deserialize;
@@ -18,7 +17,7 @@ use super::site::Answer;
 use super::{Server, socket};
 use crate::check::Report;
 use crate::error::{Context, Error, Result};
-use crate::report::{Format, Gradebook};
+use crate::report::{Format, Gradebook, full_marks};
 use crate::seat::Role;
 use crate::serve::classroom::Classroom;
 use crate::serve::orders::Order;
@@ -42,11 +41,13 @@ pub struct MarksRequest {
     assignment: String,
     format: String,
     learner: Option<i64>,
+    column: Option<String>,
+    out_of: Option<f64>,
 }
 
 /// All but the time.
 fn class_state(room: &Classroom) -> Result<Value> {
-    let usable = FORMATS.iter().filter(|format| !format.is_gradebook() || room.class.roster.is_some());
+    let usable = FORMATS.iter().filter(|format| format.suits(room.class.roster.as_deref()));
     let mut state = json!(room.view()?);
     state["formats"] = usable.map(ToString::to_string).collect();
     state["formats_for_one"] = FORMATS_FOR_ONE.iter().map(ToString::to_string).collect();
@@ -100,33 +101,33 @@ pub(super) async fn marks(
     State(server): State<Arc<Server>>,
     _: AsInstructor,
     request: Result<Json<MarksRequest>, JsonRejection>,
-) -> Answer<Response> {
-    let (Json(MarksRequest { assignment, format, learner }), room) = (request?, &server.room);
+) -> Answer<Json<Value>> {
+    let (Json(MarksRequest { assignment, format, learner, column, out_of }), room) = (request?, &server.room);
     let format = Format::from_str(&format, false).map_err(Error::usage)?;
-    let assignment = room.class.assignment(Some(&assignment))?;
-    let gradebook = room.class.roster.clone().map(|roster| Gradebook {
-        roster,
-        lab: assignment.id.clone(),
-        column: None,
-        out_of: None,
-    });
+    let out_of = out_of.map(|most| full_marks(&most.to_string()).map_err(Error::usage)).transpose()?;
+    let (assignment, column) = (room.class.assignment(Some(&assignment))?, column.filter(|name| !name.is_empty()));
+    let roster = room.class.roster.clone().filter(|_| learner.is_none());
+    let gradebook = roster.map(|roster| Gradebook { roster, lab: assignment.id.clone(), column, out_of });
     if format.is_gradebook() {
         format.usable_gradebook(gradebook.as_ref())?;
     }
     let report = room.report(assignment, learner).await?;
-    let text = tokio::task::spawn_blocking(move || render(format, report, gradebook.as_ref())).await;
-    let disposition = format!("attachment; filename=\"{}-{}\"", assignment.id, file_name(format));
-    let headers =
-        [(header::CONTENT_TYPE, "application/octet-stream".to_owned()), (header::CONTENT_DISPOSITION, disposition)];
-    Ok((headers, text.context("write the marks")??).into_response())
+    let written = tokio::task::spawn_blocking(move || render(format, report, gradebook.as_ref())).await;
+    let (text, remarks) = written.context("write the marks")??;
+    Ok(Json(json!({ "name": format!("{}-{}", assignment.id, file_name(format)), "text": text, "remarks": remarks })))
 }
 
-fn render(format: Format, mut report: Report, gradebook: Option<&Gradebook>) -> Result<String> {
+/// The file, and what a gradebook's file cannot say itself.
+fn render(format: Format, mut report: Report, gradebook: Option<&Gradebook>) -> Result<(String, Vec<String>)> {
     gradebook.inspect(|gradebook| gradebook.annotate(&mut report));
     let text = format.render(&format.view(&report, false), gradebook)?;
     let text =
         text.ok_or_else(|| Error::environment(format!("the work could not be judged, and {format} cannot say so")))?;
-    Ok(if format == Format::Text { crate::text::strip_escapes(&text) } else { text })
+    let remarks = match gradebook.filter(|_| format.is_gradebook()) {
+        Some(gradebook) => [gradebook.column_remarks(&report)?, gradebook.class_remarks(&report)].concat(),
+        None => Vec::new(),
+    };
+    Ok((if format == Format::Text { crate::text::strip_escapes(&text) } else { text }, remarks))
 }
 
 fn file_name(format: Format) -> String {

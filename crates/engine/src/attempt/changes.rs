@@ -13,6 +13,7 @@ use super::handle::Attempt;
 use crate::error::Context;
 use crate::operations::Operation;
 use crate::policy::{Action, Policy};
+use crate::record::User;
 use crate::record::changes::{Change, Follower};
 
 const MAX_CHANGES: usize = 2000;
@@ -55,7 +56,11 @@ impl ChangeFeed {
             // It only looks, so the deadline does not end it.
             Policy { deadline: None, ..attempt.policy }.permit(Action::Timeline, Timestamp::now())?;
             let mut reader = reader.lock().unwrap_or_else(PoisonError::into_inner);
-            reader.next(&state.cluster.audit_log()).context("read the cluster's history")
+            // Until a reset has finished, nothing tells where its own work ends.
+            let Some(prelude) = state.record.resets.last().map_or(Some(0), |reset| reset.prelude) else {
+                return Ok(NewChanges::default());
+            };
+            reader.next(&state.cluster.audit_log(), prelude as u64).context("read the cluster's history")
         })
     }
 }
@@ -72,11 +77,12 @@ struct LogReader {
 }
 
 impl LogReader {
-    fn next(&mut self, log: &Path) -> io::Result<NewChanges> {
+    /// The first `prelude` bytes are from a reset, which did the earlier steps in the learner's name.
+    fn next(&mut self, log: &Path, prelude: u64) -> io::Result<NewChanges> {
         match File::open(log) {
             // A reset has removed it, and is about to make another.
             Err(error) if error.kind() == io::ErrorKind::NotFound => *self = Self::default(),
-            file => self.catch_up(&file?)?,
+            file => self.catch_up(&file?, prelude)?,
         }
         Ok(NewChanges {
             changes: std::mem::take(&mut self.changes).into(),
@@ -85,24 +91,30 @@ impl LogReader {
         })
     }
 
-    fn catch_up(&mut self, file: &File) -> io::Result<()> {
+    fn catch_up(&mut self, file: &File, prelude: u64) -> io::Result<()> {
         let length = file.metadata()?.len();
         let head = read(file, 0, HEAD)?;
         if length < self.end || !head.starts_with(&self.head) {
             *self = Self::default();
         }
         self.head = head;
+        if self.end < prelude {
+            // The last piece is empty, which lets out the writes that were held.
+            while self.read_piece(file, PIECE.min(prelude - self.end))? > 0 {}
+            let redone = self.changes.iter_mut().filter(|change| change.by == User::Learner.role());
+            redone.for_each(|change| User::Lab.role().clone_into(&mut change.by));
+        }
         // Only up to where it ended at first, since it may grow as fast as it is read.
-        while self.end < length && self.read_piece(file)? > 0 {}
+        while self.end < length && self.read_piece(file, PIECE)? > 0 {}
         if self.follower.is_holding() {
             std::thread::sleep(GRACE);
-            self.read_piece(file)?;
+            self.read_piece(file, PIECE)?;
         }
         Ok(())
     }
 
-    fn read_piece(&mut self, file: &File) -> io::Result<usize> {
-        let piece = read(file, self.end, PIECE)?;
+    fn read_piece(&mut self, file: &File, most: u64) -> io::Result<usize> {
+        let piece = read(file, self.end, most)?;
         self.end += piece.len() as u64;
         self.changes.extend(self.follower.feed(&piece));
         self.changes.drain(..self.changes.len().saturating_sub(MAX_CHANGES));
@@ -137,7 +149,7 @@ mod tests {
         let (log, mut reader) = (dir.path().join("log"), LogReader::default());
         let mut after = |text: &str| {
             std::fs::write(&log, text).unwrap();
-            let new = reader.next(&log).unwrap();
+            let new = reader.next(&log, 0).unwrap();
             let names: Vec<String> = new.changes.into_iter().map(|change| change.name).collect();
             (names.join(" "), new.replace, new.learner_was_active)
         };
@@ -155,7 +167,7 @@ mod tests {
     fn only_the_latest_of_very_many_changes_are_given() {
         let log = tempfile::NamedTempFile::new().unwrap();
         std::fs::write(&log, (0..5000).map(|name| line("lab", "create", name)).collect::<String>()).unwrap();
-        let changes = LogReader::default().next(log.path()).unwrap().changes;
+        let changes = LogReader::default().next(log.path(), 0).unwrap().changes;
         assert_eq!((changes.len(), changes[0].name.as_str(), changes[1999].name.as_str()), (2000, "3000", "4999"));
     }
 }

@@ -16,7 +16,7 @@ use crate::check::{Judged, Report, Submission};
 use crate::engine::Engine;
 use crate::error::{Error, Result};
 use crate::event::{Event, EventKind, Observer, Progress};
-use crate::lab::{Lab, Step};
+use crate::lab::Lab;
 use crate::operations::Operation;
 use crate::policy::{Action, Policy};
 
@@ -223,21 +223,7 @@ impl Attempt {
         self.run(Some(Action::Work), async move |attempt, mut state| {
             let lab = attempt.lab(&state)?;
             let step = lab.step(&step)?;
-            // The new cluster is taken through the earlier steps, so one that has not passed is solved on the way.
-            let overview = Overview::new(&state, &lab, &attempt.policy);
-            if overview.current_step().is_some_and(|current| current.number < step.number) {
-                attempt.policy.permit(Action::Solve, Timestamp::now()).map_err(|error| {
-                    error.with_help("a reset can go only to the first step, or to one whose earlier steps have passed")
-                })?;
-            }
-            // The solution would show what a hidden check wants, and a forfeit that the learner's work had failed it.
-            let with_hidden = lab.steps[..step.number - 1].iter().find(|earlier| earlier.withheld > 0);
-            if let Some(Step { number, .. }) = with_hidden.filter(|_| !attempt.policy.solve) {
-                return Err(Error::usage(format!(
-                    "step {number} has hidden checks, so labrun may not do it on a new cluster"
-                ))
-                .with_help(format!("reset to step {number} or an earlier one")));
-            }
+            state.ensure_may_reset(&lab, step, &attempt.policy)?;
             // The new cluster would pass hidden checks too, so it matters whether the learner's own work had.
             let whole = state.lab(&attempt.engine.library, attempt.language.as_deref())?;
             let failing = state.reset(&whole, &whole.steps[step.number - 1]).await?;

@@ -18,6 +18,7 @@ use crate::evidence::history::HistorySegment;
 use crate::evidence::{LabCluster, Workspace};
 use crate::judge::Judge;
 use crate::lab::{Lab, Step};
+use crate::policy::Policy;
 use crate::store;
 use crate::store::write_files;
 
@@ -38,6 +39,29 @@ impl AttemptState {
 
     pub fn is_resetting(&self) -> bool {
         self.record.resets.last().is_some_and(|reset| reset.prelude.is_none())
+    }
+
+    /// The new cluster is taken through the earlier steps, so a reset can give a solution away.
+    pub(super) fn ensure_may_reset(&self, lab: &Lab, step: &Step, policy: &Policy) -> Result<()> {
+        if policy.solve && policy.shows_verdicts() {
+            return Ok(());
+        }
+        let has_passed = |id: &String| self.record.passed.contains(id) || self.record.broken.contains(id);
+        for Step { id, number, withheld, .. } in &lab.steps[..step.number - 1] {
+            let why = if *withheld > 0 {
+                // A reset would show what they want, and a forfeit that the learner's work had failed them.
+                "has hidden checks"
+            } else if !policy.shows_verdicts() {
+                "comes first"
+            } else if has_passed(id) {
+                continue;
+            } else {
+                "has not passed"
+            };
+            return Err(Error::usage(format!("step {number} {why}, and solutions are not given in this attempt"))
+                .with_help(format!("a reset can go to step {number} at the latest")));
+        }
+        Ok(())
     }
 
     /// Goes back to the start of `step`. Gives the numbers of the earlier steps that do not pass afterwards.
@@ -113,6 +137,7 @@ impl AttemptState {
 
         let mut redone = Vec::new();
         self.update(|record| {
+            record.passed.extend(std::mem::take(&mut record.broken));
             for (id, has_passed) in unchecked {
                 let _ = if has_passed { record.passed.insert(id) } else { record.passed.remove(&id) };
             }

@@ -134,6 +134,7 @@ impl AttemptState {
             record.language = options.language.or(record.language.take());
             if start_kind == StartKind::WithoutFiles {
                 record.passed.clear();
+                record.broken.clear();
                 record.partial_scores.clear();
             }
         })?;

@@ -39,6 +39,9 @@ pub struct Record {
     pub set_up: bool,
     /// The ids of the steps that passed when they were last checked.
     pub passed: BTreeSet<String>,
+    /// The ids of those that had passed, and have failed since. A reset may be how the learner undoes what broke them.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub broken: BTreeSet<String>,
     /// What each other step then earned, if it earned anything.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub partial_scores: BTreeMap<String, u32>,
@@ -199,7 +202,8 @@ impl AttemptState {
     pub fn note_passes(&mut self, steps: &[StepVerdict]) -> Result<()> {
         let note = |record: &mut Record| {
             for step in steps.iter().filter(|step| step.status != Status::Error) {
-                record.passed.remove(&step.id);
+                let has_ever_passed = record.passed.remove(&step.id) | record.broken.remove(&step.id);
+                record.broken.extend((has_ever_passed && step.status != Status::Passed).then(|| step.id.clone()));
                 record.partial_scores.remove(&step.id);
                 match (step.status, step.score) {
                     (Status::Passed, _) => drop(record.passed.insert(step.id.clone())),

@@ -60,6 +60,7 @@ pub struct StepView {
     pub hidden_checks: usize,
     /// Whether labrun did the step for the learner.
     pub solved: bool,
+    pub can_reset: bool,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -123,6 +124,7 @@ impl Overview {
                 score: if passed { step.points } else { partial.map_or(0, |score| step.points.min(*score)) },
                 hidden_checks: step.withheld,
                 solved: state.record.solved.contains(&step.id),
+                can_reset: (step.number == 1 || !lab.is_packed) && state.ensure_may_reset(lab, step, policy).is_ok(),
             }
         };
         Self {
