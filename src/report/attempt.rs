@@ -89,7 +89,7 @@ mod tests {
         let verdict: StepVerdict = serde_json::from_value(verdict).unwrap();
         let whole = text::submission(&crate::check::Submission::new("ada", vec![verdict.clone()]));
         for shown in [checks(&verdict), text::step(&verdict, 1), whole] {
-            assert!(shown.contains("2 hidden checks") && shown.contains("earns nothing when handed in"), "{shown}");
+            assert!(shown.contains("2 hidden checks") && shown.contains("earns nothing when it is marked"), "{shown}");
         }
     }
 }

@@ -6,7 +6,7 @@ use labrun_engine::grade::{Roster, Row};
 
 use super::visible;
 use super::wording::trouble;
-use crate::check::{Report, StepVerdict, Submission};
+use crate::check::{Judged, Report, StepVerdict, Submission};
 use crate::error::{Error, Result};
 use crate::text;
 
@@ -221,11 +221,12 @@ impl Gradebook {
             own.notes.retain(|note| !note.starts_with(UNMARKED));
             (!own.notes.is_empty()).then(|| format!(": {}", text::shorten(&own.notes.join(" "), 500)))
         };
+        let is_served = report.submissions.iter().any(|one| one.judged == Some(Judged::Live));
         let lists = [
             ("Matching nobody on the roster, and left out of the gradebook", strangers),
             ("With several submissions, and so no mark", doubled.collect()),
             ("With no score", submissions(&|one| trouble(one).map(|why| format!(": {}", text::shorten(why, 500))))),
-            ("Handed in nothing", absent.map(who).collect()),
+            (if is_served { "Not begun" } else { "Handed in nothing" }, absent.map(who).collect()),
             ("Perhaps shared, and marked as usual", submissions(&|one| one.likeness().map(|note| format!(": {note}")))),
             ("With other notes", submissions(&other_notes)),
             ("Late", submissions(&|one| one.late.then(String::new))),

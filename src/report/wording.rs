@@ -96,7 +96,7 @@ pub fn is_forfeited(step: &StepVerdict) -> bool {
 pub fn remarks(step: &StepVerdict, judged: Option<Judged>) -> Vec<String> {
     let solved = match judged {
         _ if is_forfeited(step) => "labrun solved this step, so it earns nothing.",
-        Some(Judged::Live) => "labrun solved this step. It earns nothing when handed in.",
+        Some(Judged::Live) => "labrun solved this step. It earns nothing when it is marked.",
         _ if step.score > Some(0) => "labrun solved this step. The instructor lets it count.",
         _ => "labrun solved this step.",
     };

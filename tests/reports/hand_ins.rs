@@ -93,7 +93,7 @@ fn a_running_attempt_is_told_what_grading_will_change() {
     ada["judged"] = json!("live");
     ada["steps"][0]["hidden_checks"] = json!(2);
     let ran = Desk::with(&[ada]).run("report in.json").expect(0);
-    ran.says("It earns nothing when handed in.").says("also counts 2 hidden checks").says("15/15");
+    ran.says("It earns nothing when it is marked.").says("also counts 2 hidden checks").says("15/15");
 }
 
 #[test]

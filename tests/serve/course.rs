@@ -106,7 +106,7 @@ fn a_graded_assignment_is_marked_as_it_stood_at_the_close() {
         );
     }
     let canvas = download("canvas").json();
-    assert!(canvas["remarks"].to_string().contains("=Two (102)"), "{canvas}");
+    assert!(canvas["remarks"].to_string().contains(r#""Not begun (1):","  =Two (102)""#), "{canvas}");
     let canvas = canvas["text"].as_str().unwrap();
     let marks: Vec<&str> = canvas.lines().skip(2).map(|row| row.rsplit(',').next().unwrap()).collect();
     assert_eq!(marks, ["10", ""], "{canvas}");

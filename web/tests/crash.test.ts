@@ -33,7 +33,7 @@ test("a seat outlives its server", async (t) => {
   const server = await serve(t, join(REPOSITORY, "tests/labs/notes"));
   await withBrowser(async (visit) => {
     const page = await visit(server.join);
-    const lab = await LabPage.join(page, "Aiko Tanaka");
+    const lab = await LabPage.join(page, "Learner One");
     const summary = page.locator(".summary");
 
     const seeWorkKept = async () => {

@@ -25,8 +25,8 @@ test("a learner passes all of op-scale while the instructor's grid follows", asy
   await withBrowser(async (visit) => {
     const instructor = await visit(links.instructor);
     await instructor.getByText("Nobody has joined yet").waitFor();
-    const lab = await LabPage.join(await visit(links.join), "Aiko Tanaka");
-    const row = instructor.getByRole("row", { name: "Aiko Tanaka" });
+    const lab = await LabPage.join(await visit(links.join), "Learner One");
+    const row = instructor.getByRole("row", { name: "Learner One" });
     await row.getByText("Online").waitFor();
 
     await button(lab.page, "Go to step 1").click();
@@ -47,7 +47,7 @@ test("a learner passes all of op-scale while the instructor's grid follows", asy
     await lab.page.getByRole("row", { name: "Shard/a 5 You" }).waitFor();
 
     const marks = await downloadMarks(instructor);
-    assert.equal(marks.name, "Aiko Tanaka");
+    assert.equal(marks.name, "Learner One");
     assert.equal(marks.score, marks.max_score);
     assert.equal(marks.score, await row.locator(".number").innerText());
     assert.equal(marks.solved_steps, "");
