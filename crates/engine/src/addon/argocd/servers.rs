@@ -15,6 +15,7 @@ use crate::store;
 
 /// Another program can take a free port before a server binds it.
 const PORT_TRIES: usize = 4;
+const PORTS: std::ops::Range<u16> = 12_000..30_000;
 const CACHE_SOCKET: &str = "valkey.sock";
 /// Argo CD takes only an absolute path for a socket, and the real one may be over the limit on a socket's path.
 const OWN_FOLDER: &str = "/proc/self/cwd";
@@ -32,7 +33,7 @@ pub(super) async fn start(cluster: &Cluster, services: &mut Services, secrets: &
     let mut tries_left = PORT_TRIES;
     loop {
         tries_left -= 1;
-        let (repo_port, api_port) = (free_port(0)?, free_port(0)?);
+        let (repo_port, api_port) = ports()?;
         let repo = services.launcher.launch("argocd-repo-server", &servers.repo_server(repo_port, git)?)?;
         let api = services.launcher.launch("argocd-server", &servers.api_server(api_port, repo_port)?)?;
         let listening = async { tokio::try_join!(await_port(&repo, repo_port), await_port(&api, api_port)) };
@@ -47,6 +48,13 @@ pub(super) async fn start(cluster: &Cluster, services: &mut Services, secrets: &
             Err(error) => return Err(error),
         }
     }
+}
+
+/// Two below those that the system hands out. One of those could go to a server's metrics, which would then seem to be the server.
+fn ports() -> Result<(u16, u16)> {
+    let drawn = u16::from_str_radix(&crate::random::hex(2)?, 16).unwrap_or_default();
+    let first = PORTS.start + drawn % (PORTS.end - PORTS.start);
+    Ok((free_port(first)?, free_port(first + 1)?))
 }
 
 async fn await_port(server: &Program, port: u16) -> Result<()> {
