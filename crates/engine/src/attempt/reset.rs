@@ -98,7 +98,7 @@ impl AttemptState {
     }
 
     /// Stops the cluster, moves away the files of `step` and those after it, and records the reset. `boot` finishes it.
-    /// Gives the earlier steps that labrun will now do for the learner. They count as solved already, in case it is cut short.
+    /// Gives the earlier steps that labrun will now do for the learner.
     async fn begin_reset(&mut self, lab: &Lab, step: &Step) -> Result<Vec<String>> {
         let _turn = self.take_turn().await?;
         crate::cluster::ensure_room(&self.dir)?;
@@ -141,8 +141,8 @@ impl AttemptState {
             for (id, has_passed) in unchecked {
                 let _ = if has_passed { record.passed.insert(id) } else { record.passed.remove(&id) };
             }
-            let not_passed = earlier.iter().map(|step| step.id.clone()).filter(|id| !record.passed.contains(id));
-            redone.extend(not_passed.filter(|id| record.solved.insert(id.clone())));
+            let ids = earlier.iter().map(|step| step.id.clone());
+            redone.extend(ids.filter(|id| !record.passed.contains(id) && !record.solved.contains(id)));
             for step in undone {
                 record.passed.remove(&step.id);
                 record.partial_scores.remove(&step.id);
@@ -190,6 +190,8 @@ impl AttemptState {
         }?;
         let prelude = std::fs::read(self.cluster.audit_log()).context("read the cluster's history")?.len();
         self.update(|record| {
+            // In the same write that lets the cluster be judged, so that no interruption leaves labrun's work as the learner's.
+            record.solved.extend(earlier.iter().map(|step| step.id.clone()).filter(|id| !record.passed.contains(id)));
             record.set_up = true;
             record.resets.last_mut().into_iter().for_each(|reset| reset.prelude = Some(prelude));
         })?;
