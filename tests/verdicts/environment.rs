@@ -99,17 +99,19 @@ fn a_cluster_that_dies_under_a_solution_leaves_nothing_solved() {
 }
 
 #[test]
-fn a_reset_that_start_finishes_has_still_solved_the_earlier_steps() {
-    let user = with_lab("notes");
-    let (script, go_on) = ("lab/steps/first/solve.sh", user.path("go-on"));
-    let solution = std::fs::read_to_string(user.path(script)).unwrap();
-    user.write(script, &format!("[ -e '{}' ] || sleep 987\n{solution}", go_on.display()));
-    user.start("./lab");
-    let resetting = spawn(&user, &["reset", "2"]);
-    process(&user, "sleep 987");
-    signal(process(&user, "bin/etcd"), Signal::SIGKILL);
-    finish(resetting).expect(3);
-    user.write("go-on", "");
-    user.run(&["start", "--no-shell"]).expect(0);
-    user.run(&["status"]).says("solved for you");
+fn a_reset_that_start_finishes_has_solved_only_what_it_earns() {
+    for (lab, step, is_solved) in [("pantry", "stock", true), ("notes", "first", false)] {
+        let user = with_lab(lab);
+        let (script, go_on) = (format!("lab/steps/{step}/solve.sh"), user.path("go-on"));
+        let solution = std::fs::read_to_string(user.path(&script)).unwrap();
+        user.write(&script, format!("[ -e '{}' ] || sleep 987\n{solution}", go_on.display()));
+        user.start("./lab");
+        let resetting = spawn(&user, &["reset", "2"]);
+        process(&user, "sleep 987");
+        signal(process(&user, "bin/etcd"), Signal::SIGKILL);
+        finish(resetting).expect(3);
+        user.write("go-on", "");
+        user.run(&["start", "--no-shell"]).expect(0);
+        assert_eq!(user.run(&["status"]).stdout.contains("solved for you"), is_solved, "{lab}");
+    }
 }

@@ -77,29 +77,42 @@ impl AttemptState {
             error.with_help("end this attempt with `labrun stop --delete`, and start the lab again")
         })?;
         addon::fetch(self.host(), backend, &lab.needs).await?;
-        let redone = self.begin_reset(lab, step).await?;
-        self.boot(lab).await?;
+        self.begin_reset(lab, step).await?;
+        self.boot_cluster(lab).await?;
+        self.judge_after_reset(lab).await
+    }
 
-        let verdicts = self.judge(lab, &lab.steps[..step.number - 1], false).await?;
+    /// The steps before the one that the last reset went to.
+    fn steps_before_reset<'a>(&self, lab: &'a Lab) -> &'a [Step] {
+        let step = self.record.resets.last().map_or(1, |reset| reset.step);
+        &lab.steps[..(step - 1).min(lab.steps.len())]
+    }
+
+    /// Settles which of the earlier steps labrun has solved. Gives the numbers of those that do not pass.
+    pub(super) async fn judge_after_reset(&mut self, lab: &Lab) -> Result<Vec<usize>> {
+        let verdicts = self.judge(lab, self.steps_before_reset(lab), false).await?;
         self.note_verdicts(&verdicts)?;
         let mut failing = Vec::new();
         for (earlier, verdict) in lab.steps.iter().zip(&verdicts) {
             if verdict.status != Status::Passed {
                 failing.push(earlier.number);
             }
+            if !self.record.redone.contains(&earlier.id) {
+                continue;
+            }
             // The new cluster has labrun's work for the step, so what it earns now is not the learner's.
-            if redone.contains(&earlier.id) && verdict.has_earned() {
+            if verdict.has_earned() || verdict.status == Status::Error {
                 self.note_solved(earlier)?;
-            } else if redone.contains(&earlier.id) {
+            } else {
                 self.update(|record| record.solved.retain(|id| *id != earlier.id))?;
             }
         }
+        self.update(|record| record.redone.clear())?;
         Ok(failing)
     }
 
     /// Stops the cluster, moves away the files of `step` and those after it, and records the reset. `boot` finishes it.
-    /// Gives the earlier steps that labrun will now do for the learner.
-    async fn begin_reset(&mut self, lab: &Lab, step: &Step) -> Result<Vec<String>> {
+    async fn begin_reset(&mut self, lab: &Lab, step: &Step) -> Result<()> {
         let _turn = self.take_turn().await?;
         crate::cluster::ensure_room(&self.dir)?;
         let (earlier, undone) = lab.steps.split_at(step.number - 1);
@@ -135,14 +148,13 @@ impl AttemptState {
             }
         }
 
-        let mut redone = Vec::new();
         self.update(|record| {
             record.passed.extend(std::mem::take(&mut record.broken));
             for (id, has_passed) in unchecked {
                 let _ = if has_passed { record.passed.insert(id) } else { record.passed.remove(&id) };
             }
             let ids = earlier.iter().map(|step| step.id.clone());
-            redone.extend(ids.filter(|id| !record.passed.contains(id) && !record.solved.contains(id)));
+            record.redone = ids.filter(|id| !record.passed.contains(id) && !record.solved.contains(id)).collect();
             for step in undone {
                 record.passed.remove(&step.id);
                 record.partial_scores.remove(&step.id);
@@ -158,7 +170,7 @@ impl AttemptState {
         for index in (0..self.record.resets.len()).filter(|_| earlier.is_empty()) {
             store::replace(&self.old_history(index), "")?;
         }
-        self.note_kept(&kept).map(|()| redone)
+        self.note_kept(&kept)
     }
 
     /// The id of each of `steps` that passes now, or that fails a hidden check, and whether it passes.
@@ -180,8 +192,7 @@ impl AttemptState {
 
     /// Makes the cluster anew and brings it to the step of the last reset. If this is cut short, it can be run again.
     pub(super) async fn finish_reset(&mut self, lab: &Lab) -> Result<()> {
-        let step = self.record.resets.last().map_or(1, |reset| reset.step);
-        let earlier = &lab.steps[..(step - 1).min(lab.steps.len())];
+        let earlier = self.steps_before_reset(lab);
         let workspace = self.workspace()?;
         let running = match self.rebuild(lab, earlier, Some(&workspace)).await {
             // A manifest can be right and still not suit the solution's script, as by a name of the learner's choice.
@@ -191,7 +202,7 @@ impl AttemptState {
         let prelude = std::fs::read(self.cluster.audit_log()).context("read the cluster's history")?.len();
         self.update(|record| {
             // In the same write that lets the cluster be judged, so that no interruption leaves labrun's work as the learner's.
-            record.solved.extend(earlier.iter().map(|step| step.id.clone()).filter(|id| !record.passed.contains(id)));
+            record.solved.extend(record.redone.iter().cloned());
             record.set_up = true;
             record.resets.last_mut().into_iter().for_each(|reset| reset.prelude = Some(prelude));
         })?;

@@ -48,6 +48,9 @@ pub struct Record {
     /// The ids of the steps that labrun did for the learner.
     #[serde(default)]
     pub solved: BTreeSet<String>,
+    /// The ids of those that a reset does for the learner, and that are yet to be judged.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub redone: BTreeSet<String>,
     /// How many hints each step has given.
     #[serde(default)]
     pub hints: BTreeMap<String, usize>,
