@@ -80,7 +80,7 @@ impl Classroom {
     }
 
     async fn reset(self: &Arc<Self>, assignment: &str, learner: i64, step: String) -> Result<()> {
-        let seat = self.seat_of(self.class.assignment(Some(assignment))?, learner);
+        let seat = self.seat_of(self.class.assignment(Some(assignment))?, learner).filter(|seat| seat.has_begun());
         let seat = seat.ok_or_else(|| Error::usage("that learner has not begun this assignment"))?;
         let _not_to_sleep = seat.marking.lock().await;
         self.awake(&seat).await?;

@@ -105,6 +105,25 @@ fn an_idle_seat_sleeps_for_the_next_in_the_queue_and_wakes_whole() {
 }
 
 #[test]
+fn an_instructors_look_does_not_begin_a_learners_work() {
+    let (user, notes) = (User::new(), lab("notes"));
+    let server = Server::start(&user, &notes, &["--max-awake", "1"]);
+    let _first = server.seat("notes", &server.join("First"));
+    let mut queueing = Socket::open(&server, "/api/seat/notes", &server.join("Second"));
+    queueing.send(json!({ "type": "wake" }));
+    queueing.state("queued");
+    drop(queueing);
+    let class = |words: &[&str]| user.run(&[&["class", words[0], &notes, "--data", "data"], &words[1..]].concat());
+    class(&["remove", "First"]).expect(0);
+
+    let mut watcher = Socket::open(&server, "/api/class/seat/notes/2", &server.instructor());
+    watcher.send(json!({ "type": "wake" }));
+    watcher.until("it sees the lab", |_, message| message["lab"].is_object());
+    class(&["reset", "Second", "1"]).expect(2).says("has not begun");
+    class(&["marks"]).expect(2).says("has not been begun");
+}
+
+#[test]
 fn a_seat_whose_cluster_will_not_start_can_still_be_reset() {
     let (user, pantry) = (User::new(), lab("pantry"));
     let server = Server::start(&user, &pantry, &["--max-awake", "1"]);

@@ -135,7 +135,9 @@ impl Classroom {
     }
 
     async fn join(&self, seat: &Seat, role: Role, page: &mut Page) -> Result<()> {
-        self.note_visit(seat)?;
+        if role == Role::Learner || seat.has_begun() {
+            self.note_visit(seat)?;
+        }
         let (mut to_seat, mut from_seat) = seat.connect(Purpose::Page(role)).await?.split();
         let listen = async {
             // In JSON a line break can only be white space.
