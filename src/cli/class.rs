@@ -18,7 +18,7 @@ use crate::report::{self, Gradebook, full_marks};
 use crate::serve::class_view::ClassView;
 use crate::serve::control::Client;
 use crate::serve::orders::Order;
-use crate::serve::{Capacity, Class, Classroom};
+use crate::serve::{Capacity, Class, Classroom, address_to};
 use crate::text;
 
 /// See or change a served class, whether or not its server is running
@@ -261,10 +261,14 @@ impl Marks {
         let begun =
             learners.iter().filter(|one| one.seats.contains_key(&assignment) && learner.is_none_or(|id| id == one.id));
         let count = begun.count().max(1);
-        let roster = roster.map(|path| Roster::read(&path).map(Arc::new)).transpose()?.or(class.roster.clone());
+        let other = roster.map(|path| Roster::read(&path).map(Arc::new)).transpose()?;
+        let roster = other.clone().or(class.roster.clone());
         let gradebook = roster.map(|roster| Gradebook { roster, lab: assignment.clone(), column, out_of });
         let plan = output.plan(count)?.with_gradebook(gradebook, false)?;
-        let report: Report = access.perform(Order::Marks { assignment, learner }).await?;
+        let mut report: Report = access.perform(Order::Marks { assignment, learner }).await?;
+        if let Some((own, other)) = class.roster.as_ref().zip(other) {
+            address_to(&mut report, own, &other);
+        }
         Ok(plan.write(report))
     }
 }

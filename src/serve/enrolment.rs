@@ -1,63 +1,29 @@
 //! Bringing the class's learners in line with its roster, which may since have been exported in another form.
 
-use std::collections::{HashMap, HashSet};
-
 use labrun_engine::grade::Roster;
 use rusqlite::params;
 
 use super::database::Database;
+use super::people::{Person, recognise};
 use crate::error::Result;
-use crate::text;
-
-struct Person {
-    id: String,
-    name: String,
-    /// One on each line.
-    all_ids: String,
-}
-
-impl Person {
-    /// An email address is one person's. Another id may be of two kinds that happen to agree, so it needs the name too.
-    fn keys(&self) -> HashSet<String> {
-        let plain = |text: &str| text::plain(text).to_lowercase();
-        let name = plain(&self.name);
-        let mut words =
-            Vec::from_iter(name.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty()));
-        words.sort_unstable();
-        let key = |id: &str| if id.contains('@') { plain(id) } else { format!("{}\n{}", plain(id), words.join(" ")) };
-        self.all_ids.lines().map(key).collect()
-    }
-}
 
 impl Database {
     /// Adds those who are new, and brings the others' names and ids up to date. Nobody is removed.
     pub fn enrol(&self, roster: &Roster) -> Result<()> {
-        let listed = Vec::from_iter(roster.learners.iter().filter_map(|row| {
-            let (id, name) = (roster.ids(row).next()?.to_owned(), roster.name(row));
-            let all_ids = Vec::from_iter(roster.ids(row)).join("\n");
-            Some(Person { name: if name.is_empty() { id.clone() } else { name }, id, all_ids })
-        }));
-        let known = self.all("SELECT roster_id, name, other_ids FROM learners WHERE roster_id NOTNULL", [], |row| {
-            row.try_into().map(|(id, name, all_ids)| Person { id, name, all_ids })
+        let sql = "SELECT id, coalesce(roster_id, ''), name, other_ids FROM learners WHERE name_key ISNULL";
+        let known: Vec<(i64, Person)> = self.all(sql, [], |row| {
+            row.try_into().map(|(learner, id, name, all_ids)| (learner, Person { id, name, all_ids, lms_id: None }))
         })?;
-        let ids = |people: &[Person]| HashSet::<String>::from_iter(people.iter().map(|person| person.id.clone()));
-        let (listed_ids, known_ids) = (ids(&listed), ids(&known));
-        let mut unlisted: HashMap<String, Vec<&str>> = HashMap::new();
-        for person in known.iter().filter(|person| !listed_ids.contains(&person.id)) {
-            person.keys().into_iter().for_each(|key| unlisted.entry(key).or_default().push(&person.id));
-        }
-
+        let (learners, known): (Vec<i64>, Vec<Person>) = known.into_iter().unzip();
+        let listed = Person::all_in(roster);
         self.transaction(|database| {
-            for person in &listed {
-                let keys = if known_ids.contains(&person.id) { HashSet::new() } else { person.keys() };
-                let former: HashSet<&str> =
-                    keys.iter().filter_map(|key| unlisted.get(key)).flatten().copied().collect();
-                if let [former] = Vec::from_iter(former)[..] {
-                    database.execute("UPDATE learners SET roster_id = ? WHERE roster_id = ?", [&person.id, former])?;
-                }
-                let sql = "INSERT INTO learners (roster_id, name, other_ids) VALUES (?1, ?2, ?3)
-                    ON CONFLICT DO UPDATE SET name = ?2, other_ids = ?3";
-                database.execute(sql, params![person.id, person.name, person.all_ids])?;
+            for (person, index) in listed.iter().zip(recognise(&known, &listed)) {
+                // In this roster the id may be someone else's than it was.
+                database.execute("UPDATE learners SET roster_id = NULL WHERE roster_id = ?", [&person.id])?;
+                let sql = "INSERT INTO learners (id, roster_id, name, other_ids) VALUES (?1, ?2, ?3, ?4)
+                    ON CONFLICT (id) DO UPDATE SET roster_id = ?2, name = ?3, other_ids = ?4";
+                let learner = index.map(|index| learners[index]);
+                database.execute(sql, params![learner, person.id, person.name, person.all_ids])?;
             }
             Ok(())
         })
@@ -80,5 +46,22 @@ mod tests {
         let canvas = "Student,ID,SIS User ID,SIS Login ID\nRenamed,101,,one@example.invalid\n\"Two, Student\",102,7,\nOther,103,8,\n";
         assert_eq!(enrol(canvas), "101 102 8 103");
         assert_eq!(enrol(plain), "One@example.invalid 7 8 103");
+    }
+
+    #[test]
+    fn an_id_that_was_a_classmates_does_not_bring_their_work() {
+        let database = Database::open(":memory:".as_ref()).unwrap();
+        let enrol = |text: &str| {
+            database.enrol(&Roster::parse("r.csv", text).unwrap()).unwrap();
+            let mut learners = database.learners().unwrap();
+            learners.sort_by_key(|learner| learner.id);
+            Vec::from_iter(
+                learners.into_iter().map(|one| format!("{}={}", one.name, one.roster_id.unwrap_or_default())),
+            )
+        };
+        assert_eq!(enrol("Name,Student ID\nOne,101\nTwo,102\n"), ["One=101", "Two=102"]);
+        assert_eq!(enrol("Student,ID,SIS User ID\nTwo,101,102\nOne,205,101\n"), ["One=205", "Two=101"]);
+        assert_eq!(enrol("Name,Student ID\nOne,101\n"), ["One=101", "Two="]);
+        assert_eq!(enrol("Name,Student ID\nRenamed,101\nTwo,102\n"), ["Renamed=101", "Two=102"]);
     }
 }

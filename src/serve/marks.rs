@@ -8,7 +8,7 @@ use futures::{StreamExt, stream};
 use super::admission::cores;
 use super::class::{Assignment, Phase};
 use super::classroom::Classroom;
-use super::database::Learner;
+use super::people::{Person, unlisted_name};
 use super::seats::Seat;
 use crate::check::{Report, Submission};
 use crate::error::{Context, Error, Result};
@@ -72,14 +72,19 @@ impl Classroom {
 
     /// Those who have not begun are left out. One whose seat cannot be judged has no score, and the report says why.
     pub async fn report(self: &Arc<Self>, assignment: &Assignment, only: Option<i64>) -> Result<Report> {
-        let lms_ids = self.lms_ids();
+        let listed = self.class.roster.iter().flat_map(|roster| Person::all_in(roster));
+        let listed: HashMap<String, Person> = listed.map(|person| (person.id.clone(), person)).collect();
         let mut wanted = Vec::new();
         for learner in
             self.database.learners()?.into_iter().filter(|learner| only.is_none_or(|only| only == learner.id))
         {
             let Some(seat) = self.seat_of(assignment, learner.id).filter(|seat| seat.has_begun()) else { continue };
-            let lms_id = learner.roster_id.as_ref().and_then(|id| lms_ids.get(id.as_str())).map(|id| (*id).to_owned());
-            wanted.push(Arc::clone(self).submission(seat, learner, lms_id));
+            let (name, lms_id) = match learner.roster_id.map(|id| listed.get(&id).ok_or(id)) {
+                Some(Ok(person)) => (person.submission_name(), person.lms_id.clone()),
+                Some(Err(id)) => (unlisted_name(&learner.name, &id), None),
+                None => (learner.name, None),
+            };
+            wanted.push(Arc::clone(self).submission(seat, name, lms_id));
         }
         // Each is a task, so that it puts its seat back to sleep even if nobody waits for it any more.
         let marked = stream::iter(wanted).map(tokio::spawn).buffered(cores() + 1).collect::<Vec<_>>().await;
@@ -90,9 +95,7 @@ impl Classroom {
         Ok(Report::new(&assignment.lab, submissions.context("mark the class")?))
     }
 
-    async fn submission(self: Arc<Self>, seat: Arc<Seat>, learner: Learner, lms_id: Option<String>) -> Submission {
-        // A gradebook finds its row by the id in the name.
-        let name = learner.roster_id.map_or_else(|| learner.name.clone(), |id| format!("{}/{id}", learner.name));
+    async fn submission(self: Arc<Self>, seat: Arc<Seat>, name: String, lms_id: Option<String>) -> Submission {
         let marked = self.mark(&seat).await;
         let mut mark = marked.unwrap_or_else(|error| Submission::unjudged("", &seat.assignment.lab.steps, &error));
         if mark.score.is_none()
@@ -105,11 +108,5 @@ impl Classroom {
             ));
         }
         Submission { name, lms_id, ..mark }
-    }
-
-    /// The LMS's own id for each roster id.
-    fn lms_ids(&self) -> HashMap<&str, &str> {
-        let rows = self.class.roster.iter().flat_map(|roster| roster.learners.iter().map(move |row| (roster, row)));
-        rows.filter_map(|(roster, row)| roster.ids(row).next().zip(roster.lms_id(row))).collect()
     }
 }

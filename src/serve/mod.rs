@@ -12,6 +12,7 @@ mod enrolment;
 pub mod http;
 mod marks;
 pub mod orders;
+mod people;
 mod running;
 mod seats;
 mod secrets;
@@ -19,4 +20,5 @@ mod upkeep;
 
 pub use class::Class;
 pub use classroom::{Capacity, Classroom};
+pub use people::address_to;
 pub use secrets::Holder;

@@ -118,5 +118,9 @@ fn a_graded_assignment_is_marked_as_it_stood_at_the_close() {
     user.write("later.csv", "Student,ID,SIS Login ID,Essay (9)\n\"One, Student\",101,one,\n");
     let flags = "marks --assignment homework --roster later.csv --format canvas --column Essay --out-of 3";
     assert!(class(&Vec::from_iter(flags.split(' '))).expect(1).stdout.trim_end().ends_with(",1"));
+    // Here the learner's id in the class's roster is a classmate's.
+    user.write("later.csv", "Student,ID,SIS Login ID,Essay (9)\nOther,101,other,\nRenamed,7,one@example.invalid,\n");
+    let marks = class(&Vec::from_iter(flags.split(' '))).expect(1).stdout;
+    assert_eq!(Vec::from_iter(marks.lines().skip(1).map(|row| row.rsplit(',').next().unwrap())), ["", "1"], "{marks}");
     class(&["marks"]).expect(2).says("one of: notes, homework");
 }
