@@ -18,7 +18,7 @@ pub struct Socket {
     socket: WebSocket<TcpStream>,
     /// Every message so far, but for terminals' output.
     pub heard: Vec<Value>,
-    /// What terminals have printed since the last command began.
+    /// What its own terminal, or without one any, has printed since the last command began.
     pub printed: String,
     terminal: Option<Value>,
     last_id: u64,
@@ -45,7 +45,9 @@ impl Socket {
             _ => return Value::Null,
         };
         if message["type"] == "output" || message["type"] == "screen" {
-            self.printed += &String::from_utf8_lossy(&STANDARD.decode(message["data"].as_str().unwrap()).unwrap());
+            if self.terminal.as_ref().is_none_or(|own| *own == message["terminal"]) {
+                self.printed += &String::from_utf8_lossy(&STANDARD.decode(message["data"].as_str().unwrap()).unwrap());
+            }
         } else {
             self.heard.push(message.clone());
         }
@@ -136,8 +138,8 @@ impl Socket {
     }
 
     pub fn close_terminal(&mut self) {
-        let terminal = self.terminal.take();
-        self.send(json!({ "type": "close-terminal", "terminal": terminal }));
+        self.send(json!({ "type": "close-terminal", "terminal": self.terminal }));
+        self.until("the terminal is gone", |socket, _| socket.terminal.is_none());
     }
 
     /// Runs a script in the terminal, and gives its exit code and all that it printed.
