@@ -183,6 +183,7 @@ fn mutation_finds_the_holes_in_a_lab() {
 }
 
 #[test]
+#[ignore = "it takes minutes, so .ci/long runs it"]
 fn a_lab_that_lets_learners_copy_is_found_out() {
     let user = with_new_lab();
     edit(&user.path("lab/lab.yaml"), "choice: [amber, teal, violet, olive]", "name: hue");

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Every built-in lab lints and passes `labrun test --mutate` under one seed. --long adds the other seeds and the Argo CD labs.
+# Every built-in lab lints, and those without add-ons pass `labrun test --mutate` under one seed. --long tests every lab and seed.
 set -euo pipefail
 export LONG=${1-}
 labs=$(LABRUN_PATH='' "$LABRUN" list | cut -d' ' -f1)
@@ -14,8 +14,8 @@ prove() {
   local status=0 flags=(--mutate --seed 1)
   if [ "$LONG" = --long ]; then
     flags=(--mutate)
-  elif grep -qE '^needs:.*argocd' "labs/$1/lab.yaml"; then
-    # These take over ten minutes each. verdicts.py and tests/gitops.rs cover them at every change.
+  elif grep -qE '^needs:' "labs/$1/lab.yaml"; then
+    # These take from three minutes to over ten each.
     return
   fi
   "$LABRUN" test "$1" "${flags[@]}" --jobs 2 >"$2/$1.out" 2>"$2/$1.err" || status=$?

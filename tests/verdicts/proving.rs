@@ -4,6 +4,7 @@ use crate::common::{User, copy_dir, edit, project};
 use crate::with_lab;
 
 #[test]
+#[ignore = "it takes minutes, so .ci/long runs it"]
 fn every_way_of_applying_is_tried() {
     let user = with_lab("kiosk");
     let only_apply = "      - { title: It has a note, that: size(lastApplied(job)) > 0 }\n      - title: The Job is";
