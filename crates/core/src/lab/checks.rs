@@ -1,20 +1,20 @@
 //! Turning a step's `checks`, and the reusable checks that they use, into one flat list.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use indexmap::IndexMap;
 
 use super::check_ids::CheckIds;
-use super::format::{BODY_FIELDS, CheckEntry, CheckFile, ENTRY_FIELDS, FileSource, Parameter};
+use super::format::{CheckEntry, CheckFile, Parameter};
 use super::limits::{self, MAX_ENTRIES, MAX_NESTING, VALUE_WEIGHT};
 use super::messages::Messages;
 use super::problems::Problems;
 use super::reader::{PARSING, Place, Reader};
 use super::source::LabSource;
-use super::{Apply, Check, CheckScope, Credit, Need, Shape, Source, Step, Test, Values, variables, vocabulary};
+use super::{Check, CheckScope, Credit, Need, Shape, Source, Step, Test, Values, variables, vocabulary};
 use crate::expr::Expr;
-use crate::text::{self, Document, Segment};
+use crate::text::{self, Document};
 
 /// The work of one `use`, besides reading its file.
 const USING: usize = 10_000;
@@ -353,48 +353,6 @@ impl Expansion<'_> {
             look,
         })
     }
-
-    /// A file that no check reads must still be there, and a manifest must still be applied.
-    pub fn add_presence_checks(&mut self, place: &Place, mut ids: CheckIds) -> Option<()> {
-        let step = &mut *self.step;
-        let file = |path: &str, shape, object: Option<&String>| FileSource {
-            path: path.to_owned(),
-            shape,
-            object: object.cloned(),
-            columns: None,
-        };
-        let shown = step.checks.iter().filter(|check| !check.credit.is_hidden);
-        let read: HashSet<&Source> = shown.flat_map(|check| &check.reads).collect();
-        let read_paths: HashSet<&str> = read.iter().filter_map(|source| source.file()).collect();
-        let written = |place: Place| text::shorten(place.raw().as_str().unwrap_or("file"), 100);
-        let mut wanted = Vec::new();
-        for (index, manifest) in step.manifests.iter().enumerate() {
-            let place = place.at("manifests").at(index);
-            for (index, object) in manifest.objects.iter().enumerate() {
-                place.spend(manifest.path.len())?;
-                let id = ids.derive(&format!(
-                    "{} holds {}",
-                    written(place.at("path")),
-                    written(place.at("objects").at(index))
-                ));
-                let (shape, state) =
-                    if manifest.apply == Apply::Never { (Shape::Yaml, "") } else { (Shape::Applied, ", applied") };
-                let source = Source::File(file(&manifest.path, shape, Some(object)));
-                if !read.contains(&source) {
-                    wanted.push((id, format!("{} holds {}{state}", manifest.path, object.replace('/', " ")), source));
-                }
-            }
-        }
-        for (index, path) in step.files.iter().enumerate() {
-            let id = ids.derive(&format!("{} is saved", written(place.at("files").at(index))));
-            if !read_paths.contains(path.as_str()) {
-                wanted.push((id, format!("{path} is saved"), Source::File(file(path, Shape::Text, None))));
-            }
-        }
-        let checks = wanted.into_iter().map(|(id, title, source)| Check::of_presence(id, title, vec![source]));
-        step.checks.splice(0..0, checks);
-        Some(())
-    }
 }
 
 fn validate_credit(credit: Credit, place: &Place, caller: Option<Caller>) {
@@ -404,50 +362,5 @@ fn validate_credit(credit: Credit, place: &Place, caller: Option<Caller>) {
             .problem("a reusable check cannot give points or hide a check", "move this to lab.yaml, beside the `use`");
     } else if place.raw()["hidden"].as_bool().unwrap_or(false) != credit.is_hidden {
         place.at("hidden").problem("`hidden` cannot come from a template", "write `hidden: true`");
-    }
-}
-
-impl CheckScope {
-    /// At run time a misspelt field would look like something that the learner has not done.
-    fn validate_entry_fields(&self, expr: &Expr, place: &Place) {
-        for (list, path) in expr.item_fields() {
-            let expect = |depth: usize, what: &str, known: Vec<&str>| match path.get(depth) {
-                Some(Segment::Key(field)) if !known.contains(&field.as_str()) => {
-                    place.problem(format!("{what} has no field `{field}`"), text::suggest(field, known));
-                }
-                _ => {}
-            };
-            match self.evidence.get(&list) {
-                Some(Source::History(_)) => {
-                    expect(0, "an entry of a history", [&ENTRY_FIELDS[..], &BODY_FIELDS].concat());
-                }
-                Some(Source::Timeline(timeline)) => {
-                    expect(0, "an entry of a timeline", [&ENTRY_FIELDS[..], &["manager", "was", "now"]].concat());
-                    if path.first().is_some_and(|side| ["was".into(), "now".into()].contains(side)) {
-                        expect(
-                            1,
-                            &format!("the timeline `{list}`"),
-                            timeline.fields.keys().map(String::as_str).collect(),
-                        );
-                    }
-                }
-                _ => {}
-            }
-        }
-    }
-
-    pub fn names(&self) -> Vec<&str> {
-        self.values.keys().chain(self.evidence.keys()).chain(self.lets.keys()).map(String::as_str).collect()
-    }
-
-    /// The evidence that these expressions read, themselves or through `let`, in the order that the lab declares it.
-    pub fn reads<'a>(&self, exprs: impl IntoIterator<Item = &'a Expr>) -> Vec<Source> {
-        let mut names: BTreeSet<String> = exprs.into_iter().flat_map(Expr::names).collect();
-        for (name, expr) in self.lets.iter().rev() {
-            if names.contains(name) {
-                names.extend(expr.names());
-            }
-        }
-        self.evidence.iter().filter(|(name, _)| names.contains(*name)).map(|(_, source)| source.clone()).collect()
     }
 }

@@ -3,6 +3,7 @@
 #[cfg(test)]
 mod catalogue_tests;
 mod check_ids;
+mod check_scope;
 mod checks;
 mod credit;
 pub mod format;
@@ -14,6 +15,7 @@ mod messages;
 mod pack;
 #[cfg(test)]
 mod pack_tests;
+mod presence;
 mod problems;
 #[cfg(test)]
 mod property_tests;

@@ -179,12 +179,13 @@ impl AttemptState {
         started
     }
 
-    /// Starts the cluster unless it is running and well. If this fails or is dropped, no process is left.
+    /// Starts the cluster, and settles what a reset that was cut short has solved.
     pub async fn boot(&mut self, lab: &Lab) -> Result<()> {
         self.boot_cluster(lab).await?;
         if self.record.redone.is_empty() { Ok(()) } else { self.judge_after_reset(lab).await.map(drop) }
     }
 
+    /// Starts the cluster unless it is running and well. If this fails or is dropped, no process is left.
     pub(super) async fn boot_cluster(&mut self, lab: &Lab) -> Result<()> {
         self.start_or_finish_reset(lab).await.map_err(|error| match error.fault {
             Fault::Lab if self.is_resetting() => {
