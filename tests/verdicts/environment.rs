@@ -115,3 +115,23 @@ fn a_reset_that_start_finishes_has_solved_only_what_it_earns() {
         assert_eq!(user.run(&["status"]).stdout.contains("solved for you"), is_solved, "{lab}");
     }
 }
+
+#[test]
+fn settling_a_reset_does_not_take_back_a_later_solve() {
+    let user = with_lab("notes");
+    let workspace = user.start("./lab");
+    user.run(&["reset", "2"]);
+    // This is the record that is left when a reset is interrupted as it judges the earlier steps.
+    let attempt = std::fs::read_dir(user.path("state/labrun/attempts")).unwrap().flatten();
+    let path = attempt.map(|entry| entry.path().join("attempt.json")).find(|path| path.exists()).unwrap();
+    let mut record: serde_json::Value = serde_json::from_slice(&std::fs::read(&path).unwrap()).unwrap();
+    for field in ["redone", "solved"] {
+        record[field] = serde_json::json!(["first"]);
+    }
+    std::fs::write(path, record.to_string()).unwrap();
+    user.run(&["solve", "1"]);
+    std::fs::remove_file(workspace.join("first.txt")).unwrap();
+    std::fs::remove_file(workspace.join("first.yaml")).unwrap();
+    user.run(&["start", "--no-shell"]).expect(0);
+    user.run(&["status"]).says("solved for you");
+}

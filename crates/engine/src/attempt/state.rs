@@ -229,7 +229,11 @@ impl AttemptState {
     }
 
     pub fn note_solved(&mut self, step: &Step) -> Result<()> {
-        self.update(|record| record.solved.extend([step.id.clone()]))?;
+        self.update(|record| {
+            record.solved.extend([step.id.clone()]);
+            // Or settling a reset that was cut short could take this back.
+            record.redone.retain(|id| *id != step.id);
+        })?;
         self.emit(EventKind::Solved { step: step.id.clone() })
     }
 
