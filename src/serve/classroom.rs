@@ -97,10 +97,11 @@ impl Classroom {
     /// The names of those who were on the roster and are not now. They keep their links and their work.
     pub fn off_roster(&self) -> Result<Vec<String>> {
         let rows = self.class.roster.iter().flat_map(|roster| roster.learners.iter().map(|row| roster.ids(row).next()));
-        let ids: HashSet<Option<&str>> = rows.chain([None]).collect();
+        let ids: HashSet<&str> = rows.flatten().collect();
         let learners = self.database.learners()?.into_iter();
         Ok(learners
-            .filter(|learner| !ids.contains(&learner.roster_id.as_deref()))
+            .filter(|learner| learner.last_roster_id.is_some())
+            .filter(|learner| learner.roster_id.as_deref().is_none_or(|id| !ids.contains(id)))
             .map(|learner| learner.name)
             .collect())
     }

@@ -22,6 +22,8 @@ pub struct Learner {
     pub id: i64,
     pub name: String,
     pub roster_id: Option<String>,
+    /// Their id in the last roster that had them, even if it is someone else's now.
+    pub last_roster_id: Option<String>,
     pub was_given_link: bool,
     /// Whether any link or cookie of theirs counts.
     pub can_enter: bool,
@@ -166,11 +168,12 @@ impl Database {
     }
 }
 
-const LEARNERS: &str = "SELECT id, name, roster_id, was_given_link, EXISTS (SELECT 1 FROM secrets WHERE learner = learners.id) FROM learners";
+const LEARNERS: &str = "SELECT id, name, roster_id, other_ids, was_given_link, EXISTS (SELECT 1 FROM secrets WHERE learner = learners.id) FROM learners";
 
 fn learner(row: &Row) -> rusqlite::Result<Learner> {
-    let (id, name, roster_id, was_given_link, can_enter) = row.try_into()?;
-    Ok(Learner { id, name, roster_id, was_given_link, can_enter })
+    let (id, name, roster_id, all_ids, was_given_link, can_enter): (_, _, _, String, _, _) = row.try_into()?;
+    let last_roster_id = all_ids.lines().next().map(str::to_owned);
+    Ok(Learner { id, name, roster_id, last_roster_id, was_given_link, can_enter })
 }
 
 #[cfg(test)]

@@ -10,9 +10,9 @@ use crate::error::Result;
 impl Database {
     /// Adds those who are new, and brings the others' names and ids up to date. Nobody is removed.
     pub fn enrol(&self, roster: &Roster) -> Result<()> {
-        let sql = "SELECT id, coalesce(roster_id, ''), name, other_ids FROM learners WHERE name_key ISNULL";
+        let sql = "SELECT id, coalesce(roster_id, ''), name, other_ids, lms_id FROM learners WHERE name_key ISNULL";
         let known: Vec<(i64, Person)> = self.all(sql, [], |row| {
-            row.try_into().map(|(learner, id, name, all_ids)| (learner, Person { id, name, all_ids, lms_id: None }))
+            row.try_into().map(|(learner, id, name, all_ids, lms_id)| (learner, Person { id, name, all_ids, lms_id }))
         })?;
         let (learners, known): (Vec<i64>, Vec<Person>) = known.into_iter().unzip();
         let listed = Person::all_in(roster);
@@ -20,10 +20,10 @@ impl Database {
             for (person, index) in listed.iter().zip(recognise(&known, &listed)) {
                 // In this roster the id may be someone else's than it was.
                 database.execute("UPDATE learners SET roster_id = NULL WHERE roster_id = ?", [&person.id])?;
-                let sql = "INSERT INTO learners (id, roster_id, name, other_ids) VALUES (?1, ?2, ?3, ?4)
-                    ON CONFLICT (id) DO UPDATE SET roster_id = ?2, name = ?3, other_ids = ?4";
+                let sql = "INSERT INTO learners (id, roster_id, name, other_ids, lms_id) VALUES (?1, ?2, ?3, ?4, ?5)
+                    ON CONFLICT (id) DO UPDATE SET roster_id = ?2, name = ?3, other_ids = ?4, lms_id = ?5";
                 let learner = index.map(|index| learners[index]);
-                database.execute(sql, params![learner, person.id, person.name, person.all_ids])?;
+                database.execute(sql, params![learner, person.id, person.name, person.all_ids, person.lms_id])?;
             }
             Ok(())
         })
@@ -63,5 +63,7 @@ mod tests {
         assert_eq!(enrol("Student,ID,SIS User ID\nTwo,101,102\nOne,205,101\n"), ["One=205", "Two=101"]);
         assert_eq!(enrol("Name,Student ID\nOne,101\n"), ["One=101", "Two="]);
         assert_eq!(enrol("Name,Student ID\nRenamed,101\nTwo,102\n"), ["Renamed=101", "Two=102"]);
+        assert_eq!(enrol("Student,ID\nNewcomer,101\n"), ["Renamed=", "Two=102", "Newcomer=101"]);
+        assert_eq!(enrol("Student,ID\nMarried,101\n"), ["Renamed=", "Two=102", "Married=101"]);
     }
 }

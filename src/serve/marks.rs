@@ -79,10 +79,10 @@ impl Classroom {
             self.database.learners()?.into_iter().filter(|learner| only.is_none_or(|only| only == learner.id))
         {
             let Some(seat) = self.seat_of(assignment, learner.id).filter(|seat| seat.has_begun()) else { continue };
-            let (name, lms_id) = match learner.roster_id.map(|id| listed.get(&id).ok_or(id)) {
-                Some(Ok(person)) => (person.submission_name(), person.lms_id.clone()),
-                Some(Err(id)) => (unlisted_name(&learner.name, &id), None),
-                None => (learner.name, None),
+            let (name, lms_id) = match (learner.roster_id.and_then(|id| listed.get(&id)), learner.last_roster_id) {
+                (Some(person), _) => (person.submission_name(), person.lms_id.clone()),
+                (None, Some(id)) => (unlisted_name(&learner.name, &id), None),
+                (None, None) => (learner.name, None),
             };
             wanted.push(Arc::clone(self).submission(seat, name, lms_id));
         }

@@ -29,30 +29,79 @@ impl Person {
         format!("{}/{}", self.name, self.id)
     }
 
-    /// An email address is one person's. Another id may be of two kinds that happen to agree, so it needs the name too.
-    fn keys(&self) -> impl Iterator<Item = String> {
-        let plain = |text: &str| text::plain(text).to_lowercase();
+    /// The words of their name, in any order and case. None if the roster has no name for them.
+    fn name_key(&self) -> Option<String> {
         let name = plain(&self.name);
         let mut words =
             Vec::from_iter(name.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty()));
         words.sort_unstable();
-        let words = words.join(" ");
-        self.all_ids.lines().map(move |id| if id.contains('@') { plain(id) } else { format!("{}\n{words}", plain(id)) })
+        (self.all_ids.lines().next() != Some(&self.name)).then(|| words.join(" "))
+    }
+
+    /// An email address is one person's. Another id may be of two kinds that happen to agree, so it needs the name too.
+    fn sure_keys(&self) -> Vec<String> {
+        let name = self.name_key();
+        let key = |id: &str| match id.contains('@') {
+            true => Some(plain(id)),
+            false => name.as_ref().map(|name| format!("{}\n{name}", plain(id))),
+        };
+        // A row that has not changed is the same person's, even without a name.
+        let row = format!("{:?}", (&self.name, &self.all_ids, &self.lms_id));
+        self.all_ids.lines().filter_map(key).chain([row]).collect()
+    }
+
+    /// Their ids without the name. An LMS numbers people by itself, so its number never stands for another id.
+    fn id_keys(&self) -> Vec<String> {
+        let is_lms_number = |id: &str| self.lms_id.as_deref() == Some(id) && id.parse::<u64>().is_ok();
+        self.all_ids.lines().map(|id| if is_lms_number(id) { format!("\n{id}") } else { plain(id) }).collect()
     }
 }
 
-/// For each of `listed`, their index in `known`. Nobody is taken twice, and the same first id is the weakest sign.
-pub(super) fn recognise(known: &[Person], listed: &[Person]) -> Vec<Option<usize>> {
+fn plain(text: &str) -> String {
+    text::plain(text).to_lowercase()
+}
+
+/// For each of `people`, the indices of those in `others` who share one of their keys.
+fn sharing<Keys: IntoIterator<Item = String>>(
+    people: &[Person],
+    others: &[Person],
+    keys: fn(&Person) -> Keys,
+) -> Vec<HashSet<usize>> {
     let mut holders: HashMap<String, Vec<usize>> = HashMap::new();
-    for (index, person) in known.iter().enumerate() {
-        person.keys().for_each(|key| holders.entry(key).or_default().push(index));
+    for (index, other) in others.iter().enumerate() {
+        keys(other).into_iter().for_each(|key| holders.entry(key).or_default().push(index));
     }
-    let by_id: HashMap<&str, usize> = known.iter().map(|person| person.id.as_str()).zip(0..).collect();
-    let signs = Vec::from_iter(listed.iter().map(|person| {
-        let by_key: HashSet<usize> = person.keys().filter_map(|key| holders.get(&key)).flatten().copied().collect();
-        let same_id = by_id.get(person.id.as_str()).copied();
-        let only = by_key.iter().next().copied().filter(|_| by_key.len() == 1);
-        [same_id.filter(|index| by_key.contains(index)), only, same_id]
+    let shared = |person| keys(person).into_iter().filter_map(|key| holders.get(&key)).flatten().copied().collect();
+    people.iter().map(shared).collect()
+}
+
+fn only(indices: &HashSet<usize>) -> Option<usize> {
+    indices.iter().next().copied().filter(|_| indices.len() == 1)
+}
+
+/// For each of `people`, the one person in `others` who shares an id, unless their name is someone else's there.
+/// Two who both have an email address are told by that.
+fn by_id_alone(people: &[Person], others: &[Person]) -> Vec<Option<usize>> {
+    let names: HashSet<String> = others.iter().filter_map(Person::name_key).collect();
+    let found = people.iter().zip(sharing(people, others, Person::id_keys)).map(|(person, sharers)| {
+        let has_email = |person: &Person| person.all_ids.contains('@');
+        only(&sharers).filter(|index| !(has_email(person) && has_email(&others[*index]))).filter(|index| {
+            match (person.name_key(), others[*index].name_key()) {
+                (Some(name), Some(_)) => person.id == others[*index].id && !names.contains(&name),
+                _ => true,
+            }
+        })
+    });
+    found.collect()
+}
+
+/// For each of `listed`, their index in `known`. Nobody is taken twice, and an id without the name is the weakest sign.
+pub(super) fn recognise(known: &[Person], listed: &[Person]) -> Vec<Option<usize>> {
+    let (sure, weak) = (sharing(listed, known, Person::sure_keys), by_id_alone(listed, known));
+    let weak_in_return = by_id_alone(known, listed);
+    let signs = Vec::from_iter(listed.iter().enumerate().map(|(row, person)| {
+        let with_same_id = sure[row].iter().copied().find(|index| known[*index].id == person.id);
+        [with_same_id, only(&sure[row]), weak[row].filter(|index| weak_in_return[*index] == Some(row))]
     }));
     let (mut found, mut taken) = (vec![None; listed.len()], HashSet::new());
     for strength in 0..3 {
@@ -82,4 +131,51 @@ pub fn address_to(report: &mut Report, own: &Roster, other: &Roster) {
 /// For someone whom the roster lacks. Their id may be another's there, so no gradebook finds it in this.
 pub(super) fn unlisted_name(name: &str, id: &str) -> String {
     format!("{name} ({id})")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn found(known: &str, listed: &str) -> Vec<Option<usize>> {
+        let people = |text| Person::all_in(&Roster::parse("r.csv", text).unwrap());
+        recognise(&people(known), &people(listed))
+    }
+
+    #[test]
+    fn an_id_alone_does_not_make_one_person_of_two() {
+        let known = "Name,Student ID\nOne,101\nTwo,102\n";
+        assert_eq!(found(known, "Student,ID\nTwo,101\nOne,205\n"), [None, None]);
+        assert_eq!(found(known, "Student,ID\nNewcomer,101\n"), [None]);
+        assert_eq!(found(known, "Name,Username\nTwo,101\n"), [None]);
+        for known in ["Name,ID,Email\nOne,101,one@x\n", "ID,Email\n101,one@x\n"] {
+            assert_eq!(found(known, "Name,ID,Email\nNewcomer,101,new@x\n"), [None], "{known}");
+        }
+        assert_eq!(found(known, "Name,Username\nNewcomer,101\nOne,205\n"), [None, None]);
+    }
+
+    #[test]
+    fn a_new_name_under_the_same_id_is_the_same_person() {
+        for heading in ["Student ID", "ID"] {
+            let roster = |name| format!("Name,{heading}\nTwo,102\n{name},101\n");
+            assert_eq!(found(&roster("One"), &roster("Renamed")), [Some(0), Some(1)], "{heading}");
+        }
+    }
+
+    #[test]
+    fn a_roster_without_names_is_matched_by_an_id_that_one_row_has() {
+        let canvas = "Student,ID,SIS User ID,SIS Login ID\nOne,7,8,one\nTwo,8,7,two\n";
+        for nameless in ["Username\nTWO\none\n", "ID\ntwo\none\n", "Student ID\n7\n8\n", "ID\n8\n7\n"] {
+            assert_eq!(found(nameless, canvas), [Some(1), Some(0)], "{nameless}");
+            assert_eq!(found(canvas, nameless), [Some(1), Some(0)], "{nameless}");
+        }
+        assert_eq!(found("Username\n7\n", "Name,SIS User ID,SIS Login ID\nOne,7,one\nTwo,8,7\n"), [None, None]);
+    }
+
+    #[test]
+    fn everyone_is_found_in_the_same_roster_even_where_ids_cross() {
+        for roster in ["Username,Student ID\n7,8\n8,7\n", "Name,Username,Student ID\nSame,7,8\nSame,8,7\n"] {
+            assert_eq!(found(roster, roster), [Some(0), Some(1)], "{roster}");
+        }
+    }
 }

@@ -15,6 +15,8 @@ CREATE TABLE learners (
   name_key TEXT UNIQUE,
   -- All their ids in the roster, one on each line, by which they are found in a roster of another form.
   other_ids TEXT NOT NULL DEFAULT '',
+  -- Which of those the LMS gave them, if any.
+  lms_id TEXT,
   was_given_link INTEGER NOT NULL DEFAULT 0
 ) STRICT;
 

@@ -123,4 +123,9 @@ fn a_graded_assignment_is_marked_as_it_stood_at_the_close() {
     let marks = class(&Vec::from_iter(flags.split(' '))).expect(1).stdout;
     assert_eq!(Vec::from_iter(marks.lines().skip(1).map(|row| row.rsplit(',').next().unwrap())), ["", "1"], "{marks}");
     class(&["marks"]).expect(2).says("one of: notes, homework");
+
+    // The learner leaves the class's own roster, and a newcomer there has their id.
+    user.write("course/roster.csv", "Student,ID,Email\nOther,101,other@example.invalid\n");
+    let report = class(&["marks", "--assignment", "homework", "--format", "json"]).expect(1).json();
+    assert_eq!(report["submissions"][0]["name"], "One, Student (101)");
 }
