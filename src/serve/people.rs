@@ -79,37 +79,48 @@ fn only(indices: &HashSet<usize>) -> Option<usize> {
     indices.iter().next().copied().filter(|_| indices.len() == 1)
 }
 
-/// For each of `people`, the one person in `others` who shares an id, unless their name is someone else's there.
-/// Two who both have an email address are told by that.
-fn by_id_alone(people: &[Person], others: &[Person]) -> Vec<Option<usize>> {
-    let names: HashSet<String> = others.iter().filter_map(Person::name_key).collect();
-    let found = people.iter().zip(sharing(people, others, Person::id_keys)).map(|(person, sharers)| {
-        let has_email = |person: &Person| person.all_ids.contains('@');
-        only(&sharers).filter(|index| !(has_email(person) && has_email(&others[*index]))).filter(|index| {
-            match (person.name_key(), others[*index].name_key()) {
-                (Some(name), Some(_)) => person.id == others[*index].id && !names.contains(&name),
-                _ => true,
-            }
-        })
-    });
-    found.collect()
+/// Whether two who share an id, but no sure key, may be one person. `unclaimed` has the names still to be placed.
+fn may_be_one(person: &Person, other: &Person, unclaimed: &HashSet<String>) -> bool {
+    let (ids, other_ids) = (person.id_keys(), other.id_keys());
+    // Moodle's `Participant 501` and `501` are one id.
+    let shared: HashSet<&str> =
+        ids.iter().filter(|id| other_ids.contains(id)).filter_map(|id| id.split_whitespace().next_back()).collect();
+    let emails_differ = person.all_ids.contains('@') && other.all_ids.contains('@');
+    let names_allow = match (person.name_key(), other.name_key()) {
+        (Some(name), Some(_)) => person.id == other.id && !unclaimed.contains(&name),
+        _ => true,
+    };
+    names_allow && (!emails_differ || shared.len() > 1)
+}
+
+/// For each of `people`, the one person in `others` whom an id shows them to be. `placed` are indices into `others`.
+fn by_id_alone(people: &[Person], others: &[Person], placed: &HashSet<usize>) -> Vec<Option<usize>> {
+    let unplaced = others.iter().enumerate().filter(|(index, _)| !placed.contains(index));
+    let unclaimed: HashSet<String> = unplaced.filter_map(|(_, other)| other.name_key()).collect();
+    let sharers = people.iter().zip(sharing(people, others, Person::id_keys));
+    sharers
+        .map(|(person, sharers)| only(&sharers).filter(|index| may_be_one(person, &others[*index], &unclaimed)))
+        .collect()
 }
 
 /// For each of `listed`, their index in `known`. Nobody is taken twice, and an id without the name is the weakest sign.
 pub(super) fn recognise(known: &[Person], listed: &[Person]) -> Vec<Option<usize>> {
-    let (sure, weak) = (sharing(listed, known, Person::sure_keys), by_id_alone(listed, known));
-    let weak_in_return = by_id_alone(known, listed);
-    let signs = Vec::from_iter(listed.iter().enumerate().map(|(row, person)| {
-        let with_same_id = sure[row].iter().copied().find(|index| known[*index].id == person.id);
-        [with_same_id, only(&sure[row]), weak[row].filter(|index| weak_in_return[*index] == Some(row))]
-    }));
+    let sure = sharing(listed, known, Person::sure_keys);
+    let with_same_id = |row: usize| sure[row].iter().copied().find(|index| known[*index].id == listed[row].id);
     let (mut found, mut taken) = (vec![None; listed.len()], HashSet::new());
-    for strength in 0..3 {
-        for (found, signs) in found.iter_mut().zip(&signs).filter(|(found, _)| found.is_none()) {
-            *found = signs[strength].filter(|index| taken.insert(*index));
-        }
-    }
+    place(&mut found, &mut taken, with_same_id);
+    place(&mut found, &mut taken, |row| only(&sure[row]));
+    let placed_rows = (0..listed.len()).filter(|row| found[*row].is_some()).collect();
+    let (weak, in_return) = (by_id_alone(listed, known, &taken), by_id_alone(known, listed, &placed_rows));
+    place(&mut found, &mut taken, |row| weak[row].filter(|index| in_return[*index] == Some(row)));
     found
+}
+
+/// Gives each row that has nobody yet the person whom `sign` points to, unless they are taken.
+fn place(found: &mut [Option<usize>], taken: &mut HashSet<usize>, sign: impl Fn(usize) -> Option<usize>) {
+    for (row, found) in found.iter_mut().enumerate().filter(|(_, found)| found.is_none()) {
+        *found = sign(row).filter(|index| taken.insert(*index));
+    }
 }
 
 /// Gives the submissions of the people in `own` the names and ids that `other` has for them.
@@ -160,6 +171,21 @@ mod tests {
             let roster = |name| format!("Name,{heading}\nTwo,102\n{name},101\n");
             assert_eq!(found(&roster("One"), &roster("Renamed")), [Some(0), Some(1)], "{heading}");
         }
+    }
+
+    #[test]
+    fn one_of_two_namesakes_may_be_renamed() {
+        let (same, apart) = ("Name,Student ID\nSame,101\nSame,102\n", "Name,Student ID\nSame,101\nOther,102\n");
+        assert_eq!(found(same, apart), [Some(0), Some(1)]);
+        assert_eq!(found(apart, same), [Some(0), Some(1)]);
+    }
+
+    #[test]
+    fn two_ids_outweigh_a_new_name_and_address() {
+        let canvas = |name| format!("Student,ID,SIS User ID,SIS Login ID\n{name},101,s1,{name}@x\n");
+        assert_eq!(found(&canvas("One"), &canvas("Renamed")), [Some(0)]);
+        let moodle = |name| format!("Identifier,Full name,Email address\nParticipant 501,{name},{name}@x\n");
+        assert_eq!(found(&moodle("One"), &moodle("Newcomer")), [None]);
     }
 
     #[test]
