@@ -163,7 +163,7 @@ impl Access {
 
     async fn learner(&mut self, name: &str) -> Result<i64> {
         let ClassView { learners, .. } = self.perform(Order::View).await?;
-        let is_it = |other: &str| text::plain(other).to_lowercase() == text::plain(name.trim()).to_lowercase();
+        let is_it = |other: &str| text::caseless(other) == text::caseless(name.trim());
         let by_id = learners.iter().find(|learner| learner.roster_id.as_deref().is_some_and(is_it));
         let by_name = Vec::from_iter(learners.iter().filter(|learner| is_it(&learner.name)));
         match (by_id, &by_name[..]) {

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use labrun_engine::grade::Roster;
 
 use crate::check::Report;
-use crate::text;
+use crate::text::caseless;
 
 pub(super) struct Person {
     pub id: String,
@@ -31,7 +31,7 @@ impl Person {
 
     /// The words of their name, in any order and case. None if the roster has no name for them.
     fn name_key(&self) -> Option<String> {
-        let name = plain(&self.name);
+        let name = caseless(&self.name);
         let mut words =
             Vec::from_iter(name.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty()));
         words.sort_unstable();
@@ -42,8 +42,8 @@ impl Person {
     fn sure_keys(&self) -> Vec<String> {
         let name = self.name_key();
         let key = |id: &str| match id.contains('@') {
-            true => Some(plain(id)),
-            false => name.as_ref().map(|name| format!("{}\n{name}", plain(id))),
+            true => Some(caseless(id)),
+            false => name.as_ref().map(|name| format!("{}\n{name}", caseless(id))),
         };
         // A row that has not changed is the same person's, even without a name.
         let row = format!("{:?}", (&self.name, &self.all_ids, &self.lms_id));
@@ -53,12 +53,8 @@ impl Person {
     /// Their ids without the name. An LMS numbers people by itself, so its number never stands for another id.
     fn id_keys(&self) -> Vec<String> {
         let is_lms_number = |id: &str| self.lms_id.as_deref() == Some(id) && id.parse::<u64>().is_ok();
-        self.all_ids.lines().map(|id| if is_lms_number(id) { format!("\n{id}") } else { plain(id) }).collect()
+        self.all_ids.lines().map(|id| if is_lms_number(id) { format!("\n{id}") } else { caseless(id) }).collect()
     }
-}
-
-fn plain(text: &str) -> String {
-    text::plain(text).to_lowercase()
 }
 
 /// For each of `people`, the indices of those in `others` who share one of their keys.

@@ -16,7 +16,7 @@ pub use document::{Document, MAX_DEPTH, Path, Segment, path_text, value_at, valu
 pub use lines::Lines;
 pub use manifest::objects;
 pub use shell::shell_word;
-pub use typed::{is_invisible, odd_character, plain, without_comment};
+pub use typed::{caseless, is_invisible, odd_character, plain, without_comment};
 
 /// Longer words are not searched for slips, which costs the product of their lengths.
 const MAX_WORD: usize = 256;

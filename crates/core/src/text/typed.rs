@@ -17,6 +17,11 @@ pub fn plain(text: &str) -> String {
     normal.chars().filter(|letter| !has_no_width(*letter)).map(twin).collect()
 }
 
+/// The form in which ids and names are compared.
+pub fn caseless(text: &str) -> String {
+    plain(text).to_lowercase()
+}
+
 /// `text` up to a `#` that follows white space.
 pub fn without_comment(text: &str) -> &str {
     let start = text.match_indices('#').find(|(at, _)| text[..*at].ends_with(char::is_whitespace));

@@ -6,7 +6,7 @@ use std::path::Path;
 use super::archive;
 use super::table::{self, Row};
 use crate::error::{Error, Result};
-use crate::text;
+use crate::text::{self, caseless};
 
 /// Canvas's user id and Moodle's participant, which are the ids in their downloads.
 const LMS_IDS: [&str; 2] = ["ID", "Identifier"];
@@ -54,10 +54,6 @@ fn name_key(name: &str) -> String {
     let mut words: Vec<String> = name.split([' ', ',', '_']).map(letters).filter(|word| !word.is_empty()).collect();
     words.sort();
     words.join(" ")
-}
-
-fn id_key(id: &str) -> String {
-    text::plain(id).to_lowercase()
 }
 
 fn position(headings: &[String], wanted: &str) -> Option<usize> {
@@ -125,10 +121,10 @@ impl Roster {
             return Ok(());
         }
         for column in self.id_columns.iter().copied().filter(|column| !row.cell(*column).is_empty()) {
-            let (id, key) = (row.cell(column), id_key(row.cell(column)));
+            let (id, key) = (row.cell(column), caseless(row.cell(column)));
             let holders = self.by_id.entry(key.clone()).or_default();
             let mut earlier = holders.iter().filter_map(|holder| self.learners.get(*holder));
-            if let Some(earlier) = earlier.find(|earlier| id_key(earlier.cell(column)) == key) {
+            if let Some(earlier) = earlier.find(|earlier| caseless(earlier.cell(column)) == key) {
                 let (heading, line) = (&self.headings[column], row.line);
                 return Err(Error::usage(format!(
                     "{file}:{line}: the {heading} {id} is also on line {}",
@@ -191,7 +187,7 @@ impl Roster {
             }
             None => {
                 let parts = name.split('/').flat_map(|part| [part, archive::stem(part).unwrap_or(part)]);
-                parts.flat_map(|part| found(&self.by_id, &id_key(part))).collect()
+                parts.flat_map(|part| found(&self.by_id, &caseless(part))).collect()
             }
         };
         rows.sort_unstable();
