@@ -70,7 +70,7 @@ pub trait Controller: Send {
 /// Runs `controller` for ever. A pass that fails is logged and made again.
 pub async fn run<C: Controller>(api: Api, mut controller: C) -> Result<()> {
     let mut changes = stream::select_all(C::WATCHES.iter().map(|kind| watch(&api, *kind)));
-    let mut view = View { api, lists: HashMap::new(), last_complaint: String::new() };
+    let mut view = View { api, lists: HashMap::new(), wake: None, last_complaint: String::new() };
     let mut next = Instant::now();
     loop {
         tokio::select! {
@@ -78,8 +78,9 @@ pub async fn run<C: Controller>(api: Api, mut controller: C) -> Result<()> {
                 view.lists.remove(&kind);
                 sleep(GATHER).await;
             }
-            () = sleep_until(next) => {}
+            () = sleep_until(view.wake.map_or(next, |wake| wake.min(next))) => {}
         }
+        view.wake = None;
         while let Some(Some(kind)) = changes.next().now_or_never() {
             view.lists.remove(&kind);
         }
@@ -112,10 +113,17 @@ pub async fn install(api: &Api, manifests: &str) -> Result<()> {
 pub struct View {
     api: Api,
     lists: HashMap<Kind, Arc<[Value]>>,
+    wake: Option<Instant>,
     last_complaint: String,
 }
 
 impl View {
+    /// Asks for another pass at `time` at the latest. Each pass starts with no such request, so it must ask again.
+    pub fn wake_at(&mut self, time: impl Into<Instant>) {
+        let time = time.into();
+        self.wake = Some(self.wake.map_or(time, |wake| wake.min(time)));
+    }
+
     /// The objects of `kind` in all namespaces; none if the learner has deleted its CRD.
     pub async fn list(&mut self, kind: Kind) -> Result<Arc<[Value]>> {
         if let Some(list) = self.lists.get(&kind) {
