@@ -6,6 +6,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
 use super::request::Request;
+use super::simulate::Simulate;
 
 /// The version of the lab format that this labrun reads.
 pub const FORMAT: u32 = 1;
@@ -52,6 +53,9 @@ pub struct LabFile {
     /// Images for the lab's Pods, by name and tag. On kind they are copied into the node from the machine's own engine.
     #[serde(default)]
     pub images: Vec<String>,
+    /// What the lab's images do on simulated nodes.
+    #[serde(default)]
+    pub simulate: Simulate,
     /// False if the lab has no use for Deployments, Jobs, volumes and their like. `grade` then leaves them out, and is quicker.
     #[serde(default = "yes")]
     pub workloads: bool,

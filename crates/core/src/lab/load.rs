@@ -10,7 +10,7 @@ use super::messages::Messages;
 use super::problems::Problems;
 use super::reader::{Place, Reader};
 use super::source::{Bytes, LAB_FILE, LabSource};
-use super::{DEFAULT_LANGUAGE, Lab, Need, Step, TESTS_FILE, Values, variables};
+use super::{DEFAULT_LANGUAGE, Lab, Need, Simulate, Step, TESTS_FILE, Values, variables};
 use crate::error::{Error, Problem, Result};
 use crate::{random, text};
 
@@ -84,10 +84,13 @@ impl Loader<'_> {
     fn lab(&self, seed: &str, unseen_seed: &str) -> Option<Lab> {
         let reader = Reader::open(self.folder.display(LAB_FILE), self.folder.files.get(LAB_FILE)?, self.problems)?;
         let root = reader.root();
-        // The steps are templates, so they are read once the variables are known.
+        // The steps and `simulate` are templates, so they are read once the variables are known.
         let mut head = root.raw().clone();
         if let Some(steps) = head.get_mut("steps") {
             *steps = serde_json::json!([]);
+        }
+        if let Some(simulate) = head.get_mut("simulate") {
+            *simulate = serde_json::json!({});
         }
         let file: LabFile = root.typed(head)?;
         root.validate_format(file.format);
@@ -105,6 +108,7 @@ impl Loader<'_> {
             }
         }
         let needs = Need::completed(&file.needs);
+        let simulate = Simulate::read(&root.at("simulate"), &values, &needs);
         let shared = Shared { values: &values, files: &files, needs: &needs, is_packed: file.packed };
 
         let count = root.at("steps").raw().as_array().map_or(0, Vec::len);
@@ -140,6 +144,7 @@ impl Loader<'_> {
             namespace,
             needs,
             images,
+            simulate,
             workloads,
             title: text.title,
             introduction: text.body,

@@ -22,6 +22,7 @@ mod property_tests;
 mod reader;
 pub mod request;
 mod schema;
+pub mod simulate;
 mod source;
 pub mod template;
 mod tests_file;
@@ -39,6 +40,7 @@ pub use credit::Credit;
 pub use format::{Apply, Manifest, Need, Shape, Source};
 pub use load::is_covered;
 pub use schema::Schema;
+pub use simulate::Simulate;
 pub use source::{Bytes, LAB_FILE, LabSource, digest};
 pub use tests_file::{TESTS_FILE, Tests, Variant, Way};
 
@@ -60,6 +62,7 @@ pub struct Lab {
     pub namespace: String,
     pub needs: Vec<Need>,
     pub images: Vec<String>,
+    pub simulate: Simulate,
     pub workloads: bool,
     pub title: String,
     /// In Markdown.

@@ -237,6 +237,7 @@ impl Packer<'_> {
     /// A variable that only hidden checks and solutions use may be an answer.
     fn drop_variables(&mut self, lab: &mut Value) {
         let mut used = Mentions::default();
+        used.add_templates(&lab["simulate"].to_string());
         for step in lab["steps"].as_array().into_iter().flatten() {
             // Of a step's keys, only these hold CEL.
             [&step["let"], &step["checks"]].into_iter().for_each(|value| used.add(value));

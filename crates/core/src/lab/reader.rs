@@ -114,13 +114,17 @@ impl<'a> Place<'a> {
                 text.into()
             })
         };
+        let fill_key = |key: &str| match fill(key) {
+            Value::String(text) => text,
+            Value::Number(number) => number.to_string(),
+            _ => key.to_owned(),
+        };
         match self.value {
             Value::String(text) => fill(text),
             Value::Array(items) => (0..items.len()).map(|index| self.at(index).rendered(values)).collect(),
-            Value::Object(map) => map
-                .keys()
-                .map(|key| (fill(key).as_str().unwrap_or(key).to_owned(), self.at(key.as_str()).rendered(values)))
-                .collect(),
+            Value::Object(map) => {
+                map.keys().map(|key| (fill_key(key), self.at(key.as_str()).rendered(values))).collect()
+            }
             other => other.clone(),
         }
     }

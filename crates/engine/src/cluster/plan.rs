@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::pins::{self, Bundle};
 use crate::error::{Error, Result};
 use crate::host::Host;
-use crate::lab::{Lab, Need};
+use crate::lab::{Lab, Need, Simulate};
 
 /// The programs on every learner's PATH.
 pub const TOOLS: [&Bundle; 2] = [&pins::KUBECTL, &pins::JQ];
@@ -53,6 +53,9 @@ pub struct Plan {
     /// The images to copy into a kind node.
     #[serde(default)]
     pub images: Vec<String>,
+    /// What images do on simulated nodes.
+    #[serde(default)]
+    pub simulate: Simulate,
     /// The namespace that kubectl uses when none is given.
     pub namespace: String,
     /// A lasting cluster outlives the command that started it and keeps its data through a crash.
@@ -68,6 +71,7 @@ impl Plan {
             backend,
             needs: lab.needs.clone(),
             images: lab.images.clone(),
+            simulate: lab.simulate.clone(),
             namespace: lab.namespace.clone(),
             lasting,
             lean: false,
@@ -76,8 +80,15 @@ impl Plan {
 
     /// A local cluster for no lab in particular.
     pub fn bare() -> Self {
-        let (needs, images, namespace) = (Vec::new(), Vec::new(), "default".to_owned());
-        Self { backend: Backend::Local, needs, images, namespace, lasting: false, lean: false }
+        Self {
+            backend: Backend::Local,
+            needs: Vec::new(),
+            images: Vec::new(),
+            simulate: Simulate::default(),
+            namespace: "default".to_owned(),
+            lasting: false,
+            lean: false,
+        }
     }
 
     /// As much of a cluster as replaying `lab` takes.
