@@ -6,9 +6,8 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use super::control::{self, Controller, DAEMON_SET, DEPLOYMENT, Kind, NODE, POD, STATEFUL_SET, View};
-use super::load;
-use super::object::{entry, is_deleting, is_live, is_ready, items, name, namespace, next_condition, node_of, now, uid};
+use super::control::{self, Controller, DEPLOYMENT, Kind, NODE, POD, View};
+use super::object::{entry, is_ready, items, name, namespace, next_condition, node_of, now, uid};
 use crate::cluster::{Address, Api, Backend, Cluster, Services, User, path_string, pins, wait_until};
 use crate::error::{Error, Result};
 use crate::lab::Need;
@@ -41,7 +40,8 @@ pub async fn start(cluster: &Cluster, services: &mut Services) -> Result<()> {
             created.map_err(|refusal| Error::environment(format!("cannot add the node {name}: {refusal}")))?;
         }
     }
-    services.task("nodes", control::run(api, Kubelet));
+    services.task("nodes", control::run(api, Heartbeat));
+    services.task("kubelet", kubelet::run(cluster.api(User::Addon(Need::Nodes)).await?, plan.simulate.clone()));
     Ok(())
 }
 
@@ -107,30 +107,17 @@ fn healthy(node: &Value) -> Value {
     conditions.into_iter().collect()
 }
 
-struct Kubelet;
+/// Keeps the simulated nodes Ready.
+struct Heartbeat;
 
-impl Controller for Kubelet {
-    const WATCHES: &[Kind] = &[NODE, POD, DEPLOYMENT, STATEFUL_SET, DAEMON_SET];
+impl Controller for Heartbeat {
+    const WATCHES: &[Kind] = &[NODE];
     /// The real node controller gives a node up when its Lease is 50 s old.
     const PERIOD: Duration = Duration::from_secs(10);
 
     async fn pass(&mut self, view: &mut View, due: bool) -> Result<()> {
-        let (nodes, pods) = (view.list(NODE).await?, view.list(POD).await?);
-        let nodes: Vec<_> = nodes.iter().filter(|node| is_simulated(node)).collect();
-        let mut addresses = kubelet::free_addresses(&pods);
-        for (pod, demand) in pods.iter().zip(load::demands(view, &pods).await?) {
-            if !nodes.iter().any(|node| name(node) == node_of(pod)) {
-                continue;
-            }
-            if is_deleting(pod) && pod["metadata"]["deletionGracePeriodSeconds"] != 0 {
-                view.delete(POD, pod).await?;
-            } else if is_live(pod)
-                && let Some(status) = kubelet::next_status(pod, demand.memory, &mut addresses)
-            {
-                view.patch(POD, pod, "/status", json!({ "status": status })).await?;
-            }
-        }
-        for node in nodes {
+        let nodes = view.list(NODE).await?;
+        for node in nodes.iter().filter(|node| is_simulated(node)) {
             if !is_ready(node) {
                 view.patch(NODE, node, "/status", json!({ "status": { "conditions": healthy(node) } })).await?;
             }
