@@ -1,5 +1,6 @@
 # The cluster behind `--backend kind`. kind runs in the cluster's state folder, so host paths are relative to that.
 # labrun adds one patch, with the flags that both back ends share (src/cluster/flags.rs).
+# For simulated nodes it also mounts the folder of the socket through which the API server calls them (src/cluster/tunnel.rs).
 kind: Cluster
 apiVersion: kind.x-k8s.io/v1alpha4
 networking:
@@ -25,6 +26,7 @@ kubeadmConfigPatches:
         - { name: tokens, hostPath: /labrun/tokens.csv, mountPath: /labrun/tokens.csv, pathType: File, readOnly: true }
         - { name: audit-policy, hostPath: /labrun/audit-policy.yaml, mountPath: /labrun/audit-policy.yaml, pathType: File, readOnly: true }
         - { name: audit, hostPath: /labrun/audit, mountPath: /labrun/audit, pathType: Directory }
+        - { name: tunnel, hostPath: /labrun/tunnel, mountPath: /labrun/tunnel, pathType: DirectoryOrCreate }
     # With one node there is nobody to elect, and a lease lost on a busy machine would end it.
     scheduler:
       extraArgs:

@@ -7,20 +7,23 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures::{FutureExt, StreamExt, stream};
+use futures::FutureExt;
+use futures::future::select_all;
 use http::Method;
-use kube::api::{ApiResource, DynamicObject, GroupVersionKind};
-use kube::runtime::{WatchStreamExt, watcher};
+use kube::api::{ApiResource, GroupVersionKind};
 use serde_json::{Value, json};
-use tokio::time::{Instant, sleep, sleep_until};
+use tokio::sync::watch;
+use tokio::time::{Instant, sleep, sleep_until, timeout};
 
-use super::object::{name, namespace};
-use crate::cluster::{Address, Api};
+use super::object::{is_deleting, name, namespace};
+use crate::cluster::{Address, Api, Mirror};
 use crate::error::{Context, Error, Result};
 
 /// Changes come in bursts, and one pass does for a burst.
 const GATHER: Duration = Duration::from_millis(25);
 const RETRY: Duration = Duration::from_secs(1);
+/// How long a watch may take to show a write.
+const CATCH_UP: Duration = Duration::from_secs(5);
 const MERGE: &str = "application/merge-patch+json";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -69,21 +72,27 @@ pub trait Controller: Send {
 
 /// Runs `controller` for ever. A pass that fails is logged and made again.
 pub async fn run<C: Controller>(api: Api, mut controller: C) -> Result<()> {
-    let mut changes = stream::select_all(C::WATCHES.iter().map(|kind| watch(&api, *kind)));
-    let mut view = View { api, lists: HashMap::new(), wake: None, last_complaint: String::new() };
+    let mut changes: Vec<_> = C::WATCHES.iter().map(|kind| api.mirror(kind.resource())).collect();
+    let mut view = View {
+        api,
+        watched: C::WATCHES,
+        lists: HashMap::new(),
+        unseen: HashMap::new(),
+        wake: None,
+        last_complaint: String::new(),
+    };
     let mut next = Instant::now();
     loop {
         tokio::select! {
-            Some(kind) = changes.next() => {
-                view.lists.remove(&kind);
+            (changed, ..) = select_all(changes.iter_mut().map(|mirror| mirror.changed().boxed())) => {
+                changed.context("watch the cluster")?;
                 sleep(GATHER).await;
             }
             () = sleep_until(view.wake.map_or(next, |wake| wake.min(next))) => {}
         }
+        changes.iter_mut().for_each(watch::Receiver::mark_unchanged);
+        view.lists.clear();
         view.wake = None;
-        while let Some(Some(kind)) = changes.next().now_or_never() {
-            view.lists.remove(&kind);
-        }
         let due = Instant::now() >= next;
         if let Err(error) = controller.pass(&mut view, due).await {
             view.complain(error.message);
@@ -92,11 +101,6 @@ pub async fn run<C: Controller>(api: Api, mut controller: C) -> Result<()> {
             next = Instant::now() + C::PERIOD;
         }
     }
-}
-
-fn watch(api: &Api, kind: Kind) -> stream::BoxStream<'static, Kind> {
-    let objects = kube::Api::<DynamicObject>::all_with(api.client(), &kind.resource());
-    watcher(objects, watcher::Config::default()).default_backoff().map(move |_| kind).boxed()
 }
 
 /// Applies the YAML documents in `manifests`.
@@ -108,11 +112,30 @@ pub async fn install(api: &Api, manifests: &str) -> Result<()> {
     Ok(())
 }
 
-/// The cluster as a controller sees it. A list is fetched again only after a change, and always shows the controller's
-/// own writes. A write gives `None` if it was refused.
+/// A write that the server has accepted, and that a watch has yet to show.
+enum Write {
+    /// The object as it was left.
+    Stored(Value),
+    /// The object as it was before.
+    Deleted(Value),
+}
+
+impl Write {
+    fn shows_in(&self, mirror: &Mirror) -> bool {
+        match self {
+            Self::Stored(object) => mirror.has_seen(object),
+            Self::Deleted(object) => mirror.latest(object).is_none_or(is_deleting),
+        }
+    }
+}
+
+/// The cluster as a controller sees it. Its lists come from watches, stay the same during a pass, and always show the
+/// controller's own writes. A write gives `None` if it was refused.
 pub struct View {
     api: Api,
+    watched: &'static [Kind],
     lists: HashMap<Kind, Arc<[Value]>>,
+    unseen: HashMap<Kind, Vec<Write>>,
     wake: Option<Instant>,
     last_complaint: String,
 }
@@ -129,11 +152,11 @@ impl View {
         if let Some(list) = self.lists.get(&kind) {
             return Ok(list.clone());
         }
-        let list: Arc<[Value]> = match self.api.get(kind.all()).await? {
-            Ok(mut list) => list["items"].as_array_mut().map(std::mem::take).unwrap_or_default().into(),
-            Err(refusal) if refusal.code == 404 => return Ok(Arc::default()),
-            Err(refusal) => return Err(Error::environment(format!("cannot list {}: {refusal}", kind.plural))),
-        };
+        let unseen = self.unseen.remove(&kind).unwrap_or_default();
+        let mut mirror = self.api.mirror(kind.resource());
+        let is_current = |mirror: &Mirror| mirror.is_filled() && unseen.iter().all(|write| write.shows_in(mirror));
+        let what = format!("list {}", kind.plural);
+        let list = timeout(CATCH_UP, mirror.wait_for(is_current)).await.context(&what)?.context(&what)?.list();
         self.lists.insert(kind, list.clone());
         Ok(list)
     }
@@ -170,7 +193,8 @@ impl View {
             "gracePeriodSeconds": 0,
             "preconditions": { "uid": object["metadata"]["uid"] },
         });
-        self.write(kind, Method::DELETE, kind.of(object), "", ("application/json", &options)).await
+        let reply = self.send(kind, Method::DELETE, kind.of(object), "", ("application/json", &options)).await?;
+        Ok(reply.inspect(|_| self.note(kind, Write::Deleted(object.clone()))))
     }
 
     /// Asks the Eviction API to delete `pod`, which a PodDisruptionBudget may refuse.
@@ -180,10 +204,29 @@ impl View {
             "kind": "Eviction",
             "metadata": { "name": name(pod), "namespace": namespace(pod) },
         });
-        self.write(POD, Method::POST, POD.of(pod), "/eviction", ("application/json", &eviction)).await
+        let reply = self.send(POD, Method::POST, POD.of(pod), "/eviction", ("application/json", &eviction)).await?;
+        Ok(reply.inspect(|_| self.note(POD, Write::Deleted(pod.clone()))))
+    }
+
+    fn note(&mut self, kind: Kind, write: Write) {
+        if self.watched.contains(&kind) {
+            self.unseen.entry(kind).or_default().push(write);
+        }
     }
 
     async fn write(
+        &mut self,
+        kind: Kind,
+        method: Method,
+        address: Address<'_>,
+        suffix: &str,
+        body: (&str, &Value),
+    ) -> Result<Option<Value>> {
+        let reply = self.send(kind, method, address, suffix, body).await?;
+        Ok(reply.inspect(|stored| self.note(kind, Write::Stored(stored.clone()))))
+    }
+
+    async fn send(
         &mut self,
         kind: Kind,
         method: Method,

@@ -7,14 +7,16 @@ use hyper_util::client::legacy::{self, connect::HttpConnector};
 use hyper_util::rt::TokioExecutor;
 use k8s_openapi::api::core::v1::{Namespace, ServiceAccount};
 use kube::Resource;
-use kube::api::DynamicObject;
+use kube::api::{ApiResource, DynamicObject};
 use kube::client::ConfigExt;
 use kube::config::{KubeConfigOptions, Kubeconfig};
 use kube::discovery::Scope;
 use kube::runtime::wait::await_condition;
 use serde_json::{Value, json};
+use tokio::sync::watch;
 
 use super::discovery::Discovery;
+use super::mirror::{Mirror, Mirrors};
 use super::outage::{REQUEST_TIMEOUT, ensure_server_works};
 use super::wait::{wait_until, within_time};
 use crate::error::{Context, Result};
@@ -64,10 +66,11 @@ impl<'a> Address<'a> {
 pub struct Api {
     client: kube::Client,
     discovery: Discovery,
+    mirrors: Mirrors,
 }
 
 impl Api {
-    pub(super) async fn connect(kubeconfig: Value) -> Result<Self> {
+    pub(super) async fn connect(kubeconfig: Value, mirrors: Mirrors) -> Result<Self> {
         let what = "set up a client for the cluster";
         let kubeconfig: Kubeconfig = serde_json::from_value(kubeconfig).context(what)?;
         let config =
@@ -85,12 +88,17 @@ impl Api {
             .map_err(tower::BoxError::from)
             .service(legacy::Client::builder(TokioExecutor::new()).build(https));
         let client = kube::Client::new(service, config.default_namespace);
-        Ok(Self { discovery: Discovery::new(client.clone()), client })
+        Ok(Self { discovery: Discovery::new(client.clone()), client, mirrors })
     }
 
     /// The underlying client, for watches and typed requests.
     pub fn client(&self) -> kube::Client {
         self.client.clone()
+    }
+
+    /// A copy of every object of a kind, which is kept up to date.
+    pub fn mirror(&self, resource: ApiResource) -> watch::Receiver<Mirror> {
+        self.mirrors.of(&self.client, resource)
     }
 
     /// Sends one request. `body` is its content type and its content.
@@ -270,7 +278,7 @@ mod tests {
             std::future::ready(http::Response::builder().status(code).body(kube::client::Body::from(body.into_bytes())))
         });
         let client = kube::Client::new(service, "default");
-        (Api { discovery: Discovery::new(client.clone()), client }, paths)
+        (Api { discovery: Discovery::new(client.clone()), client, mirrors: Mirrors::default() }, paths)
     }
 
     const CONFIG_MAP: Address = Address { api_version: "v1", kind: "ConfigMap", namespace: Some("a"), name: Some("b") };

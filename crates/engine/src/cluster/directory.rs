@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::api::Api;
 use super::identity::{Endpoint, Tokens};
+use super::mirror::Mirrors;
 use super::plan::Plan;
 use super::wait::wait_until;
 use crate::error::{Context, Error, Fault, Result};
@@ -43,14 +44,19 @@ pub struct Cluster {
     pub host: Host,
     pub(super) dir: PathBuf,
     record: Record,
+    mirrors: Mirrors,
 }
 
 impl Cluster {
+    fn new(host: &Host, dir: &Path, record: Record) -> Self {
+        Self { host: host.clone(), dir: dir.to_owned(), record, mirrors: Mirrors::default() }
+    }
+
     /// Prepares a cluster in `dir`, without starting it.
     pub fn create(host: &Host, dir: &Path, plan: Plan) -> Result<Self> {
         store::private_dir(dir)?;
         let record = Record { plan: plan.clone(), tokens: Tokens::default() };
-        let mut cluster = Self { host: host.clone(), dir: dir.to_owned(), record };
+        let mut cluster = Self::new(host, dir, record);
         cluster.initialize(plan)?;
         Ok(cluster)
     }
@@ -80,7 +86,7 @@ impl Cluster {
     }
 
     pub fn open(host: &Host, dir: &Path) -> Result<Option<Self>> {
-        Ok(store::load(&dir.join(RECORD))?.map(|record| Self { host: host.clone(), dir: dir.to_owned(), record }))
+        Ok(store::load(&dir.join(RECORD))?.map(|record| Self::new(host, dir, record)))
     }
 
     pub fn dir(&self) -> &Path {
@@ -143,7 +149,8 @@ impl Cluster {
     }
 
     pub async fn api(&self, user: User) -> Result<Api> {
-        Api::connect(self.endpoint()?.kubeconfig(self.record.tokens.of(user)?, &self.plan().namespace)).await
+        let kubeconfig = self.endpoint()?.kubeconfig(self.record.tokens.of(user)?, &self.plan().namespace);
+        Api::connect(kubeconfig, self.mirrors.clone()).await
     }
 
     /// The variables that point kubectl at this cluster as `user`, and keep it out of `~/.kube`.

@@ -10,7 +10,7 @@ pub(super) struct Flag {
 }
 
 impl Flag {
-    fn new(name: &'static str, value: impl Into<String>) -> Self {
+    pub fn new(name: &'static str, value: impl Into<String>) -> Self {
         Self { name, value: value.into() }
     }
 }

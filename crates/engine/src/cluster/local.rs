@@ -9,7 +9,7 @@ use super::directory::{AUDIT_LOG, AUDIT_POLICY, Cluster, TOKENS};
 use super::identity::Endpoint;
 use super::services::Services;
 use super::wait::wait_until;
-use super::{flags, hpa_nudge, pins};
+use super::{flags, hpa_nudge, pins, tunnel};
 use crate::error::{Context, Result};
 use crate::record::User;
 use crate::store::{self, path_string};
@@ -152,11 +152,15 @@ fn etcd(cluster: &Cluster) -> Result<duct::Expression> {
 }
 
 fn api_server(cluster: &Cluster) -> Result<duct::Expression> {
-    let flags = api_server_flags(cluster).into_iter().chain([format!("--secure-port={}", cluster.endpoint()?.port)]);
+    let mut flags = api_server_flags(cluster);
+    flags.push(format!("--secure-port={}", cluster.endpoint()?.port));
+    if tunnel::is_wanted(cluster.plan()) {
+        flags.push(tunnel::configure(cluster, tunnel::FOLDER)?.to_string());
+    }
     Ok(duct::cmd(pins::SERVERS.bin(&cluster.host).join("kube-apiserver"), flags).env("GOGC", "200"))
 }
 
-/// All but the port, so that like clusters have the same ones.
+/// Those that can bear on what a first boot stores, so that like clusters have the same ones.
 fn api_server_flags(cluster: &Cluster) -> Vec<String> {
     let mut flags = vec![
         format!("--etcd-servers=unix://{ETCD_CLIENTS}"),

@@ -1,23 +1,24 @@
 //! `nodes`: the real scheduler, and simulated nodes with a stand-in for their kubelet.
 
 mod kubelet;
-
-use std::time::Duration;
+mod node;
+mod server;
+mod storage;
 
 use serde_json::{Value, json};
 
-use super::control::{self, Controller, DEPLOYMENT, Kind, NODE, POD, View};
-use super::object::{entry, is_ready, items, name, namespace, next_condition, node_of, now, uid};
+use super::control::{self, DEPLOYMENT, NODE, POD};
+use super::object::{entry, items, name, namespace, node_of};
 use crate::cluster::{Address, Api, Backend, Cluster, Services, User, path_string, pins, wait_until};
 use crate::error::{Error, Result};
 use crate::lab::Need;
+use node::{Heartbeat, is_simulated};
 
-/// The label that makes a Node a simulated one.
-const SIMULATED: &str = "labrun/simulated";
+pub use node::simulated;
+
 /// The nodes of a lab that has no node pools.
 const FIXED_NODES: [&str; 2] = ["node-1", "node-2"];
 const CONTROL_PLANE: &str = "node-role.kubernetes.io/control-plane";
-const LEASE: Kind = Kind::new("coordination.k8s.io/v1", "Lease", "leases");
 
 pub async fn start(cluster: &Cluster, services: &mut Services) -> Result<()> {
     let (api, plan) = (cluster.api(User::Addon(Need::Nodes)).await?, cluster.plan());
@@ -40,8 +41,19 @@ pub async fn start(cluster: &Cluster, services: &mut Services) -> Result<()> {
             created.map_err(|refusal| Error::environment(format!("cannot add the node {name}: {refusal}")))?;
         }
     }
-    services.task("nodes", control::run(api, Heartbeat));
-    services.task("kubelet", kubelet::run(cluster.api(User::Addon(Need::Nodes)).await?, plan.simulate.clone()));
+    // With real Pods, kind's own class stays the default, and real containers can be attached to.
+    if !plan.needs.contains(&Need::Pods) {
+        storage::add_default_class(cluster, &api).await?;
+        let reason = format!("{}. {}", server::NO_CONTAINERS, server::REMEDY);
+        control::install(&api, &include_str!("sessions.yaml").replace("REASON", &reason)).await?;
+    }
+    let tunnel = cluster.listen_to_tunnel()?;
+    services.task("nodes", control::run(api.clone(), Heartbeat { can_be_called: tunnel.is_some() }));
+    if let Some(tunnel) = tunnel {
+        services.task("the nodes' server", server::run(tunnel, api.clone(), plan.simulate.clone()));
+    }
+    services.task("storage", control::run(api.clone(), storage::Provisioner::new()));
+    services.task("kubelet", kubelet::run(api, plan.simulate.clone()));
     Ok(())
 }
 
@@ -69,76 +81,4 @@ async fn set_aside(api: &Api, name: &str) -> Result<()> {
         Ok(api.send(http::Method::PATCH, address, "", Some(("application/merge-patch+json", &patch))).await?.is_ok())
     })
     .await
-}
-
-/// A Ready simulated node that offers `resources` to Pods.
-pub fn simulated(name: &str, resources: &Value) -> Value {
-    let mut resources = resources.clone();
-    if resources["pods"].is_null() {
-        resources["pods"] = "110".into();
-    }
-    json!({
-        "apiVersion": "v1",
-        "kind": "Node",
-        "metadata": {
-            "name": name,
-            "labels": { SIMULATED: "true", "kubernetes.io/hostname": name, "kubernetes.io/os": "linux" },
-        },
-        "status": {
-            "capacity": resources,
-            "allocatable": resources,
-            "conditions": healthy(&Value::Null),
-            "nodeInfo": { "kubeletVersion": "simulated", "operatingSystem": "linux" },
-        },
-    })
-}
-
-fn is_simulated(node: &Value) -> bool {
-    node["metadata"]["labels"][SIMULATED] == "true"
-}
-
-fn healthy(node: &Value) -> Value {
-    let conditions = ["MemoryPressure", "DiskPressure", "PIDPressure", "Ready"].map(|kind| {
-        let mut condition = next_condition(node, kind, kind == "Ready");
-        condition["lastHeartbeatTime"] = now().into();
-        condition["reason"] = "Simulated".into();
-        condition
-    });
-    conditions.into_iter().collect()
-}
-
-/// Keeps the simulated nodes Ready.
-struct Heartbeat;
-
-impl Controller for Heartbeat {
-    const WATCHES: &[Kind] = &[NODE];
-    /// The real node controller gives a node up when its Lease is 50 s old.
-    const PERIOD: Duration = Duration::from_secs(10);
-
-    async fn pass(&mut self, view: &mut View, due: bool) -> Result<()> {
-        let nodes = view.list(NODE).await?;
-        for node in nodes.iter().filter(|node| is_simulated(node)) {
-            if !is_ready(node) {
-                view.patch(NODE, node, "/status", json!({ "status": { "conditions": healthy(node) } })).await?;
-            }
-            if due {
-                view.apply(LEASE, &lease(node)).await?;
-            }
-        }
-        Ok(())
-    }
-}
-
-fn lease(node: &Value) -> Value {
-    let owner = json!({ "apiVersion": "v1", "kind": "Node", "name": name(node), "uid": uid(node) });
-    json!({
-        "apiVersion": LEASE.api_version,
-        "kind": LEASE.kind,
-        "metadata": { "name": name(node), "namespace": "kube-node-lease", "ownerReferences": [owner] },
-        "spec": {
-            "holderIdentity": name(node),
-            "leaseDurationSeconds": 40,
-            "renewTime": format!("{:.6}", jiff::Timestamp::now()),
-        },
-    })
 }

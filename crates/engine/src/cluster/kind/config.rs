@@ -3,14 +3,22 @@
 use serde_json::{Map, Value, json};
 
 use crate::cluster::flags::{self, Flag};
+use crate::cluster::tunnel;
 use crate::error::{Context, Result};
 use crate::lab::Need;
 
-pub(super) fn render(cluster_yaml: &str, needs: &[Need]) -> Result<Value> {
+/// Where the node and its API server see the tunnel's folder.
+pub(super) const TUNNEL: &str = "/labrun/tunnel";
+
+/// `tunnel` is the flag for the way to simulated nodes, if there is to be one.
+pub(super) fn render(cluster_yaml: &str, needs: &[Need], tunnel: Option<Flag>) -> Result<Value> {
     let mut config: Value = serde_saphyr::from_str(cluster_yaml).context("read kind's configuration")?;
+    if let Some(mounts) = config["nodes"][0]["extraMounts"].as_array_mut().filter(|_| tunnel.is_some()) {
+        mounts.push(json!({ "hostPath": tunnel::FOLDER, "containerPath": TUNNEL }));
+    }
     let patch = json!({
         "kind": "ClusterConfiguration",
-        "apiServer": extra_args(flags::api_server(needs)),
+        "apiServer": extra_args(flags::api_server(needs).into_iter().chain(tunnel)),
         "controllerManager": extra_args(flags::controller_manager(false)),
     });
     if let Some(patches) = config["kubeadmConfigPatches"].as_array_mut() {
@@ -19,7 +27,7 @@ pub(super) fn render(cluster_yaml: &str, needs: &[Need]) -> Result<Value> {
     Ok(config)
 }
 
-fn extra_args(flags: Vec<Flag>) -> Value {
+fn extra_args(flags: impl IntoIterator<Item = Flag>) -> Value {
     json!({ "extraArgs": flags.into_iter().map(|flag| (flag.name.to_owned(), flag.value.into())).collect::<Map<_, _>>() })
 }
 
@@ -31,7 +39,7 @@ mod tests {
 
     #[test]
     fn the_node_gets_the_clusters_files_and_the_shared_flags() {
-        let config = render(include_str!("../../../../../kind/cluster.yaml"), &[]).unwrap();
+        let config = render(include_str!("../../../../../kind/cluster.yaml"), &[], None).unwrap();
         let mounts = config["nodes"][0]["extraMounts"].as_array().unwrap();
         let mounted: Vec<_> = mounts.iter().map(|mount| mount["hostPath"].as_str().unwrap()).collect();
         assert_eq!(mounted, [TOKENS, AUDIT_POLICY, AUDIT_LOG.split_once('/').unwrap().0]);

@@ -21,6 +21,7 @@ use super::identity::Endpoint;
 use super::pins;
 use super::plan::Plan;
 use super::services::Services;
+use super::tunnel;
 use super::wait::wait_until;
 use crate::config::Config;
 use crate::error::{Context, Error, Result};
@@ -184,10 +185,9 @@ pub(super) async fn boot(cluster: &Cluster, services: &mut Services) -> Result<(
 
 async fn create(cluster: &Cluster) -> Result<Node> {
     let Plan { needs, images, .. } = cluster.plan();
-    store::write(
-        &cluster.dir.join(CONFIG),
-        format!("{:#}\n", config::render(&cluster.host.config.kind.cluster_yaml, needs)?),
-    )?;
+    let tunnel = tunnel::is_wanted(cluster.plan()).then(|| tunnel::configure(cluster, config::TUNNEL)).transpose()?;
+    let config = config::render(&cluster.host.config.kind.cluster_yaml, needs, tunnel)?;
+    store::write(&cluster.dir.join(CONFIG), format!("{config:#}\n"))?;
     let name = format!("{NAME_PREFIX}{}", crate::random::hex(5)?);
     let mut node = Node { engine: ContainerEngine::find(&cluster.host)?, cluster: name, state: State::Unfinished };
     let create =
