@@ -105,11 +105,11 @@ impl NeededVariables {
 }
 
 impl Simulate {
-    /// The table's entry for `image`, however either is spelt.
-    pub fn image(&self, image: &str) -> Option<&Behaviour> {
+    /// The table's entry for `image`, however either is spelt, and its index.
+    pub fn image(&self, image: &str) -> Option<(usize, &Behaviour)> {
         let spellings = spellings(image);
         let matches = |pattern: &str| spellings.iter().any(|spelling| matches_glob(pattern, spelling));
-        self.images.iter().find_map(|(pattern, behaviour)| matches(pattern).then_some(behaviour))
+        self.images.iter().enumerate().find_map(|(index, (pattern, image))| matches(pattern).then_some((index, image)))
     }
 
     /// Reads the `simulate` key at `place`, which is a template.

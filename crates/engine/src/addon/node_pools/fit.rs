@@ -94,7 +94,6 @@ impl<'a> Room<'a> {
 
     /// Why `pod` does not fit, in the scheduler's words.
     pub fn objection(&self, pod: &Value) -> Option<String> {
-        let (spec, labels) = (&pod["spec"], &self.node["metadata"]["labels"]);
         if self.node["spec"]["unschedulable"] == true {
             return Some("node(s) were unschedulable".to_owned());
         }
@@ -109,11 +108,7 @@ impl<'a> Room<'a> {
                 text(&taint["value"])
             ));
         }
-        let terms = items(&spec["affinity"]["nodeAffinity"][REQUIRED]["nodeSelectorTerms"]);
-        let fields = serde_json::json!({ "metadata.name": name(self.node) });
-        let all_met = |term: &Value, key: &str, by: &Value| items(&term[key]).iter().all(|rule| meets(rule, by));
-        let term_met = |term| all_met(term, "matchExpressions", labels) && all_met(term, "matchFields", &fields);
-        if !has_labels(&spec["nodeSelector"], labels) || !(terms.is_empty() || terms.iter().any(term_met)) {
+        if !is_selected(pod, self.node) {
             return Some("node(s) didn't match Pod's node affinity/selector".to_owned());
         }
         let is_short = |(resource, wanted): &(&str, i64)| {
@@ -134,7 +129,17 @@ pub fn place<'a>(pod: &'a Value, rooms: &mut [Room<'a>]) -> bool {
     rooms.iter_mut().find(|room| room.objection(pod).is_none()).map(|room| room.add(pod)).is_some()
 }
 
-fn tolerates(pod: &Value, taint: &Value) -> bool {
+/// Whether `node` meets the node selector and the required node affinity of `pod`.
+pub fn is_selected(pod: &Value, node: &Value) -> bool {
+    let (spec, labels) = (&pod["spec"], &node["metadata"]["labels"]);
+    let terms = items(&spec["affinity"]["nodeAffinity"][REQUIRED]["nodeSelectorTerms"]);
+    let fields = serde_json::json!({ "metadata.name": name(node) });
+    let all_met = |term: &Value, key: &str, by: &Value| items(&term[key]).iter().all(|rule| meets(rule, by));
+    let term_met = |term| all_met(term, "matchExpressions", labels) && all_met(term, "matchFields", &fields);
+    has_labels(&spec["nodeSelector"], labels) && (terms.is_empty() || terms.iter().any(term_met))
+}
+
+pub fn tolerates(pod: &Value, taint: &Value) -> bool {
     items(&pod["spec"]["tolerations"]).iter().any(|toleration| {
         let allows = |field: &str| text(&toleration[field]).is_empty() || toleration[field] == taint[field];
         let value = toleration["operator"] == "Exists" || text(&toleration["value"]) == text(&taint["value"]);

@@ -1,6 +1,6 @@
 //! `node-pools`: stand-ins for a cloud's node pools and for the Cluster Autoscaler that resizes them.
 
-mod fit;
+pub mod fit;
 mod pool;
 mod scale_down;
 mod scale_up;

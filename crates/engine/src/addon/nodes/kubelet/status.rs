@@ -1,116 +1,151 @@
-//! What a kubelet would report of a Pod whose containers start at once and run for ever.
+//! A container's status, as the API has it and as the rules use it.
 
-use std::collections::HashSet;
-use std::net::Ipv4Addr;
-
+use jiff::Timestamp;
 use serde_json::{Value, json};
 
-use crate::addon::object::{amount, condition, entry, items, next_condition, now, text};
+use super::world::fields;
+use crate::addon::object::text;
 
-/// Addresses that no Pod has, from a range that is reserved for tests and routed nowhere.
-pub fn free_addresses(pods: &[Value]) -> impl Iterator<Item = String> {
-    let taken: HashSet<_> = pods.iter().map(|pod| text(&pod["status"]["podIP"])).collect();
-    let range = Ipv4Addr::new(198, 18, 0, 1)..Ipv4Addr::new(198, 19, 255, 255);
-    range.map(|address| address.to_string()).filter(move |address| !taken.contains(address.as_str()))
+#[derive(Clone, Debug, PartialEq)]
+pub struct Status {
+    /// The image of the latest run, or else the one that is asked for.
+    pub image: String,
+    /// Of the latest run.
+    pub id: String,
+    pub state: State,
+    pub last: Option<End>,
+    pub restarts: i64,
+    pub is_started: bool,
+    pub is_ready: bool,
 }
 
-/// The status that `pod` should have while its first container wants `memory` bytes, if it has another.
-pub fn next_status(pod: &Value, memory: i64, addresses: &mut impl Iterator<Item = String>) -> Option<Value> {
-    let (spec, old) = (&pod["spec"], &pod["status"]);
-    let killed =
-        amount("memory", &spec["containers"][0]["resources"]["limits"]["memory"]).is_some_and(|limit| memory > limit);
-    let containers = items(&spec["containers"]).iter().enumerate().map(|(index, container)| {
-        let old = entry(&old["containerStatuses"], "name", text(&container["name"]));
-        container_status(container, old, killed && index == 0)
-    });
-    let containers: Value = containers.collect();
-    let ready = if killed { "False" } else { "True" };
-    if old["phase"] == "Running" && condition(pod, "Ready")["status"] == ready && old["containerStatuses"] == containers
-    {
-        return None;
-    }
-
-    let own =
-        [("PodReadyToStartContainers", true), ("Initialized", true), ("Ready", !killed), ("ContainersReady", !killed)];
-    let others = items(&old["conditions"]).iter().filter(|found| own.iter().all(|(kind, _)| found["type"] != *kind));
-    let conditions: Value =
-        own.iter().map(|(kind, holds)| next_condition(pod, kind, *holds)).chain(others.cloned()).collect();
-    let address = old["podIP"].as_str().map(str::to_owned).or_else(|| addresses.next());
-    Some(json!({
-        "phase": "Running",
-        "startTime": old["startTime"].as_str().map_or_else(now, str::to_owned),
-        "podIP": address,
-        "podIPs": [{ "ip": address }],
-        "conditions": conditions,
-        "containerStatuses": containers,
-        "initContainerStatuses": items(&spec["initContainers"]).iter().map(|container| {
-            init_status(container, entry(&old["initContainerStatuses"], "name", text(&container["name"])))
-        }).collect::<Value>(),
-    }))
+#[derive(Clone, Debug, PartialEq)]
+pub enum State {
+    Waiting { reason: String, message: String },
+    Running { since: i64 },
+    Ended(End),
 }
 
-/// A killed container stays in back-off, with no further restarts, so that the history does not grow while it waits.
-fn container_status(container: &Value, old: &Value, killed: bool) -> Value {
-    if old["ready"] == !killed && old["image"] == container["image"] {
-        return old.clone();
-    }
-    let mut status = json!({
-        "name": container["name"],
-        "image": container["image"],
-        "imageID": "",
-        "ready": !killed,
-        "started": !killed,
-        "restartCount": old["restartCount"].as_i64().unwrap_or(0) + i64::from(killed),
-        "state": { "running": { "startedAt": now() } },
-        "lastState": old["lastState"],
-    });
-    if killed {
-        status["state"] = json!({ "waiting": { "reason": "CrashLoopBackOff" } });
-        status["lastState"] = terminated("OOMKilled", 137);
-    }
-    status
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct End {
+    pub id: String,
+    pub code: i64,
+    pub reason: String,
+    pub message: String,
+    pub started: Option<i64>,
+    pub finished: Option<i64>,
 }
 
-fn init_status(container: &Value, old: &Value) -> Value {
-    let mut status = container_status(container, old, false);
-    if old.is_null() && container["restartPolicy"] != "Always" {
-        status["state"] = terminated("Completed", 0);
-        status["started"] = false.into();
+impl State {
+    pub fn waiting(reason: &str, message: impl Into<String>) -> Self {
+        Self::Waiting { reason: reason.to_owned(), message: message.into() }
     }
-    status
 }
 
-fn terminated(reason: &str, code: u8) -> Value {
-    json!({ "terminated": { "reason": reason, "exitCode": code, "startedAt": now(), "finishedAt": now() } })
+impl Status {
+    pub fn read(status: &Value) -> Self {
+        let state = &status["state"];
+        let running = second(&state["running"]["startedAt"]).map(|since| State::Running { since });
+        let waiting = || State::waiting(text(&state["waiting"]["reason"]), text(&state["waiting"]["message"]));
+        Self {
+            image: text(&status["image"]).to_owned(),
+            id: text(&status["containerID"]).to_owned(),
+            state: running.or_else(|| End::read(&state["terminated"]).map(State::Ended)).unwrap_or_else(waiting),
+            last: End::read(&status["lastState"]["terminated"]),
+            restarts: status["restartCount"].as_i64().unwrap_or(0),
+            is_started: status["started"] == true,
+            is_ready: status["ready"] == true,
+        }
+    }
+
+    pub fn write(&self, spec: &Value) -> Value {
+        let state = match &self.state {
+            State::Waiting { reason, message } => json!({ "waiting": { "reason": reason, "message": message } }),
+            State::Running { since } => json!({ "running": { "startedAt": time(*since) } }),
+            State::Ended(end) => end.write(),
+        };
+        // The API server resizes a Pod in place only if its containers report their resources.
+        let resources = self.has_run().then_some(&spec["resources"]);
+        json!({
+            "name": spec["name"],
+            "image": self.image,
+            "imageID": "",
+            "containerID": self.id,
+            "ready": self.is_ready,
+            "started": self.is_started,
+            "restartCount": self.restarts,
+            "state": state,
+            "lastState": self.last.as_ref().map(End::write),
+            "resources": resources,
+        })
+    }
+
+    pub fn has_run(&self) -> bool {
+        self.last.is_some() || !self.is_waiting()
+    }
+
+    pub fn is_waiting(&self) -> bool {
+        matches!(self.state, State::Waiting { .. })
+    }
+
+    pub fn waits_for(&self, why: &str) -> bool {
+        matches!(&self.state, State::Waiting { reason, .. } if reason == why)
+    }
+
+    pub fn running_since(&self) -> Option<i64> {
+        if let State::Running { since } = self.state { Some(since) } else { None }
+    }
+
+    /// Its exit code, if it has ended and is not waiting to run again.
+    pub fn code(&self) -> Option<i64> {
+        if let State::Ended(end) = &self.state { Some(end.code) } else { None }
+    }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    /// Gives `pod` its next status, and checks that nothing more is then to be written.
-    fn wait_until(pod: &mut Value, memory: i64) {
-        pod["status"] = next_status(pod, memory, &mut free_addresses(&[])).unwrap();
-        assert_eq!(next_status(pod, memory, &mut free_addresses(&[])), None);
+impl End {
+    fn read(end: &Value) -> Option<Self> {
+        Some(Self {
+            id: text(&end["containerID"]).to_owned(),
+            code: end["exitCode"].as_i64()?,
+            reason: text(&end["reason"]).to_owned(),
+            message: text(&end["message"]).to_owned(),
+            started: second(&end["startedAt"]),
+            finished: second(&end["finishedAt"]),
+        })
     }
 
-    #[test]
-    fn a_container_is_killed_over_its_limit_and_comes_back_under_it() {
-        let container = json!({ "name": "app", "image": "app:1", "resources": { "limits": { "memory": "1Ki" } } });
-        let mut pod = json!({ "spec": { "containers": [container] } });
-        wait_until(&mut pod, 1024);
-        assert_eq!(condition(&pod, "Ready")["status"], "True");
-        wait_until(&mut pod, 1025);
-        assert_eq!(condition(&pod, "Ready")["status"], "False");
-        wait_until(&mut pod, 0);
-        let status = &pod["status"]["containerStatuses"][0];
-        assert_eq!((&status["ready"], &status["restartCount"]), (&json!(true), &json!(1)));
-        assert_eq!(status["lastState"]["terminated"]["reason"], "OOMKilled");
+    fn write(&self) -> Value {
+        json!({ "terminated": {
+            "containerID": self.id,
+            "exitCode": self.code,
+            "reason": self.reason,
+            "message": self.message,
+            "startedAt": self.started.map(time),
+            "finishedAt": self.finished.map(time),
+        } })
     }
+}
 
-    #[test]
-    fn an_address_is_not_given_twice() {
-        let pods = [json!({ "status": { "podIP": "198.18.0.1" } })];
-        assert_eq!(free_addresses(&pods).next().unwrap(), "198.18.0.2");
+pub fn second(time: &Value) -> Option<i64> {
+    time.as_str()?.parse().ok().map(Timestamp::as_second)
+}
+
+pub fn time(second: i64) -> String {
+    Timestamp::from_second(second).unwrap_or_default().to_string()
+}
+
+/// Whether two statuses say the same. The API server leaves out some empty values and fills in others.
+pub fn is_same(one: &Value, other: &Value) -> bool {
+    match (one, other) {
+        (Value::Array(one), Value::Array(other)) => {
+            one.len() == other.len() && one.iter().zip(other).all(|(one, other)| is_same(one, other))
+        }
+        (Value::Object(map), Value::Object(_) | Value::Null) | (Value::Null, Value::Object(map)) => {
+            let more = fields(other).map(|(key, _)| key).filter(|key| !map.contains_key(*key));
+            map.keys().chain(more).all(|key| is_same(&one[key], &other[key]))
+        }
+        (Value::Array(list), Value::Null) | (Value::Null, Value::Array(list)) => list.is_empty(),
+        (Value::String(text), Value::Null) | (Value::Null, Value::String(text)) => text.is_empty(),
+        _ => one == other,
     }
 }
