@@ -26,7 +26,7 @@ pub struct Simulate {
 #[serde(deny_unknown_fields, default)]
 pub struct Behaviour {
     /// Its open ports, each with the HTTP paths that answer. `*` matches any text, and other paths give 404.
-    pub listens: Option<IndexMap<u16, Vec<String>>>,
+    pub listens: Option<IndexMap<String, Vec<String>>>,
     /// How long it takes to open its ports, such as `20s`.
     #[schemars(with = "Option<String>")]
     pub starts_after: Option<SignedDuration>,
@@ -187,6 +187,11 @@ impl Behaviour {
         }
         if self.memory.is_some() && self.memory_used().is_none_or(|bytes| bytes < 0.0) {
             place.at("memory").problem("this is not an amount of memory", "give one such as `200Mi`");
+        }
+        for port in self.listens.iter().flat_map(IndexMap::keys) {
+            if port.parse::<u16>().is_err() || port.starts_with(['0', '+']) {
+                place.at("listens").problem(format!("`{port}` is not a port"), "give a number from 1 to 65535");
+            }
         }
         let paths = self.listens.iter().flat_map(IndexMap::values).flatten().map(|path| ("listens", path));
         let files = self.needs_files.iter().flatten().map(|path| ("needs_files", path));

@@ -160,7 +160,7 @@ fn find(look: &Look, all: &[Container], own: &Container, probe: &Value) -> Findi
     // The kubelet probes from the node, so that is what `localhost` means. A Pod's containers share their ports.
     let reaches_pod = host == look.address || look.pod["spec"]["hostNetwork"] == true;
     let servers = all.iter().filter(|it| it.serves() && reaches_pod);
-    let servers = servers.filter_map(|it| Some((it, it.does.listens.as_ref()?.get(&port)?)));
+    let servers = servers.filter_map(|it| Some((it, it.does.listens.as_ref()?.get(&port.to_string())?)));
     let Some((server, paths)) =
         servers.min_by_key(|(it, _)| (it.status.running_since().is_none(), it.name() != own.name()))
     else {
