@@ -4,12 +4,14 @@
 
 use std::collections::HashSet;
 
+use futures::future::OptionFuture;
 use futures::{StreamExt, stream};
 use k8s_openapi::api::autoscaling::v2::HorizontalPodAutoscaler;
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 use kube::runtime::{WatchStreamExt, watcher};
 
 use super::api::Api;
+use super::hpa_rest::Rest;
 use super::services::Program;
 use crate::error::Result;
 
@@ -21,7 +23,8 @@ enum Seen {
     Targeted(Kind),
 }
 
-pub(super) async fn run(api: Api, launch: impl Fn() -> Result<Program>) -> Result<()> {
+/// `rest` is for a controller manager that runs nothing but the HPA controller.
+pub(super) async fn run(api: Api, mut rest: Option<Rest>, launch: impl Fn() -> Result<Program>) -> Result<()> {
     let mut manager = launch()?;
     let crds = watcher(kube::Api::all(api.client()), watcher::Config::default()).default_backoff().applied_objects();
     let hpas = watcher(kube::Api::all(api.client()), watcher::Config::default()).default_backoff().applied_objects();
@@ -33,6 +36,7 @@ pub(super) async fn run(api: Api, launch: impl Fn() -> Result<Program>) -> Resul
     loop {
         tokio::select! {
             failure = manager.failure() => return Err(failure),
+            Some(()) = OptionFuture::from(rest.as_mut().map(|rest| rest.pace(&manager))) => continue,
             Some(seen) = events.next() => match seen {
                 Seen::Served(kind) => served.insert(kind),
                 Seen::Targeted(kind) => targeted.insert(kind),

@@ -6,11 +6,13 @@ use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, 
 
 use super::blank_store::BlankStore;
 use super::directory::{AUDIT_LOG, AUDIT_POLICY, Cluster, TOKENS};
+use super::hpa_rest::Rest;
 use super::identity::Endpoint;
 use super::services::Services;
 use super::wait::wait_until;
 use super::{flags, hpa_nudge, pins, tunnel};
 use crate::error::{Context, Result};
+use crate::lab::Need;
 use crate::record::User;
 use crate::store::{self, path_string};
 
@@ -30,6 +32,8 @@ const WORKLOAD_APIS: &str = "apps/v1=false,batch/v1=false,policy/v1=false,node.k
 const WORKLOAD_ADMISSION: &str = "Priority,DefaultStorageClass,PersistentVolumeClaimResize,RuntimeClass";
 const LEAN_CONTROLLERS: &str = "namespace-controller,garbage-collector-controller,serviceaccount-controller,\
     serviceaccount-token-controller,clusterrole-aggregation-controller,horizontal-pod-autoscaler-controller";
+const MANAGER: &str = "kube-controller-manager";
+const HPA_CONTROLLER: &str = "horizontal-pod-autoscaler-controller";
 
 pub(super) async fn boot(cluster: &Cluster, services: &mut Services) -> Result<()> {
     let (data, bootstrapped) = (cluster.dir.join(ETCD_DATA), cluster.dir.join(BOOTSTRAPPED));
@@ -58,13 +62,30 @@ pub(super) async fn boot(cluster: &Cluster, services: &mut Services) -> Result<(
         store::replace(&bootstrapped, "")?;
     }
     services.adopt(etcd);
+    start_controllers(cluster, services).await
+}
 
-    let (launcher, command) = (services.launcher.clone(), controller_manager(cluster)?);
+/// Where HPAs may sit idle for hours, their controller has a process of its own, so that it alone can be paused.
+async fn start_controllers(cluster: &Cluster, services: &mut Services) -> Result<()> {
+    let plan = cluster.plan();
+    let is_apart = plan.lasting && plan.needs.contains(&Need::Metrics);
+    let whole = controller_manager(cluster, if plan.lean { LEAN_CONTROLLERS } else { "*" })?;
+    let hpa = controller_manager(cluster, HPA_CONTROLLER)?;
+    let others = controller_manager(cluster, &format!("*,-{HPA_CONTROLLER}"))?;
+    let launcher = services.launcher.clone();
     let api = cluster.api(User::Checker).await?;
-    services.task("kube-controller-manager", async move {
+    services.task(MANAGER, async move {
         // A controller manager that finds the API server unhealthy sleeps for a second.
         wait_until("become healthy", || async { Ok(api.get_path("/healthz").await?.is_ok()) }).await?;
-        hpa_nudge::run(api, move || launcher.launch("kube-controller-manager", &command)).await
+        if !is_apart {
+            return hpa_nudge::run(api, None, || launcher.launch(MANAGER, &whole)).await;
+        }
+        let others = launcher.launch(MANAGER, &others)?;
+        let rest = Rest::new(&api);
+        tokio::select! {
+            failure = others.failure() => Err(failure),
+            ended = hpa_nudge::run(api, Some(rest), || launcher.launch(HPA_CONTROLLER, &hpa)) => ended,
+        }
     });
     Ok(())
 }
@@ -195,9 +216,9 @@ fn api_server_flags(cluster: &Cluster) -> Vec<String> {
     flags
 }
 
-fn controller_manager(cluster: &Cluster) -> Result<duct::Expression> {
+fn controller_manager(cluster: &Cluster, controllers: &str) -> Result<duct::Expression> {
     let kubeconfig = format!("--kubeconfig={}", path_string(&cluster.kubeconfig(User::Controller))?);
-    let controllers = format!("--controllers={}", if cluster.plan().lean { LEAN_CONTROLLERS } else { "*" });
+    let controllers = format!("--controllers={controllers}");
     let flags = [
         &kubeconfig,
         &controllers,
@@ -208,5 +229,5 @@ fn controller_manager(cluster: &Cluster) -> Result<duct::Expression> {
     ];
     let shared = flags::controller_manager(cluster.plan().lean).into_iter().map(|flag| flag.to_string());
     let flags = flags.map(str::to_owned).into_iter().chain(shared);
-    Ok(duct::cmd(pins::SERVERS.bin(&cluster.host).join("kube-controller-manager"), flags).env("GOMAXPROCS", "1"))
+    Ok(duct::cmd(pins::SERVERS.bin(&cluster.host).join(MANAGER), flags).env("GOMAXPROCS", "1"))
 }

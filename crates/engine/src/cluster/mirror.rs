@@ -10,7 +10,9 @@ use kube::runtime::watcher::{self, Event, watcher};
 use serde_json::Value;
 use tokio::sync::watch;
 
-const RETRY: Duration = Duration::from_secs(1);
+/// One failure is routine: a watch that has been quiet for minutes must list again. The wait doubles with each further one.
+const FIRST_RETRY: Duration = Duration::from_millis(10);
+const LONGEST_RETRY: Duration = Duration::from_secs(1);
 
 /// The objects of one kind, as far as its watch has got.
 #[derive(Default)]
@@ -58,6 +60,13 @@ impl Mirror {
         objects.into_iter().for_each(|object| self.put(object));
     }
 
+    /// Says whether that changed anything.
+    fn empty(&mut self) -> bool {
+        let changes = !self.is_filled || !self.objects.is_empty();
+        self.fill(Vec::new());
+        changes
+    }
+
     fn advance(&mut self, object: &Value) {
         self.version = self.version.max(version(object));
         self.list.take();
@@ -97,12 +106,11 @@ async fn follow(client: kube::Client, resource: ApiResource, mirror: watch::Send
         |object| serde_json::to_value(DynamicObject { types: Some(types.clone()), ..object }).unwrap_or_default();
     let mut events = watcher(kube::Api::all_with(client, &resource), watcher::Config::default()).boxed();
     let mut listed = Vec::new();
-    let mut has_just_failed = false;
+    let mut retry = FIRST_RETRY;
     while let Some(event) = events.next().await {
-        let failed_before = has_just_failed;
         // `Init` comes before its request, so it is no sign that the server answers.
-        if !matches!(event, Ok(Event::Init)) {
-            has_just_failed = event.is_err();
+        if !matches!(event, Ok(Event::Init) | Err(_)) {
+            retry = FIRST_RETRY;
         }
         match event {
             Ok(Event::Init) => listed.clear(),
@@ -113,12 +121,10 @@ async fn follow(client: kube::Client, resource: ApiResource, mirror: watch::Send
             Err(error) => {
                 tracing::debug!("the watch of {} failed: {error}", resource.plural);
                 if is_not_served(&error) {
-                    mirror.send_modify(|mirror| mirror.fill(Vec::new()));
+                    mirror.send_if_modified(Mirror::empty);
                 }
-                // One failure is routine: a watch that has been quiet for minutes must list again.
-                if failed_before {
-                    tokio::time::sleep(RETRY).await;
-                }
+                tokio::time::sleep(retry).await;
+                retry = LONGEST_RETRY.min(retry * 2);
             }
         }
     }
@@ -151,7 +157,7 @@ mod tests {
         assert_eq!(mirror.latest(&object("b", "1", 9)), None);
         assert_eq!(mirror.latest(&object("b", "3", 0)), Some(&object("b", "3", 11)));
 
-        mirror.fill(Vec::new());
+        assert!(mirror.empty() && !mirror.empty());
         assert!(mirror.list().is_empty() && mirror.has_seen(&object("b", "3", 11)));
     }
 }

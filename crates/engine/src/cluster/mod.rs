@@ -8,6 +8,7 @@ mod directory;
 mod discovery;
 mod flags;
 mod hpa_nudge;
+mod hpa_rest;
 mod identity;
 pub mod kind;
 mod lifecycle;

@@ -47,6 +47,10 @@ impl Program {
         self.child.while_paused(work);
     }
 
+    pub(super) fn pause(&self) -> impl Drop + '_ {
+        self.child.pause()
+    }
+
     /// Waits for the program to end, which it never should.
     pub async fn failure(&self) -> Error {
         let trim_log = async {

@@ -93,11 +93,16 @@ impl Child {
 
     /// Freezes the process during `work`, so that its files are as a crash would leave them.
     pub fn while_paused(&self, work: impl FnOnce()) {
-        self.signal(Signal::SIGSTOP);
+        let _pause = self.pause();
         // The signal takes a moment to reach every thread.
         std::thread::sleep(Duration::from_millis(20));
         work();
-        self.signal(Signal::SIGCONT);
+    }
+
+    /// Stops the process until what this gives is dropped.
+    pub fn pause(&self) -> impl Drop + '_ {
+        self.signal(Signal::SIGSTOP);
+        Pause(self)
     }
 
     /// Lets the process go on without this handle.
@@ -118,6 +123,14 @@ impl Child {
         }
         self.signal(Signal::SIGKILL);
         let _ = self.handle.wait_timeout(GRACE);
+    }
+}
+
+struct Pause<'a>(&'a Child);
+
+impl Drop for Pause<'_> {
+    fn drop(&mut self) {
+        self.0.signal(Signal::SIGCONT);
     }
 }
 

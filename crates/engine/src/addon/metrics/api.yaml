@@ -38,8 +38,9 @@ metadata: { name: labrun-load }
 spec:
   matchConstraints:
     resourceRules:
-      - { apiGroups: [apps], apiVersions: [v1], operations: [CREATE, UPDATE], resources: [deployments, statefulsets, daemonsets] }
-      - { apiGroups: [""], apiVersions: [v1], operations: [CREATE, UPDATE], resources: [pods] }
+      # With a wildcard for the version, the controller manager does not load schemas to check the expression's types.
+      - { apiGroups: [apps], apiVersions: ["*"], operations: [CREATE, UPDATE], resources: [deployments, statefulsets, daemonsets] }
+      - { apiGroups: [""], apiVersions: ["*"], operations: [CREATE, UPDATE], resources: [pods] }
   variables:
     - name: all
       expression: "object.metadata.?annotations.orValue({})"

@@ -25,8 +25,8 @@ pub async fn start(cluster: &Cluster, services: &mut Services) -> Result<()> {
     if plan.backend == Backend::Local {
         let kubeconfig = format!("--kubeconfig={}", path_string(&cluster.kubeconfig(User::Controller))?);
         let flags = [&kubeconfig, "--secure-port=0", "--leader-elect=false"];
-        services
-            .program("kube-scheduler", &duct::cmd(pins::SERVERS.bin(&cluster.host).join("kube-scheduler"), flags))?;
+        let scheduler = duct::cmd(pins::SERVERS.bin(&cluster.host).join("kube-scheduler"), flags);
+        services.program("kube-scheduler", &scheduler.env("GOMAXPROCS", "1"))?;
     }
     let nodes = api.get(NODE.all()).await?.unwrap_or_default();
     if !items(&nodes["items"]).iter().any(is_simulated) {

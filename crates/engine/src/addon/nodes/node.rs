@@ -78,7 +78,7 @@ pub struct Heartbeat {
 impl Controller for Heartbeat {
     const WATCHES: &[Kind] = &[NODE];
     /// The real node controller gives a node up when its Lease is 50 s old.
-    const PERIOD: Duration = Duration::from_secs(10);
+    const PERIOD: Duration = Duration::from_secs(20);
 
     async fn pass(&mut self, view: &mut View, due: bool) -> Result<()> {
         let nodes = view.list(NODE).await?;
