@@ -208,3 +208,22 @@ fn git_and_argo_cd_reach_nothing_private_and_the_lab_works() {
     seat.sh("argocd app get shop");
     assert!(!user.path("data/seats/1/private/planted").exists());
 }
+
+#[test]
+fn simulated_nodes_give_their_logs_only_through_the_api_server() {
+    let user = User::new();
+    let step = "{ id: only, files: [a.txt], evidence: { a: { file: { path: a.txt, as: text } } }, \
+                checks: [{ title: It says a, actual: a, is: a }] }";
+    let nodes = "needs: [nodes]\nsimulate: { images: { app: { logs: hello } } }";
+    user.write("lab/lab.yaml", format!("format: 1\nid: own\nnamespace: default\n{nodes}\nsteps: [{step}]\n"));
+    user.write("lab/text/en/lab.md", "# Own\n\nA lab.\n");
+    user.write("lab/text/en/only.md", "# Only\n\nWrite `a.txt`.\n");
+    let server = Server::start(&user, "./lab", &["--max-awake", "1"]);
+    let mut seat = server.seat("own", &server.join("Learner"));
+
+    seat.sh("kubectl run app --image=app && kubectl wait --for=condition=Ready pod/app --timeout=120s");
+    assert_eq!(seat.sh("kubectl logs app"), "hello");
+    seat.fails("kubectl exec app -- true", "nodes are a stand-in");
+    // 0A is the state of a listener, and the only ones are for the API server and for the seat's `labrun`.
+    assert_eq!(seat.sh("awk '$4 == \"0A\"' /proc/net/tcp* | wc -l"), "2");
+}

@@ -16,7 +16,8 @@ const CLAIM: Kind = Kind::new("v1", "PersistentVolumeClaim", "persistentvolumecl
 const VOLUME: Kind = Kind::new("v1", "PersistentVolume", "persistentvolumes");
 const CLASS: Kind = Kind::new("storage.k8s.io/v1", "StorageClass", "storageclasses");
 const PROVISIONER: &str = "stand-in.labrun.internal";
-const KINDS_PROVISIONER: &str = "rancher.io/local-path";
+/// Which of these kind's class names depends on its node image.
+const KINDS_PROVISIONERS: [&str; 2] = ["rancher.io/local-path", "kubernetes.io/host-path"];
 /// The real controller puts this on a claim that no volume fits, once it is time to make one.
 const WANTED_FROM: &str = "volume.kubernetes.io/storage-provisioner";
 const MADE_BY: &str = "pv.kubernetes.io/provisioned-by";
@@ -38,7 +39,7 @@ pub async fn add_default_class(cluster: &Cluster, api: &Api) -> Result<()> {
         "volumeBindingMode": "Immediate",
         "allowVolumeExpansion": true,
     });
-    if api.get(CLASS.of(&class)).await?.is_ok_and(|old| old["provisioner"] == KINDS_PROVISIONER) {
+    if api.get(CLASS.of(&class)).await?.is_ok_and(|old| KINDS_PROVISIONERS.contains(&text(&old["provisioner"]))) {
         api.remove(CLASS.of(&class)).await?;
     }
     match api.send(Method::POST, CLASS.all(), "?fieldManager=labrun", Some(("application/json", &class))).await? {
