@@ -18,7 +18,13 @@ pub struct Args {
 
 impl Args {
     pub async fn run(self, engine: &Engine) -> Result<Exit> {
-        let overview = self.which.find(engine).await?.in_language(self.language.lang).overview().await?;
+        let attempt = self.which.find(engine).await?.in_language(self.language.lang);
+        let overview = attempt.overview().await?;
+        if self.step.as_deref() != Some("lab")
+            && overview.step_or_current(self.step.as_deref())?.is_some_and(|step| step.has_setup)
+        {
+            attempt.begin(self.step.clone()).await?;
+        }
         report::print(&match self.step.as_deref() {
             Some("lab") => markdown::introduction(&overview),
             name => match overview.step_or_current(name)? {

@@ -34,6 +34,7 @@ pub(super) async fn watch(attempt: &Attempt, only: Option<&str>) -> Result<bool>
             if last.is_some() {
                 tokio::time::sleep(PAUSE).await;
             }
+            watch.begin(&step.id).await?;
             watch.verdict(&step.id).await
         });
         let judged = loop {

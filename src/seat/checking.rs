@@ -140,6 +140,9 @@ impl Seat {
         let first = focus.or(overview.current_step()).map(|step| step.id.clone());
         judging.pending.retain(|id| Some(id) != first.as_ref());
         let other = judging.pending.pop_front().inspect(|_| judging.round_ended = Instant::now());
+        if let Some(id) = &first {
+            judging.watch.begin(id).await?;
+        }
         for id in first.into_iter().chain(other) {
             self.show_verdict(&judging.watch.verdict(&id).await?);
             self.show_overview(judging).await?;

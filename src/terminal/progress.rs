@@ -93,6 +93,7 @@ impl Observer for Console {
             Progress::StartingCluster => spin("Starting the cluster"),
             Progress::RedoingStep { number } => spin(&format!("Taking the cluster through step {number}")),
             Progress::WaitingForAnotherCommand => note!("Waiting for another labrun command on this attempt."),
+            Progress::BeginningStep { number } => spin(&format!("Setting up step {number}")),
             Progress::WaitingForCheck { title } => spin(&format!("Waiting for the cluster to confirm: {title}")),
             Progress::RunningSolution => spin("Running the solution"),
             Progress::LanguageMissing { asked, offered } => {

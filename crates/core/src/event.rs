@@ -87,6 +87,9 @@ pub enum Progress {
         number: usize,
     },
     WaitingForAnotherCommand,
+    BeginningStep {
+        number: usize,
+    },
     WaitingForCheck {
         title: String,
     },

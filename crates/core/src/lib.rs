@@ -11,6 +11,8 @@ pub mod error;
 pub mod event;
 pub mod expr;
 pub mod hand_in;
+pub mod kinds;
+mod kubernetes;
 pub mod lab;
 pub mod policy;
 pub mod random;

@@ -5,8 +5,9 @@ use std::collections::{HashMap, HashSet};
 
 use serde_json::Value;
 
+use super::moments::{self, Moments};
 use crate::expr::{Expr, Failure, Scope};
-use crate::lab::{CheckScope, Shape, Source};
+use crate::lab::{CheckScope, Definition, Happening, Shape, Source};
 use crate::record::{Fact, Facts, Found, line_of};
 use crate::text::{self, Path, Segment, value_at};
 
@@ -31,6 +32,8 @@ pub struct Bindings<'a> {
     /// The names that have no value, and why.
     unbound: HashMap<&'a str, Failure>,
     item: Value,
+    /// By the name of their list.
+    moments: HashMap<&'a str, Moments>,
     /// The same names over a sample of the evidence, once an expression has passed a limit.
     sample: OnceCell<Sample>,
 }
@@ -93,6 +96,7 @@ impl<'a> Bindings<'a> {
             replayed,
             unbound: HashMap::new(),
             item: Value::Null,
+            moments: HashMap::new(),
             sample: OnceCell::new(),
         };
         for (name, value) in &check_scope.values {
@@ -107,15 +111,101 @@ impl<'a> Bindings<'a> {
                 _ => drop(bindings.unbound.insert(name, Failure::Data(format!("`{name}` was not gathered")))),
             }
         }
-        for (name, expr) in &check_scope.lets {
-            let defined = bindings
-                .ensure_bound(expr)
-                .and_then(|()| bindings.scope.define(name, expr).map_err(|failure| bindings.blame(expr, failure)));
+        for definition in check_scope.definitions() {
+            let (names, defined) = match definition {
+                Definition::Let(name, expr) => (vec![name], bindings.define(name, expr)),
+                Definition::Happening(happening) => (happening.names().collect(), bindings.find_moments(happening)),
+            };
             if let Err(failure) = defined {
-                bindings.unbound.insert(name, failure);
+                bindings.unbound.extend(names.into_iter().map(|name| (name, failure.clone())));
             }
         }
         bindings
+    }
+
+    fn define(&mut self, name: &str, expr: &Expr) -> Result<(), Failure> {
+        self.ensure_bound(expr)?;
+        self.scope.define(name, expr).map_err(|failure| self.blame(expr, failure))
+    }
+
+    fn find_moments(&mut self, happening: &'a Happening) -> Result<(), Failure> {
+        happening.needs().find_map(|name| self.unbound.get(name.as_str())).cloned().map_or(Ok(()), Err)?;
+        let entries = |name: Option<&String>| match name.and_then(|name| self.fact(&self.check_scope.evidence[name])) {
+            Some(Fact::Found(found)) => found.document.value.as_array().map_or(&[][..], Vec::as_slice),
+            _ => &[],
+        };
+        let mut moments =
+            moments::select(happening, entries(Some(&happening.requests)), entries(happening.writes.as_ref()));
+        if let Some(condition) = &happening.condition {
+            let holding = self.eval_for_each(condition, &moments.entries, |scope, entry| {
+                scope.set("e", entry);
+                scope.set("it", &entry["response"]);
+            })?;
+            if let Some(other) = holding.iter().flatten().find(|value| !value.is_boolean() && !value.is_null()) {
+                return Err(broken(condition, &format!("it gives {}, not true or false", text::brief(other))));
+            }
+            let mut holding = holding.into_iter();
+            moments.entries.retain(|_| holding.next() == Some(Ok(true.into())));
+        }
+        if let Some(earlier) = &happening.after {
+            let first = self.moments[earlier.as_str()].entries.first().and_then(|entry| entry["n"].as_u64());
+            let count = moments.entries.len();
+            moments.entries.retain(|entry| first.is_some() && entry["n"].as_u64() > first);
+            if moments.entries.len() < count && happening.is_learners && moments.near_miss.is_none() {
+                moments.near_miss = Some("You did that, but not after what the task asks for before it.".to_owned());
+            }
+        }
+        bind_moments(&mut self.scope, happening, moments.entries.clone().into());
+        self.moments.insert(&happening.all, moments);
+        Ok(())
+    }
+
+    /// The value with each of `entries` bound, within one budget. An entry that lacks what it reads costs only itself.
+    fn eval_for_each(
+        &self,
+        expr: &Expr,
+        entries: &[Value],
+        bind: impl Fn(&mut Scope, &Value),
+    ) -> Result<Vec<Result<Value, Failure>>, Failure> {
+        let mut scope = self.scope.clone();
+        scope.share_budget(true);
+        let value = |entry: &Value| {
+            bind(&mut scope, entry);
+            match scope.eval(expr).map_err(|failure| self.blame(expr, failure)) {
+                Err(failure @ (Failure::Broken(_) | Failure::Limit(_))) => Err(failure),
+                outcome => Ok(outcome),
+            }
+        };
+        entries.iter().map(value).collect()
+    }
+
+    /// Its value now, and at each earlier moment of a `happened` whose `as` it reads. So a detour costs no right answer.
+    pub(super) fn eval_at_each_moment(&self, expr: &Expr) -> Result<Vec<Value>, Failure> {
+        self.ensure_bound(expr)?;
+        let (read, mut values) = (expr.names(), Vec::new());
+        for happening in &self.check_scope.happenings {
+            if let Some(name) = happening.latest.as_ref().filter(|name| read.contains(*name)) {
+                let entries = &self.moments[happening.all.as_str()].entries;
+                let each = self.eval_for_each(expr, entries, |scope, entry| scope.set(name, &entry["response"]))?;
+                values.extend(each.into_iter().flatten());
+            }
+        }
+        if values.is_empty() { self.eval(expr).map(|value| vec![value]) } else { Ok(values) }
+    }
+
+    /// The `happened` at this index, and why the last request that came near to it does not count.
+    pub(super) fn happening(&self, index: usize) -> (&Happening, Option<&str>) {
+        let happening = &self.check_scope.happenings[index];
+        (happening, self.moments.get(happening.all.as_str()).and_then(|moments| moments.near_miss.as_deref()))
+    }
+
+    /// Runs `work` while `it` is what the learner typed.
+    pub(super) fn with_typed<T>(&mut self, typed: &Expr, work: impl FnOnce(&Self) -> T) -> T {
+        let (outer, typed) = (self.scope.clone(), self.eval(typed).unwrap_or_default());
+        self.scope.set("it", &typed);
+        let done = work(self);
+        self.scope = outer;
+        done
     }
 
     pub(super) fn share_budget(&mut self, is_shared: bool) {
@@ -169,6 +259,10 @@ impl<'a> Bindings<'a> {
             if let Some(Fact::Found(found)) = self.facts.get(source) {
                 sample.scope.set_evidence(name, &sample_of(&found.document.value));
             }
+        }
+        for happening in &self.check_scope.happenings {
+            let entries = self.moments.get(happening.all.as_str()).map_or(&[][..], |moments| &moments.entries);
+            bind_moments(&mut sample.scope, happening, entries.iter().take(SAMPLE_ITEMS).map(sample_of).collect());
         }
         for (name, expr) in &self.check_scope.lets {
             let defined = sample.scope.define(name, expr);
@@ -236,6 +330,14 @@ impl Sample {
     fn is_costly<T>(&self, expr: &Expr, outcome: &Result<T, Failure>) -> bool {
         matches!(outcome, Err(Failure::Limit(_))) || expr.names().iter().any(|name| self.costly.contains(name))
     }
+}
+
+fn bind_moments(scope: &mut Scope, happening: &Happening, entries: Value) {
+    if let Some(name) = &happening.latest {
+        let last = entries.as_array().and_then(|entries| entries.last());
+        scope.set(name, last.map_or(&Value::Null, |entry| &entry["response"]));
+    }
+    scope.set(&happening.all, &entries);
 }
 
 fn sample_of(value: &Value) -> Value {

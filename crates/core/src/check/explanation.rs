@@ -25,6 +25,10 @@ pub(super) struct Shortfall {
     pub is_nameless: bool,
     /// Whether the test was given up, so that nothing is known of the learner's mistakes.
     pub is_unjudged: bool,
+    /// Whether no controller will change it, so that the check's `wait` would be in vain.
+    pub is_settled: bool,
+    /// What the lab says of this very mistake.
+    pub mistake: Option<String>,
     /// Where it is, below the test's first expression.
     pub path: Path,
     pub expected: Option<String>,
@@ -41,12 +45,19 @@ pub(super) fn explain(check: &Check, bindings: &Bindings, shortfall: Shortfall) 
         Err(Failure::Broken(why)) if check.each.is_none() => Err(why),
         other => Ok(other.ok()),
     };
-    let mut mistake = None;
+    let mut mistake = shortfall.mistake;
     for (when, message) in &check.mistakes {
         if mistake.is_none() && !shortfall.is_unjudged && optional(when)? == Some(Value::Bool(true)) {
             mistake = Some(message.clone());
         }
     }
+    let mut obstacle = None;
+    for (when, message) in &check.obstacles {
+        if obstacle.is_none() && !shortfall.is_unjudged && optional(when)? == Some(Value::Bool(true)) {
+            obstacle = Some(message.clone());
+        }
+    }
+    let waiting = check.wait.is_some() && !shortfall.is_unjudged && !shortfall.is_settled && obstacle.is_none();
     let mut details = Vec::new();
     for (label, expr) in &check.show {
         details.extend(optional(expr)?.map(|value| Detail { label: label.clone(), text: excerpt(&value) }));
@@ -55,7 +66,7 @@ pub(super) fn explain(check: &Check, bindings: &Bindings, shortfall: Shortfall) 
     let Shortfall { fact, fallback, cause, complete, is_nameless, path, expected, .. } = shortfall;
     let own = check.message.clone().filter(|_| !complete).or(fallback);
     let title = (is_nameless && own.is_none()).then(|| format!("This does not hold: {}.", check.title));
-    let sentences = [title, fact, own, mistake].into_iter().flatten();
+    let sentences = [title, fact, own, obstacle, mistake].into_iter().flatten();
     let mut sentences: Vec<String> = sentences
         .map(|text| if bindings.replayed { without_attempt_advice(&text) } else { text.trim().to_owned() })
         .collect();
@@ -70,7 +81,7 @@ pub(super) fn explain(check: &Check, bindings: &Bindings, shortfall: Shortfall) 
     let (line, found) = position.as_ref().and_then(FilePosition::line).unzip();
     let script = check.reads.iter().find(|source| matches!(source, Source::Run(_))).and_then(Source::file);
     Ok(CheckVerdict {
-        waiting: check.wait.is_some() && !shortfall.is_unjudged,
+        waiting,
         file: position.map(|position| position.file).or(script).map(str::to_owned),
         line,
         found: found.flatten(),

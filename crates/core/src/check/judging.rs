@@ -6,14 +6,15 @@ use serde_json::Value;
 
 use super::bindings::{Bindings, FilePosition, broken};
 use super::explanation::{Shortfall, explain, plain};
-use super::{CheckVerdict, Status};
+use super::requirement::{of_mismatch, surplus};
+use super::{CheckVerdict, Status, short_forms};
 use crate::expr::{Expr, Failure, Mismatch, alike, means, mismatch, quantity};
 use crate::lab::{Check, Shape, Source, Test};
 use crate::record::Fact;
 use crate::text::{self, Segment, brief, path_text};
 
 /// Why a test did not pass.
-enum Stop {
+pub(super) enum Stop {
     Short(Box<Shortfall>),
     LabFault(String),
 }
@@ -32,15 +33,18 @@ impl From<Failure> for Stop {
     }
 }
 
-fn short(shortfall: Shortfall) -> Stop {
+pub(super) fn short(shortfall: Shortfall) -> Stop {
     Stop::Short(Box::new(shortfall))
 }
 
 pub(super) fn run(check: &Check, bindings: &mut Bindings) -> CheckVerdict {
-    let explained = match test_each(check, bindings) {
-        Ok(()) => return CheckVerdict::new(&check.title, Status::Passed, ""),
-        Err(Stop::Short(shortfall)) => explain(check, bindings, *shortfall),
-        Err(Stop::LabFault(why)) => Err(why),
+    let explained = match (test_each(check, bindings), &check.test) {
+        (Ok(()), _) => return CheckVerdict::new(&check.title, Status::Passed, ""),
+        (Err(Stop::Short(shortfall)), Test::Answer(answer)) => {
+            bindings.with_typed(&answer.typed, |bindings| explain(check, bindings, *shortfall))
+        }
+        (Err(Stop::Short(shortfall)), _) => explain(check, bindings, *shortfall),
+        (Err(Stop::LabFault(why)), _) => Err(why),
     };
     explained.unwrap_or_else(|why| {
         CheckVerdict::new(&check.title, Status::Error, format!("This is the lab's fault, not the learner's: {why}"))
@@ -77,6 +81,18 @@ fn test(test: &Test, bindings: &Bindings) -> Result<(), Stop> {
     let comparison = |actual: &Expr| if bindings.reads_typed_answer(actual) { means } else { alike };
     match test {
         Test::Present => Ok(()),
+        Test::Begun { marks, number } => short_forms::begun(marks, *number, bindings),
+        Test::Fits { object, fields, what } => short_forms::fits(object, fields, what.as_deref(), bindings),
+        Test::Absent { object, what } => short_forms::absent(object, what, bindings),
+        Test::Happened { moments, index } => short_forms::happened(moments, *index, bindings),
+        Test::Answer(answer) => short_forms::answer(answer, bindings),
+        Test::Why(reason) => match bindings.eval(reason)? {
+            Value::String(text) if text.is_empty() => Ok(()),
+            Value::String(text) => {
+                Err(short(Shortfall { fact: Some(text::shorten(&text, 1000)), ..Shortfall::default() }))
+            }
+            other => Err(broken(reason, &format!("it gives {}, not text", brief(&other))).into()),
+        },
         Test::That(claim) => {
             claim.all_of().map(|list| some_items(&list, bindings)).transpose()?;
             match bindings.eval(claim)? {
@@ -98,14 +114,11 @@ fn test(test: &Test, bindings: &Bindings) -> Result<(), Stop> {
             }
             // Of two maps, the first field that differs is the one to name.
             let field = mismatch(&found, wanted).filter(|_| found.is_object()).or_else(|| surplus(&found, wanted));
-            Err(required(
-                actual,
-                bindings,
-                field.unwrap_or(Mismatch { path: Vec::new(), found, wanted: wanted.clone() }),
-            ))
+            let field = field.unwrap_or(Mismatch { path: Vec::new(), found, wanted: wanted.clone() });
+            Err(short(of_mismatch(actual, bindings, field)))
         }
         Test::Has(actual, fields) => mismatch(&learners_value(actual, bindings)?, fields)
-            .map_or(Ok(()), |found| Err(required(actual, bindings, found))),
+            .map_or(Ok(()), |found| Err(short(of_mismatch(actual, bindings, found)))),
         Test::Equals(actual, observed) => {
             let found = learners_value(actual, bindings)?;
             among(&found, &[bindings.eval(observed)?], comparison(actual))
@@ -135,7 +148,7 @@ fn test(test: &Test, bindings: &Bindings) -> Result<(), Stop> {
 }
 
 /// Evaluates `actual`, and names the key if the learner's file lacks it.
-fn learners_value(actual: &Expr, bindings: &Bindings) -> Result<Value, Stop> {
+pub(super) fn learners_value(actual: &Expr, bindings: &Bindings) -> Result<Value, Stop> {
     bindings.eval(actual).map_err(|failure| match bindings.position(actual, &[]) {
         Some(position) if position.value().is_none() && !matches!(failure, Failure::Broken(_) | Failure::Limit(_)) => {
             short(Shortfall { fact: Some(absent(&position)), complete: true, ..Shortfall::default() })
@@ -158,55 +171,6 @@ fn absent(position: &FilePosition) -> String {
         }
         None => format!("There is no {key}= line."),
     }
-}
-
-/// The first field of the map `found` that is not exactly as in the map `wanted`.
-fn surplus(found: &Value, wanted: &Value) -> Option<Mismatch> {
-    wanted.as_object()?;
-    let (key, value) = found.as_object()?.iter().find(|(key, value)| !alike(value, &wanted[key.as_str()]))?;
-    let whole = || Mismatch { path: Vec::new(), found: value.clone(), wanted: wanted[key].clone() };
-    let mut inner = surplus(value, &wanted[key]).unwrap_or_else(whole);
-    inner.path.insert(0, key.as_str().into());
-    Some(inner)
-}
-
-/// A requirement of the task is no secret, so the message gives it.
-fn required(actual: &Expr, bindings: &Bindings, Mismatch { mut path, found, mut wanted }: Mismatch) -> Stop {
-    let is_left_out =
-        actual.as_path().is_some() && bindings.position(actual, &path).is_some_and(|position| position.is_default());
-    // Where a whole part is missing, its first value stands for it.
-    while found.is_null() {
-        let (segment, inner) = match &wanted {
-            Value::Object(map) => {
-                map.iter().find(|(_, inner)| !inner.is_null()).map(|(key, inner)| (key.as_str().into(), inner))
-            }
-            Value::Array(items) => {
-                items.first().filter(|first| first.is_object()).map(|first| (Segment::Index(0), first))
-            }
-            _ => None,
-        }
-        .unzip();
-        let Some((segment, inner)) = segment.zip(inner.cloned()) else { break };
-        path.push(segment);
-        wanted = inner;
-    }
-    let whole = [actual.as_path().map(|(_, start)| start).unwrap_or_default(), path.clone()].concat();
-    let name = if whole.is_empty() { "The value".to_owned() } else { path_text(&whole) };
-    let is_nameless = actual.as_path().is_none();
-    let fact = match (&found, &wanted) {
-        (Value::Null, Value::Object(_)) => format!("{name} is missing, and the task asks for it."),
-        (Value::Null, _) => format!("{name} is missing, and the task asks for {}.", brief(&wanted)),
-        (_, Value::Null) => format!("{name} is {}, and the task asks you to leave it out.", brief(&found)),
-        _ if is_left_out => {
-            format!(
-                "The file does not set {name}, so it is {}, and the task asks for {}.",
-                brief(&found),
-                brief(&wanted)
-            )
-        }
-        _ => format!("{name} is {}, and the task asks for {}.", brief(&found), brief(&wanted)),
-    };
-    short(Shortfall { fact: Some(fact), is_nameless, path, ..Shortfall::default() })
 }
 
 /// Nothing is never a right answer, even where the cluster said nothing.

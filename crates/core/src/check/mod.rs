@@ -4,9 +4,13 @@ mod bindings;
 mod explanation;
 mod judging;
 mod likeness;
+mod moments;
 mod partial_credit;
+mod requirement;
+mod short_forms;
 #[cfg(test)]
 mod tests;
+mod typed_answer;
 mod verdict;
 
 pub use bindings::Bindings;
@@ -16,7 +20,7 @@ pub use verdict::{
     AttemptSummary, CheckVerdict, Detail, Judged, REPORT_VERSION, Report, ShardOf, Status, StepVerdict, Submission,
 };
 
-use crate::lab::{Check, Source, Step};
+use crate::lab::{Check, Source, Step, Test};
 use crate::record::{Depth, Fact, Facts, Missing};
 
 /// Judges a step. `replayed` says that the learner's files were made on another cluster.
@@ -25,6 +29,7 @@ pub fn check_step(step: &Step, facts: &Facts, replayed: bool) -> StepVerdict {
         step.scopes.iter().map(|check_scope| Bindings::bind(check_scope, facts, replayed)).collect();
     let mut reported: Vec<(Option<&str>, &Missing)> = Vec::new();
     let mut is_work_undone = false;
+    let mut has_begun = true;
     let verdicts = step.checks.iter().map(|check| {
         let unavailable = check.reads.iter().filter_map(|source| match facts.get(source) {
             Some(Fact::Missing(missing)) => Some((source.file(), missing)),
@@ -34,6 +39,7 @@ pub fn check_step(step: &Step, facts: &Facts, replayed: bool) -> StepVerdict {
         let skipped = || CheckVerdict { skipped: true, ..CheckVerdict::new(&check.title, Status::Failed, why) };
         // One missing file is said once, however many checks read it.
         let mut verdict = match unavailable.clone().find(|missing| !reported.contains(missing)) {
+            _ if !has_begun => skipped(),
             Some((file, missing)) => {
                 reported.push((file, missing));
                 lacking(check, file, missing)
@@ -54,6 +60,7 @@ pub fn check_step(step: &Step, facts: &Facts, replayed: bool) -> StepVerdict {
         verdict.id.clone_from(&check.id);
         verdict.hidden = check.credit.is_hidden;
         verdict.look.take_if(|look| replayed && explanation::needs_an_attempt(look));
+        has_begun &= !(matches!(check.test, Test::Begun { .. }) && verdict.is_fault());
         is_work_undone |= verdict.is_fault() && !step.is_about_an_answer(check);
         verdict
     });

@@ -7,13 +7,8 @@ use serde_json::Value;
 
 use super::compare::{AlikeKeys, alike, quantity};
 use super::pairing::{hash, pair_up};
+use crate::kinds::Kind;
 use crate::text;
-
-/// What kubectl takes before the slash in `deployment/web`, for Kubernetes' own kinds. Plurals are worked out.
-const KINDS: &str = "clusterrole clusterrolebinding cm configmap crd cronjob cj customresourcedefinition daemonset \
-    deploy deployment ds endpointslice horizontalpodautoscaler hpa ing ingress job limitrange namespace netpol \
-    networkpolicy node ns pdb persistentvolume persistentvolumeclaim po pod poddisruptionbudget priorityclass pv pvc \
-    quota replicaset resourcequota role rolebinding rs sa sc secret service serviceaccount statefulset storageclass sts svc";
 
 /// Whether `answer` is `value`, apart from what carries no meaning.
 pub fn means(answer: &Value, value: &Value) -> bool {
@@ -31,21 +26,26 @@ pub fn means(answer: &Value, value: &Value) -> bool {
         }
         (Value::String(answer), _) if quantity(value).is_some() => alike(&as_quantity(answer).into(), value),
         (Value::String(answer), Value::String(value)) => {
-            let (answer, value) = (text::plain(answer), text::plain(value));
-            // A path to a field or a file is another path in another case.
-            let words =
-                |text: &str| words(&if value.starts_with(['.', '/']) { text.to_owned() } else { text.to_lowercase() });
-            // What looks like a comment has been cut from the answer.
-            let wanted = [words(&value), words(without_comment(&value))];
-            let given = [Some(answer.as_str()), without_kind(&answer).filter(|_| !value.contains('/'))];
-            given.into_iter().flatten().map(words).any(|given| !given.is_empty() && wanted.contains(&given))
+            let answer = text::plain(answer);
+            let given = [Some(answer.as_str()), without_kind(&answer).filter(|_| !text::plain(value).contains('/'))];
+            given.into_iter().flatten().any(|given| same_words(given, value))
         }
         _ => false,
     }
 }
 
+/// Whether `answer` has the words and signs of `value`, in any case and spacing.
+pub fn same_words(answer: &str, value: &str) -> bool {
+    let value = text::plain(value);
+    // A path to a field or a file is another path in another case.
+    let words = |text: &str| words(&if value.starts_with(['.', '/']) { text.to_owned() } else { text.to_lowercase() });
+    let given = words(answer);
+    // What looks like a comment has been cut from the answer.
+    !given.is_empty() && [words(&value), words(without_comment(&value))].contains(&given)
+}
+
 /// In a quantity, m is a thousandth and M a million. Only the binary units have no such twin.
-fn as_quantity(answer: &str) -> String {
+pub fn as_quantity(answer: &str) -> String {
     let answer = text::plain(answer);
     answer.to_uppercase().strip_suffix('I').map_or(answer, |start| format!("{start}i"))
 }
@@ -89,14 +89,10 @@ fn words(text: &str) -> Vec<String> {
 }
 
 /// `web`, of `deployment/web` or `deployment.apps/web`.
-fn without_kind(answer: &str) -> Option<&str> {
+pub fn without_kind(answer: &str) -> Option<&str> {
     let (kind, name) = answer.split_once('/')?;
-    let kind = kind.split('.').next()?.trim().to_lowercase();
-    let is_named = |known: &str| {
-        [known.to_owned(), format!("{known}s"), format!("{known}es"), known.replace("policy", "policies")]
-            .contains(&kind)
-    };
-    KINDS.split_whitespace().any(is_named).then_some(name)
+    let kind = kind.split('.').next()?.trim();
+    Kind::named(kind).or_else(|| Kind::named(kind.strip_suffix(['s', 'S'])?)).map(|_| name)
 }
 
 #[cfg(test)]

@@ -35,6 +35,10 @@ impl Budget {
         Ok(())
     }
 
+    pub fn left(&self) -> usize {
+        self.max_steps.saturating_sub(self.spent)
+    }
+
     /// To be asked before a value of this size is made.
     pub fn ensure_room(&mut self, size: usize) -> Outcome<()> {
         if size > self.max_size {

@@ -13,6 +13,7 @@ use super::evaluator::Evaluator;
 use super::fields::{field_path, last_applied, owners};
 use super::means;
 use super::value::{Val, text_size};
+use crate::kubernetes::{self, Unmet, Work};
 use crate::text::{self, Path};
 
 const STEPS_TO_COMPILE: usize = 1000;
@@ -77,6 +78,7 @@ pub const FUNCTIONS: &[Function] = &[
             Ok(Val::text(&plain.split_whitespace().collect::<Vec<_>>().join(" ")))
         },
     },
+    Function { name: "whyNot", parameters: &["rule", "given"], run: why_not },
 ];
 
 /// Gives nothing if the function is not one of labrun's.
@@ -216,6 +218,20 @@ fn condition(evaluator: &mut Evaluator, arguments: &[Val]) -> Outcome {
     let found = object["status"]["conditions"].as_array().into_iter().flatten().find(|found| found["type"] == wanted);
     let name = object["metadata"]["name"].as_str().unwrap_or("the object");
     found.map(Val::from_json).ok_or_else(|| bad_data(format!("{name} has no {wanted} condition")))
+}
+
+fn why_not(evaluator: &mut Evaluator, arguments: &[Val]) -> Outcome {
+    let rule = text_of(evaluator, &arguments[0])?;
+    let given = json(evaluator, &arguments[1])?;
+    let work = Work::new(evaluator.budget.left());
+    let judged = kubernetes::judge(rule, given, &work);
+    evaluator.budget.spend(work.spent())?;
+    match judged {
+        Ok(()) => Ok(Val::text("")),
+        Err(Unmet::Because(why)) => Ok(Val::text(&why)),
+        Err(Unmet::BadParameter(why)) => Err(ExecutionError::InternalError(why)),
+        Err(Unmet::TooMuchWork) => Err(ExecutionError::InternalError("it takes too much work".to_owned())),
+    }
 }
 
 /// Whether a saved object is the one that the server sent.

@@ -27,7 +27,7 @@ use cel::IdedExpr;
 use cel::common::ast::{EntryExpr, Expr as Node, LiteralValue, operators};
 use cel::parser::PrattParser;
 
-pub use answer::means;
+pub use answer::{as_quantity, means, same_words, without_kind};
 pub use compare::{Mismatch, alike, includes, mismatch, quantity};
 pub use fields::{LAST_APPLIED, field_path, last_applied};
 #[cfg(test)]

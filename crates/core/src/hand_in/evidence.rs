@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Files, Redactor};
+use super::{Files, Redactor, narrowing, secrets};
 use crate::lab::{Check, Lab, Shape, Source, Step, digest};
 use crate::record::{Depth, Fact, Facts, Found, Missing, file};
 
@@ -44,6 +44,7 @@ fn script_digest(lab: &Lab, path: &str) -> String {
 impl StepRecord {
     /// Keeps those of the step's `facts` that cannot be had again from the files.
     pub fn new(lab: &Lab, step: &Step, mut facts: Facts, deleted: Option<String>, redactor: &Redactor) -> Self {
+        secrets::drop_unused(step, &mut facts);
         let mut record = Self { deleted, ..Self::default() };
         for source in step.sources().into_iter().filter(|source| Depth::of(source) > Depth::Files) {
             let (value, missing) = match facts.remove(source) {
@@ -77,6 +78,7 @@ impl StepRecord {
     pub fn take_facts<'s>(&mut self, step: &'s Step, files: &Files) -> Result<Facts, &'s Source> {
         let mut recorded: HashMap<Source, Result<Value, Missing>> =
             self.evidence.drain(..).map(|it| (it.of, it.missing.map_or(Ok(it.value), Err))).collect();
+        narrowing::add_histories(step, &mut recorded);
         let mut facts = Facts::new();
         for source in step.sources() {
             let fact = match source {

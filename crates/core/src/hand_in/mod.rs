@@ -4,7 +4,9 @@
 
 mod encoding;
 mod evidence;
+mod narrowing;
 mod redact;
+mod secrets;
 #[cfg(test)]
 mod tests;
 

@@ -1,9 +1,13 @@
-//! docs/catalogue.md is whole, and its examples are true.
+//! docs/catalogue.md and docs/exam-checks.md are whole, and their examples are true.
+
+use std::collections::BTreeSet;
 
 use super::{DEFAULT_LANGUAGE, Lab, LabSource};
 use crate::expr::{Expr, FUNCTIONS, Scope};
+use crate::kubernetes::RULES;
 
 const PAGE: &str = include_str!("../../../../docs/catalogue.md");
+const EXAM_PAGE: &str = include_str!("../../../../docs/exam-checks.md");
 
 #[test]
 fn every_function_has_an_example_that_is_true() {
@@ -27,6 +31,31 @@ fn every_built_in_check_is_described_and_the_example_loads() {
     let folder = LabSource::of(files);
     assert_eq!(Lab::load(&folder, "", DEFAULT_LANGUAGE).unwrap().steps[0].checks.len(), 2);
     for name in folder.check_names() {
-        assert!(PAGE.contains(&format!("[`{name}`](../checks/{name}.yaml)")), "docs/catalogue.md lacks {name}");
+        let link = format!("[`{name}`](../checks/{name}.yaml)");
+        assert!(PAGE.contains(&link) || EXAM_PAGE.contains(&link), "docs/catalogue.md lacks {name}");
     }
+}
+
+#[test]
+fn every_check_for_exams_has_an_example_that_loads_and_its_parameters_are_its_own() {
+    let examples: String = EXAM_PAGE.split("```yaml\n").skip(1).filter_map(|block| block.split("```").next()).collect();
+    let lab =
+        format!("format: 1\nid: a\nnamespace: a\nsteps:\n- id: s\n  checks:\n{}", textwrap::indent(&examples, "  "));
+    let folder = LabSource::of([("lab.yaml", lab.as_str()), ("text/en/lab.md", "# A"), ("text/en/s.md", "# B")]);
+    Lab::load(&folder, "", DEFAULT_LANGUAGE).unwrap();
+    for name in folder.check_names() {
+        let Some((_, rest)) = EXAM_PAGE.split_once(&format!("(../checks/{name}.yaml): ")) else { continue };
+        assert!(examples.contains(&format!("use: {name},")), "{name} has no example");
+        for parameter in rest.lines().next().unwrap().split('`').skip(1).step_by(2).filter(|word| *word != "dns") {
+            assert!(folder.check(name).unwrap().1.contains(&format!("\n  {parameter}: ")), "{name} has no {parameter}");
+        }
+    }
+}
+
+#[test]
+fn each_rule_is_used_by_a_check() {
+    let folder = LabSource::of([]);
+    let texts: String = folder.check_names().map(|name| folder.check(name).unwrap().1).collect();
+    let used: BTreeSet<&str> = texts.split("whyNot('").skip(1).filter_map(|rest| rest.split('\'').next()).collect();
+    assert_eq!(used, RULES.iter().map(|(name, _)| *name).collect());
 }

@@ -60,7 +60,15 @@ impl CheckIds {
     }
 
     pub fn derive(&mut self, title: &str) -> String {
-        let slug = slug(title);
+        self.unique(slug(title))
+    }
+
+    /// The id of a part of the entry that has the id `whole`.
+    pub fn derive_under(&mut self, whole: &str, title: &str) -> String {
+        self.unique(format!("{}.{}", whole.strip_prefix(&self.prefix).unwrap_or(whole), slug(title)))
+    }
+
+    fn unique(&mut self, slug: String) -> String {
         let count = self.repeats.entry(slug.clone()).or_default();
         loop {
             *count += 1;

@@ -1,9 +1,9 @@
 //! Turning a step's `checks`, and the reusable checks that they use, into one flat list.
 
 use std::collections::BTreeMap;
-use std::time::Duration;
 
 use indexmap::IndexMap;
+use serde_json::Value;
 
 use super::check_ids::CheckIds;
 use super::format::{CheckEntry, CheckFile, Parameter};
@@ -11,10 +11,12 @@ use super::limits::{self, MAX_ENTRIES, MAX_NESTING, VALUE_WEIGHT};
 use super::messages::Messages;
 use super::problems::Problems;
 use super::reader::{PARSING, Place, Reader};
+use super::short::format::{Answers, Objects};
+use super::short::{self, Target};
 use super::source::LabSource;
-use super::{Check, CheckScope, Credit, Need, Shape, Source, Step, Test, Values, variables, vocabulary};
+use super::{Check, CheckScope, Credit, Need, Source, Step, Values, variables, vocabulary};
 use crate::expr::Expr;
-use crate::text::{self, Document};
+use crate::text;
 
 /// The work of one `use`, besides reading its file.
 const USING: usize = 10_000;
@@ -30,6 +32,15 @@ pub(super) struct Expansion<'a> {
     pub step: &'a mut Step,
 }
 
+/// The checks of a step or of a reusable check, and what they look at.
+pub(super) struct Body {
+    pub evidence: IndexMap<String, Source>,
+    pub lets: IndexMap<String, String>,
+    pub objects: Option<Objects>,
+    pub checks: Vec<CheckEntry>,
+    pub answers: Option<Answers>,
+}
+
 /// The `use` in the lab's own file that led to a reusable check, and how many deep that check is.
 #[derive(Clone, Copy)]
 pub(super) struct Caller<'a> {
@@ -41,22 +52,66 @@ pub(super) struct Caller<'a> {
 
 impl Expansion<'_> {
     /// Adds a scope, and the checks that use its names. `None` means that loading has stopped.
-    pub fn add(
-        &mut self,
-        values: Values,
-        evidence: IndexMap<String, Source>,
-        lets: &IndexMap<String, String>,
-        entries: Vec<CheckEntry>,
-        place: &Place,
-        caller: Option<Caller>,
-    ) -> Option<CheckIds> {
+    pub fn add(&mut self, values: Values, body: Body, place: &Place, caller: Option<Caller>) -> Option<CheckIds> {
+        let Body { evidence, lets, objects, checks, answers } = body;
         place.at("evidence").ensure_at_most(MAX_ENTRIES, evidence.len(), "pieces of evidence")?;
         place.at("let").ensure_at_most(MAX_ENTRIES, lets.len(), "names under `let`")?;
         let values_weight = limits::weight(&values);
         place.spend(VALUE_WEIGHT * values_weight)?;
         // Each check goes through the names and the `let`s to find what it reads.
-        let scope_weight = values.len() + evidence.len() + lets.values().map(String::len).sum::<usize>();
+        let shorts = checks.iter().filter(|entry| entry.happened.is_some() || entry.latest.is_some()).count();
+        let scope_weight = values.len() + evidence.len() + shorts + lets.values().map(String::len).sum::<usize>();
+        let mut entries = Vec::new();
+        for (position, entry) in checks.into_iter().enumerate() {
+            let place = place.at("checks").at(position);
+            place.spend(scope_weight + entry.condition.as_ref().map_or(0, |_| values_weight))?;
+            entries.push(self.holds(entry.condition.as_deref(), &values, &place.at("if")).then_some(entry));
+        }
+        let files = entries.iter().flatten().filter_map(|entry| entry.answers.as_ref()).chain(&answers);
+        for path in files.flat_map(Answers::keys).take(MAX_ENTRIES) {
+            if !self.step.paths().any(|known| known == path) {
+                self.step.files.push(path.clone());
+            }
+        }
         let mut check_scope = CheckScope { values, ..CheckScope::default() };
+        self.add_evidence(&mut check_scope, evidence, scope_weight, place, caller)?;
+        self.add_definitions(&mut check_scope, &lets, &entries, place);
+        let scope = self.step.scopes.len();
+        self.step.scopes.push(check_scope);
+
+        let mut ids = CheckIds::new(&place.at("checks"), caller.map(|caller| caller.id));
+        if objects.is_some() {
+            let target = Target { scope, position: 0, ids: &mut ids, id: None, caller };
+            self.add_short(&CheckEntry { objects, ..CheckEntry::default() }, place, target);
+        }
+        for (position, entry) in entries.into_iter().enumerate() {
+            let place = place.at("checks").at(position);
+            let is_short = short::is_short(&place);
+            let id = (!is_short || place.raw()["id"].is_string()).then(|| ids.of_entry(&place));
+            if let Some(entry) = entry {
+                self.add_entry(entry, is_short, &place, Target { scope, position, ids: &mut ids, id, caller });
+            }
+            self.ensure_few_checks(caller.map_or(&place, |caller| caller.place))?;
+        }
+        if answers.is_some() {
+            let target = Target { scope, position: 0, ids: &mut ids, id: None, caller };
+            self.add_short(&CheckEntry { answers, ..CheckEntry::default() }, place, target);
+        }
+        self.ensure_few_checks(caller.map_or(place, |caller| caller.place)).map(|()| ids)
+    }
+
+    fn ensure_few_checks(&self, place: &Place) -> Option<()> {
+        place.ensure_at_most(MAX_ENTRIES, self.step.checks.len().max(self.step.scopes.len() - 1), "checks in one step")
+    }
+
+    fn add_evidence(
+        &self,
+        check_scope: &mut CheckScope,
+        evidence: IndexMap<String, Source>,
+        scope_weight: usize,
+        place: &Place,
+        caller: Option<Caller>,
+    ) -> Option<()> {
         for (name, mut source) in evidence {
             let place = place.at("evidence").at(name.as_str());
             place.spend(scope_weight)?;
@@ -70,45 +125,81 @@ impl Expansion<'_> {
             }
             check_scope.evidence.insert(name, source);
         }
+        Some(())
+    }
+
+    /// Adds the `let`s, and the names that checks give with `as`. A `happened` goes just before the first `let` that needs it.
+    fn add_definitions(
+        &self,
+        check_scope: &mut CheckScope,
+        lets: &IndexMap<String, String>,
+        entries: &[Option<CheckEntry>],
+        place: &Place,
+    ) {
+        let entries = || entries.iter().enumerate().filter_map(|(position, entry)| Some((position, entry.as_ref()?)));
+        let of_entry = |position: usize| place.at("checks").at(position);
+        for (position, entry) in entries() {
+            if let Some((path, name)) = entry.manifest.as_ref().zip(entry.latest.as_ref()) {
+                of_entry(position).at("as").validate_new_name(name, &check_scope.names());
+                let source = self.manifest_source(path, &of_entry(position).at("manifest"));
+                check_scope.evidence.extend(source.map(|source| (name.clone(), source)));
+            }
+        }
+        let mut pending: Vec<_> = entries().filter(|(_, entry)| entry.happened.is_some()).collect();
         for (name, source) in lets {
+            let needed = pending.first().and_then(|_| Expr::parse(source, "").ok()).map(|expr| expr.names());
+            let needed = needed.unwrap_or_default();
+            let is_needed = |(_, entry): &(usize, &CheckEntry)| {
+                entry.latest.iter().chain(&entry.all).any(|own| needed.contains(own))
+            };
+            for entry in pending.drain(..pending.iter().rposition(is_needed).map_or(0, |last| last + 1)) {
+                self.define_happening(check_scope, entry, &of_entry(entry.0));
+            }
             let place = place.at("let").at(name.as_str());
             place.validate_new_name(name, &check_scope.names());
             let expr = place.expr(source, &check_scope.names()).or_else(|| place.expr("null", &[]));
-            self.validate_known_words(&check_scope, &expr, &place);
+            self.validate_known_words(check_scope, &expr, &place);
             check_scope.lets.extend(expr.map(|expr| (name.clone(), expr)));
         }
-        let index = self.step.scopes.len();
-        self.step.scopes.push(check_scope);
-
-        let mut ids = CheckIds::new(&place.at("checks"), caller.map(|caller| caller.id));
-        for (position, entry) in entries.into_iter().enumerate() {
-            let place = place.at("checks").at(position);
-            place.spend(scope_weight + entry.condition.as_ref().map_or(0, |_| values_weight))?;
-            let id = ids.of_entry(&place);
-            if !self.applies(&entry, index, &place) {
-                continue;
-            }
-            let credit = Credit { entry: Some(position), points: entry.points, is_hidden: entry.hidden };
-            validate_credit(credit, &place, caller);
-            // In the learners' copy, a hidden entry only holds the place of the check.
-            let is_stub = self.is_packed && entry.hidden;
-            let first = self.step.checks.len();
-            if entry.uses.is_some() {
-                self.add_reusable(entry, &id, &place, caller);
-            } else if !is_stub && let Some(check) = self.check(entry, id.clone(), index, &place) {
-                self.step.checks.push(check);
-            }
-            self.step.checks.extend(is_stub.then(|| Check::of_presence(id, String::new(), Vec::new())));
-            if caller.is_none() {
-                self.step.checks[first..].iter_mut().for_each(|check| check.credit = credit);
-            }
-            let count = self.step.checks.len().max(self.step.scopes.len() - 1);
-            caller.map_or(&place, |caller| caller.place).ensure_at_most(MAX_ENTRIES, count, "checks in one step")?;
+        for entry in pending {
+            self.define_happening(check_scope, entry, &of_entry(entry.0));
         }
-        Some(ids)
     }
 
-    fn validate_known_words<'e>(
+    fn add_entry(&mut self, entry: CheckEntry, is_short: bool, place: &Place, target: Target) {
+        let Target { scope, caller, .. } = target;
+        let id = target.id.clone().unwrap_or_default();
+        let credit = Credit { entry: Some(target.position), points: entry.points, is_hidden: entry.hidden };
+        validate_credit(credit, place, caller);
+        // In the learners' copy, a hidden entry only holds the place of the check, and gathers its evidence.
+        let is_stub = self.is_packed && entry.hidden;
+        let first = self.step.checks.len();
+        if is_short {
+            self.add_short(&entry, place, target);
+        } else if let Some(name) = &entry.uses {
+            validate_keys_beside_use(place);
+            self.add_reusable(name, &entry.with, &id, place, caller);
+        } else if !is_stub && let Some(check) = self.long_check(&entry, id.clone(), scope, place) {
+            self.step.checks.push(check);
+        }
+        self.step.checks.extend(is_stub.then(|| Check::of_presence(id, String::new(), Vec::new())));
+        if caller.is_none() {
+            self.step.checks[first..].iter_mut().for_each(|check| check.credit = credit);
+        }
+    }
+
+    /// Whether the CEL of an `if` is true, or there is none.
+    pub(super) fn holds(&self, source: Option<&str>, values: &Values, place: &Place) -> bool {
+        let Some(source) = source else { return true };
+        let expr = place.expr(source, &values.keys().map(String::as_str).collect::<Vec<_>>());
+        let decided =
+            expr.and_then(|expr| place.evaluate(&mut variables::scope(values), |scope| scope.eval_bool(&expr)));
+        decided.and_then(|decided| {
+            decided.map_err(|why| place.problem(format!("`if` has no value: {why}"), "correct the expression")).ok()
+        }) == Some(true)
+    }
+
+    pub(super) fn validate_known_words<'e>(
         &self,
         check_scope: &CheckScope,
         exprs: impl IntoIterator<Item = &'e Expr>,
@@ -122,98 +213,18 @@ impl Expansion<'_> {
         }
     }
 
-    /// Fills in what a source may leave out, and makes sure that what it names exists.
-    fn complete(&self, source: &mut Source, place: &Place) {
-        if let Some(path) = source.file().filter(|path| !self.step.paths().any(|known| known == *path)) {
-            let advice = text::nearest(path, self.step.paths()).map(|meant| format!("did you mean `{meant}`?"));
-            place.problem(
-                format!("`{path}` is not one of this step's files"),
-                advice.as_deref().unwrap_or("add it to the step's `files` or `manifests`"),
-            );
-            return;
-        }
-        match source {
-            Source::File(file) => match self.step.manifest(&file.path).map(|manifest| manifest.objects.as_slice()) {
-                None if file.shape == Shape::Applied => {
-                    place.problem(format!("`{}` is not a manifest", file.path), "list it under the step's `manifests`")
-                }
-                Some(objects) if matches!(file.shape, Shape::Yaml | Shape::Applied) => {
-                    let wanted = file.object.clone();
-                    let mut matching = objects.iter().filter(|object| {
-                        wanted
-                            .as_ref()
-                            .is_none_or(|wanted| *object == wanted || object.split('/').next() == Some(wanted))
-                    });
-                    match (matching.next(), matching.next()) {
-                        (Some(only), None) => file.object = Some(only.clone()),
-                        _ => place.problem(
-                            format!("it is not clear which object of `{}` is meant", file.path),
-                            format!("set `object:` to one of: {}", objects.join(", ")),
-                        ),
-                    }
-                }
-                _ => {}
-            },
-            Source::Run(run) => {
-                if run.cases.is_empty() {
-                    place.problem("the script is run on no case", "add one under `cases:`");
-                }
-                if let Some(path) = &run.objects
-                    && let Some(text) = self.lab_file(path, place)
-                    && place.spend(PARSING * text.len()).is_some()
-                    && let Err(error) = Document::parse_all(text)
-                {
-                    place.problem(format!("{path}:{}: {}", error.line, error.message), "correct that file");
-                }
-            }
-            Source::Timeline(timeline) => {
-                for why in timeline.fields.values().filter_map(|field| crate::expr::field_path(field).err()) {
-                    place.problem(why, "correct it under `fields`");
-                }
-            }
-            Source::Object(_) | Source::Access(_) | Source::Rights(_) | Source::History(_) | Source::Script(_) => {}
-        }
-    }
-
-    fn lab_file(&self, path: &str, place: &Place) -> Option<&str> {
-        let found = self.files.get(path).map(String::as_str);
-        if found.is_none() {
-            place.problem(
-                format!("the lab's folder has no {path}"),
-                "write it, or correct the path, which starts at the lab's folder",
-            );
-        }
-        found
-    }
-
-    fn applies(&self, entry: &CheckEntry, index: usize, place: &Place) -> bool {
-        let (Some(source), place) = (&entry.condition, place.at("if")) else { return true };
-        let values = &self.step.scopes[index].values;
-        let expr = place.expr(source, &values.keys().map(String::as_str).collect::<Vec<_>>());
-        let decided =
-            expr.and_then(|expr| place.evaluate(&mut variables::scope(values), |scope| scope.eval_bool(&expr)));
-        decided.and_then(|decided| {
-            decided.map_err(|why| place.problem(format!("`if` has no value: {why}"), "correct the expression")).ok()
-        }) == Some(true)
-    }
-
-    fn add_reusable(&mut self, entry: CheckEntry, id: &str, place: &Place, caller: Option<Caller>) -> Option<()> {
-        let name = entry.uses?;
-        let stray = place
-            .raw()
-            .as_object()?
-            .keys()
-            .find(|key| !["use", "with", "if", "id", "points", "hidden"].contains(&key.as_str()));
-        if let Some(key) = stray {
-            place.at(key.as_str()).problem(
-                format!("`{key}` has no effect beside `use`"),
-                "remove it, or move it under `with` if it is a parameter",
-            );
-        }
-        let Some((file_name, text)) = self.folder.check(&name) else {
+    pub(super) fn add_reusable(
+        &mut self,
+        name: &str,
+        with: &IndexMap<String, Value>,
+        id: &str,
+        place: &Place,
+        caller: Option<Caller>,
+    ) -> Option<()> {
+        let Some((file_name, text)) = self.folder.check(name) else {
             place.at("use").problem(
                 format!("there is no reusable check `{name}`"),
-                text::suggest(&name, self.folder.check_names()),
+                text::suggest(name, self.folder.check_names()),
             );
             return None;
         };
@@ -234,10 +245,10 @@ impl Expansion<'_> {
         let parameters: IndexMap<String, Parameter> =
             if declared.raw().is_null() { IndexMap::new() } else { declared.typed(declared.raw().clone())? };
         declared.ensure_at_most(MAX_ENTRIES, parameters.len(), "parameters")?;
-        place.at("with").ensure_at_most(MAX_ENTRIES, entry.with.len(), "parameters")?;
+        place.at("with").ensure_at_most(MAX_ENTRIES, with.len(), "parameters")?;
 
         let mut complete = true;
-        for given in entry.with.keys().filter(|given| !parameters.contains_key(*given)) {
+        for given in with.keys().filter(|given| !parameters.contains_key(*given)) {
             place.spend(parameters.len())?;
             let advice = text::suggest(given, parameters.keys().map(String::as_str));
             place.at("with").at(given.as_str()).problem(format!("`{name}` has no parameter `{given}`"), advice);
@@ -249,9 +260,9 @@ impl Expansion<'_> {
         );
         for (key, parameter) in parameters {
             place.spend(key.len())?;
-            match entry.with.get(&key).cloned().or(parameter.default) {
+            match with.get(&key).cloned().or(parameter.default) {
                 Some(value) => drop(values.insert(key, value)),
-                None if text::nearest(&key, entry.with.keys().map(String::as_str)).is_some() && !complete => {}
+                None if text::nearest(&key, with.keys().map(String::as_str)).is_some() && !complete => {}
                 None => {
                     place.at("use").problem(
                         format!("`{name}` needs the parameter `{key}`"),
@@ -267,91 +278,24 @@ impl Expansion<'_> {
         let file: CheckFile = root.typed(root.rendered(&values))?;
         root.validate_format(file.format);
         let index = self.step.scopes.len();
-        self.add(values, file.evidence, &file.lets, file.checks, &root, Some(caller))?;
-        self.step.scopes[index].used_as = Some(name);
+        let CheckFile { evidence, lets, objects, checks, answers, .. } = file;
+        if objects.is_none() && answers.is_none() && root.raw()["checks"].is_null() {
+            root.problem("the key `checks` is missing", "add `checks:`");
+        }
+        self.add(values, Body { evidence, lets, objects, checks, answers }, &root, Some(caller))?;
+        self.step.scopes[index].used_as = Some(name.to_owned());
         Some(())
     }
+}
 
-    fn check(&self, entry: CheckEntry, id: String, index: usize, place: &Place) -> Option<Check> {
-        let check_scope = &self.step.scopes[index];
-        let mut known = check_scope.names();
-        let each = entry.each.as_ref().and_then(|source| place.at("each").expr(source, &known));
-        known.extend(entry.each.as_ref().map(|_| "item"));
-        let expr = |key: &str, source: &str| place.at(key).expr(source, &known);
-
-        let translate =
-            |text: String, place: Place| self.messages.translate(text, &place, &check_scope.values, self.problems);
-        let mistakes = entry.mistakes.iter().enumerate().filter_map(|(position, mistake)| {
-            let place = place.at("mistakes").at(position);
-            Some((
-                place.at("when").expr(&mistake.when, &known)?,
-                translate(mistake.message.clone(), place.at("message")),
-            ))
-        });
-        let mistakes = mistakes.collect();
-        let show = entry.show.iter().filter_map(|(label, source)| {
-            Some((label.clone(), place.at("show").at(label.as_str()).expr(source, &known)?))
-        });
-        let show = show.collect();
-        if entry.title.is_none() {
-            place.problem("the check has no title", "add `title:`, saying what is true when it passes");
-        }
-        if !entry.with.is_empty() {
-            place.at("with").problem("`with` has no effect without `use`", "remove it, or add `use:`");
-        }
-
-        let actual = entry.actual.as_ref().map(|source| expr("actual", source));
-        let test = match (actual, entry.that, entry.is, entry.has, entry.equals, entry.one_of, entry.script) {
-            (None, Some(that), None, None, None, None, None) => Test::That(expr("that", &that)?),
-            (Some(actual), None, Some(value), None, None, None, None) => Test::Is(actual?, value),
-            (Some(actual), None, None, Some(fields), None, None, None) => Test::Has(actual?, fields),
-            (Some(actual), None, None, None, Some(observed), None, None) => {
-                expr("equals", &observed).and_then(|observed| Some(Test::Equals(actual?, observed)))?
-            }
-            (Some(actual), None, None, None, None, Some(observed), None) => {
-                expr("oneOf", &observed).and_then(|observed| Some(Test::OneOf(actual?, observed)))?
-            }
-            (None, None, None, None, None, None, Some(script)) => {
-                self.lab_file(&script, &place.at("script")).map(|_| Test::Script(script))?
-            }
-            _ => {
-                place.problem(
-                    "the check needs exactly one test",
-                    "give it `that`, or `script`, or `actual` with one of `is`, `has`, `equals` and `oneOf`",
-                );
-                return None;
-            }
-        };
-        self.validate_known_words(check_scope, each.iter().chain(test.exprs()), place);
-        let reads = match &test {
-            Test::Script(path) => vec![Source::Script(path.clone())],
-            test => check_scope.reads(each.iter().chain(test.exprs())),
-        };
-        place.spend(limits::weight(&reads))?;
-        let all_known = test.exprs().iter().flat_map(|expr| expr.names()).all(|name| known.contains(&name.as_str()));
-        // A `let` that does not parse has been reported, and may have been meant to read some.
-        if reads.is_empty() && all_known && (check_scope.lets.is_empty() || self.problems.is_empty()) {
-            place.problem(
-                "the check reads no evidence, so nothing that a learner does can change it",
-                "use a name from `evidence` in it",
-            );
-        }
-        let CheckEntry { title, wait, message, look, .. } = entry;
-        place.at("wait").validate_seconds(wait.unwrap_or_default());
-        Some(Check {
-            id,
-            title: translate(title?, place.at("title")),
-            credit: Credit::default(),
-            scope: index,
-            reads,
-            each,
-            test,
-            wait: wait.map(Duration::from_secs),
-            message: message.map(|message| translate(message, place.at("message"))),
-            mistakes,
-            show,
-            look,
-        })
+fn validate_keys_beside_use(place: &Place) {
+    for (key, own) in
+        place.entries().filter(|(key, _)| !["use", "with", "if", "id", "points", "hidden"].contains(key)).take(1)
+    {
+        own.problem(
+            format!("`{key}` has no effect beside `use`"),
+            "remove it, or move it under `with` if it is a parameter",
+        );
     }
 }
 

@@ -30,11 +30,16 @@ impl Lab {
 
     /// Whether no file decides the step, so that a replay of it would show only what the lab's own commands do.
     pub fn needs_hand_in(&self, step: &Step) -> bool {
-        let mut judging = step.checks.iter().filter(|check| !matches!(check.test, Test::Present));
+        let mut judging = step.checks.iter().filter(|check| !matches!(check.test, Test::Present | Test::Begun { .. }));
         let may_read_files = |check: &Check| {
             check.reads_file() || step.paths().next().is_some() && matches!(check.test, Test::Script(_))
         };
-        !self.replays_files(step) && !judging.any(may_read_files)
+        // Without a `replay.sh`, nothing brings a new cluster to what the learner's answers are about.
+        let asks_of_own_cluster = !self.files.contains_key(&step.own("replay.sh"))
+            && judging.clone().flat_map(|check| &check.reads).any(|source| source.file().is_none());
+        let decides =
+            |check: &Check| may_read_files(check) && !(asks_of_own_cluster && matches!(check.test, Test::Answer(_)));
+        !self.replays_files(step) && !judging.any(decides)
     }
 
     /// Whether a replay of the step puts something of the learner's into the cluster: a manifest, or a file that `replay.sh` names.

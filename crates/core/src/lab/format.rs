@@ -5,7 +5,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
+use super::references::{object_or_name, object_or_name_schema};
 use super::request::Request;
+use super::short::format::{Answers, HappenedEntry, Objects};
+use super::short::manifests;
 use super::simulate::Simulate;
 
 /// The version of the lab format that this labrun reads.
@@ -154,8 +157,11 @@ pub struct StepEntry {
     pub id: String,
     /// By default 10, or the sum of its checks' points if any has some.
     pub points: Option<u32>,
+    /// A script to run, or a manifest to apply, when the step begins. It is in the step's folder or the lab's.
+    pub setup: Option<String>,
     /// Files of objects that the learner writes.
-    #[serde(default)]
+    #[serde(default, deserialize_with = "manifests::list_or_map")]
+    #[schemars(schema_with = "manifests::schema")]
     pub manifests: Vec<Manifest>,
     /// The other files that the learner hands in.
     #[serde(default)]
@@ -166,8 +172,12 @@ pub struct StepEntry {
     /// CEL expressions with names. Each may use those above it.
     #[serde(default, rename = "let")]
     pub lets: IndexMap<String, String>,
+    /// How objects must be now. They are checked first.
+    pub objects: Option<Objects>,
     #[serde(default)]
     pub checks: Vec<CheckEntry>,
+    /// What the learner's `KEY=value` files must say. They are checked last.
+    pub answers: Option<Answers>,
 }
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
@@ -202,7 +212,8 @@ pub enum Source {
     /// A file in the learner's workspace.
     File(FileSource),
     /// An object or a list, as the cluster has it now.
-    Object(ObjectSource),
+    #[serde(deserialize_with = "object_or_name")]
+    Object(#[schemars(schema_with = "object_or_name_schema")] ObjectSource),
     /// Whether a user may do each of some things now.
     Access(AccessSource),
     /// The rights that RBAC gives a user now.
@@ -246,10 +257,13 @@ pub enum Shape {
     Text,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct ObjectSource {
+    /// It may be left out for Kubernetes' own kinds.
+    #[serde(default)]
     pub api_version: String,
+    /// `Kind/name` gives the name too.
     pub kind: String,
     /// Without a name, the evidence is the list of all such objects.
     pub name: Option<String>,
@@ -298,6 +312,7 @@ pub struct RightsSource {
 #[serde(deny_unknown_fields)]
 pub struct HistorySource {
     /// The plural, as in `deployments`; with its group, as in `deployments.apps`, where that matters.
+    #[serde(default)]
     pub resource: String,
     pub name: Option<String>,
     /// The lab's namespace by default; `*` for all.
@@ -309,6 +324,21 @@ pub struct HistorySource {
     /// Such as `get` or `delete`; `write` stands for create, update and patch. By default all.
     #[serde(default)]
     pub verbs: Vec<String>,
+    /// True to leave out refusals and dry runs.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub ok: bool,
+    /// In place of the keys above but `namespace` and `by`: the successful writes to `RESOURCE[/NAME[/SUBRESOURCE]]`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub write: Option<String>,
+    /// Likewise its successful creations.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub create: Option<String>,
+    /// Likewise its successful deletions.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub delete: Option<String>,
+    /// Likewise its successful gets and lists.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub read: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
@@ -354,8 +384,8 @@ pub struct Case {
     pub expect: Value,
 }
 
-/// A check has exactly one of `use`, `that`, `is`, `has`, `equals`, `oneOf` and `script`.
-#[derive(Debug, Deserialize, JsonSchema)]
+/// A check has exactly one of `objects`, `manifest`, `happened`, `answers`, `use`, `that`, `why`, `actual` and `script`.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct CheckEntry {
     /// Names the check in reports and in `tests.yaml`. By default it comes from the title, or from `use`.
@@ -367,6 +397,19 @@ pub struct CheckEntry {
     /// True if only `grade` judges it. `labrun pack` leaves it out.
     #[serde(default)]
     pub hidden: bool,
+    /// How objects must be now, however they got so.
+    pub objects: Option<Objects>,
+    /// One of the step's manifests, whose object must have the fields under `has`.
+    pub manifest: Option<String>,
+    /// A request that must have succeeded at some time.
+    pub happened: Option<HappenedEntry>,
+    /// A name for the manifest's object, or for the object as it was when this last happened.
+    #[serde(rename = "as")]
+    pub latest: Option<String>,
+    /// A name for the list of the history's entries at which this happened.
+    pub all: Option<String>,
+    /// What the learner's `KEY=value` files must say.
+    pub answers: Option<Answers>,
     /// A reusable check, from the lab's `checks/` folder or built in.
     #[serde(rename = "use")]
     pub uses: Option<String>,
@@ -380,6 +423,8 @@ pub struct CheckEntry {
     pub each: Option<String>,
     /// CEL that must be true.
     pub that: Option<String>,
+    /// CEL for a sentence that says what is wrong, or for `''` if nothing is.
+    pub why: Option<String>,
     /// CEL for what the learner has.
     pub actual: Option<String>,
     /// The value that the task asks for.
@@ -400,6 +445,9 @@ pub struct CheckEntry {
     /// Common mistakes. The first that applies adds its message.
     #[serde(default)]
     pub mistakes: Vec<MistakeEntry>,
+    /// What makes waiting vain. The first that applies adds its message, and the check fails at once.
+    #[serde(default)]
+    pub obstacles: Vec<MistakeEntry>,
     /// Labels, each with CEL for a value to print with a failure.
     #[serde(default)]
     pub show: IndexMap<String, String>,
@@ -417,7 +465,7 @@ fn present<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Value>, 
     Value::deserialize(deserializer).map(Some)
 }
 
-#[derive(Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct MistakeEntry {
     /// CEL that is true when the learner made this mistake.
@@ -439,7 +487,10 @@ pub struct CheckFile {
     pub evidence: IndexMap<String, Source>,
     #[serde(default, rename = "let")]
     pub lets: IndexMap<String, String>,
+    pub objects: Option<Objects>,
+    #[serde(default)]
     pub checks: Vec<CheckEntry>,
+    pub answers: Option<Answers>,
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]

@@ -152,13 +152,16 @@ impl Lint<'_> {
 
     /// Evidence that nothing names is most often a check that was meant to be written.
     fn unread_evidence(&self, step: &Step, place: &Place) {
-        let written = format!("{} {}", place.raw()["checks"], place.raw()["let"]);
+        let written = format!("{} {} {}", place.raw()["checks"], place.raw()["let"], place.raw()["answers"]);
         let words: BTreeSet<&str> = written.split(|letter: char| !letter.is_alphanumeric() && letter != '_').collect();
         let own_checks = step.checks.iter().filter(|check| check.scope == 0 && !check.test.exprs().is_empty());
         let read: HashSet<&Source> = own_checks.flat_map(|check| &check.reads).collect();
         // A check that its `if` leaves out, or a hint about a mistake, may name it. JSON writes a line break as \n.
         let is_read = |name: &str, source: &Source| {
-            read.contains(source) || words.contains(name) || words.contains(&*format!("n{name}"))
+            name.starts_with('_')
+                || read.contains(source)
+                || words.contains(name)
+                || words.contains(&*format!("n{name}"))
         };
         for (name, _) in step.scopes[0].evidence.iter().filter(|(name, source)| !is_read(name, source)) {
             place

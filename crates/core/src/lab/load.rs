@@ -3,14 +3,14 @@
 use std::collections::BTreeMap;
 use std::path::{Component, Path};
 
-use super::checks::Expansion;
+use super::checks::{Body, Expansion};
 use super::format::{LabFile, StepEntry, Variable};
 use super::limits::{MAX_ENTRIES, MAX_POINTS, MAX_STEPS};
 use super::messages::Messages;
 use super::problems::Problems;
 use super::reader::{Place, Reader};
 use super::source::{Bytes, LAB_FILE, LabSource};
-use super::{DEFAULT_LANGUAGE, Lab, Need, Simulate, Step, TESTS_FILE, Values, variables};
+use super::{DEFAULT_LANGUAGE, Lab, Need, Simulate, Step, TESTS_FILE, Test, Values, variables};
 use crate::error::{Error, Problem, Result};
 use crate::{random, text};
 
@@ -167,11 +167,15 @@ impl Loader<'_> {
         if entry.id == "lab" || entry.id.parse::<usize>().is_ok() {
             place.at("id").problem(format!("a step cannot be called `{}`", entry.id), "choose another id");
         }
-        if entry.checks.is_empty() && entry.manifests.is_empty() {
-            place.problem(format!("step `{}` has no check, so it could not fail", entry.id), "add one under `checks:`");
+        if entry.checks.is_empty() && entry.manifests.is_empty() && entry.objects.is_none() && entry.answers.is_none() {
+            place.problem(
+                format!("step `{}` has no check, so it could not fail", entry.id),
+                "add `objects`, `answers` or `checks`",
+            );
         }
         let Text { title, body, hints } = self.text(&entry.id, values, &place.at("id"));
-        let StepEntry { id, points, manifests, files: handed_in, evidence, lets, checks } = entry;
+        let StepEntry { id, points, setup, manifests, files: handed_in, evidence, lets, objects, checks, answers } =
+            entry;
         let mut step = Step {
             number,
             id,
@@ -179,6 +183,7 @@ impl Loader<'_> {
             title,
             text: body,
             hints,
+            setup: None,
             manifests,
             files: handed_in,
             scopes: Vec::new(),
@@ -190,7 +195,7 @@ impl Loader<'_> {
             validate_inside(&place.at("files").at(index), path);
         }
         for (index, manifest) in step.manifests.iter().enumerate() {
-            let place = place.at("manifests").at(index);
+            let (_, place) = super::short::manifests::written(place, index);
             validate_inside(&place, &manifest.path);
             if manifest.objects.is_empty() {
                 place.problem(
@@ -217,13 +222,20 @@ impl Loader<'_> {
             is_packed,
             step: &mut step,
         };
-        let ids = expansion.add(values.clone(), evidence, &lets, checks, place, None)?;
+        let ids = expansion.add(values.clone(), Body { evidence, lets, objects, checks, answers }, place, None)?;
         expansion.add_presence_checks(place, ids)?;
+        if let Some(script) = setup {
+            expansion.add_setup(script, &place.at("setup"));
+        }
         // What a learner is told first must never depend on a check that they cannot see.
         step.checks.sort_by_key(|check| check.credit.is_hidden);
-        if step.checks.first().is_some_and(|first| first.credit.is_hidden) {
+        let first = step.checks.iter().find(|check| !matches!(check.test, Test::Begun { .. }));
+        if first.is_some_and(|first| first.credit.is_hidden) {
             let why = format!("every check of step `{}` is hidden, so it would look passed from the start", step.id);
             place.at("checks").problem(why, "add one that learners can see");
+        }
+        if first.is_none() && self.problems.is_empty() && place.raw()["checks"].is_null() {
+            place.problem(format!("step `{}` has no check, so it could not fail", step.id), "add one");
         }
         let hidden = step.checks.iter().filter(|check| check.credit.is_hidden);
         for check in hidden.filter(|check| check.compares_run_with_cluster()) {

@@ -6,10 +6,12 @@ mod check_ids;
 mod check_scope;
 mod checks;
 mod credit;
+mod evidence;
 pub mod format;
 mod limits;
 mod lint;
 mod load;
+mod long_check;
 mod mentions;
 mod messages;
 mod pack;
@@ -20,8 +22,11 @@ mod problems;
 #[cfg(test)]
 mod property_tests;
 mod reader;
+mod references;
 pub mod request;
 mod schema;
+pub mod setup;
+mod short;
 pub mod simulate;
 mod source;
 pub mod template;
@@ -36,11 +41,13 @@ use indexmap::{IndexMap, IndexSet};
 use serde_json::Value;
 
 pub use check_ids::slug;
+pub use check_scope::Definition;
 pub use credit::Credit;
 pub use format::{Apply, Manifest, Need, Shape, Source};
 pub use load::is_covered;
 pub use schema::Schema;
-pub use simulate::Simulate;
+pub use short::{Action, Answer, AnswerType, Happening, Observed};
+pub use simulate::{Simulate, split_registry};
 pub use source::{Bytes, LAB_FILE, LabSource, digest};
 pub use tests_file::{TESTS_FILE, Tests, Variant, Way};
 
@@ -91,6 +98,8 @@ pub struct Step {
     /// In Markdown.
     pub text: String,
     pub hints: Vec<String>,
+    /// The path of the script that runs when the step begins.
+    pub setup: Option<String>,
     pub manifests: Vec<Manifest>,
     pub files: Vec<String>,
     /// The step's own names come first, then those of each reusable check that it uses.
@@ -109,6 +118,7 @@ pub struct CheckScope {
     pub values: Values,
     pub evidence: IndexMap<String, Source>,
     pub lets: IndexMap<String, Expr>,
+    pub happenings: Vec<Happening>,
 }
 
 #[derive(Debug)]
@@ -126,6 +136,8 @@ pub struct Check {
     pub wait: Option<Duration>,
     pub message: Option<String>,
     pub mistakes: Vec<(Expr, String)>,
+    /// Like `mistakes`, and one that applies ends the wait.
+    pub obstacles: Vec<(Expr, String)>,
     pub show: Vec<(String, Expr)>,
     pub look: Option<String>,
 }
@@ -134,7 +146,30 @@ pub struct Check {
 pub enum Test {
     /// The evidence can be had at all.
     Present,
+    /// The step's `setup` has run.
+    Begun {
+        marks: Expr,
+        number: usize,
+    },
+    /// `what` names an object in the cluster, and is absent for one in a file.
+    Fits {
+        object: Expr,
+        fields: Value,
+        what: Option<String>,
+    },
+    Absent {
+        object: Expr,
+        what: String,
+    },
+    /// `index` is into [`CheckScope::happenings`].
+    Happened {
+        moments: Expr,
+        index: usize,
+    },
+    Answer(Box<Answer>),
     That(Expr),
+    /// It gives what is wrong, or the empty text.
+    Why(Expr),
     Is(Expr, Value),
     Has(Expr, Value),
     Equals(Expr, Expr),
@@ -155,17 +190,22 @@ impl Check {
 
     /// One that passes if its evidence can be had.
     fn of_presence(id: String, title: String, reads: Vec<Source>) -> Self {
+        Self { reads, ..Self::new(id, title, 0, Test::Present) }
+    }
+
+    fn new(id: String, title: String, scope: usize, test: Test) -> Self {
         Self {
             id,
             title,
             credit: Credit::default(),
-            scope: 0,
-            reads,
+            scope,
+            reads: Vec::new(),
             each: None,
-            test: Test::Present,
+            test,
             wait: None,
             message: None,
             mistakes: Vec::new(),
+            obstacles: Vec::new(),
             show: Vec::new(),
             look: None,
         }
@@ -177,7 +217,10 @@ impl Test {
     pub fn exprs(&self) -> Vec<&Expr> {
         match self {
             Self::Present | Self::Script(_) => Vec::new(),
-            Self::That(expr) | Self::Is(expr, _) | Self::Has(expr, _) => vec![expr],
+            Self::That(expr) | Self::Why(expr) | Self::Is(expr, _) | Self::Has(expr, _) => vec![expr],
+            Self::Begun { marks: expr, .. } | Self::Happened { moments: expr, .. } => vec![expr],
+            Self::Fits { object, .. } | Self::Absent { object, .. } => vec![object],
+            Self::Answer(answer) => [&answer.typed].into_iter().chain(answer.right.expr()).collect(),
             Self::Equals(actual, observed) | Self::OneOf(actual, observed) => vec![actual, observed],
         }
     }

@@ -11,7 +11,7 @@ use regex::Regex;
 use serde_json::{Value, json};
 
 use super::mentions::{Mentions, covers, may_give, names};
-use super::{DEFAULT_LANGUAGE, LAB_FILE, Lab, LabSource, Source, Step, TESTS_FILE};
+use super::{DEFAULT_LANGUAGE, LAB_FILE, Lab, LabSource, Source, Step, TESTS_FILE, short};
 use crate::error::{Error, Result};
 use crate::text::Document;
 
@@ -40,10 +40,14 @@ impl Lab {
         static RESET: LazyLock<Regex> =
             LazyLock::new(|| Regex::new(r"`labrun reset [\w-]+`").expect("the pattern is valid"));
         for step in &mut self.steps {
-            let said = step
-                .checks
-                .iter_mut()
-                .flat_map(|check| check.mistakes.iter_mut().map(|(_, message)| message).chain(&mut check.message));
+            let said = step.checks.iter_mut().flat_map(|check| {
+                check
+                    .mistakes
+                    .iter_mut()
+                    .chain(&mut check.obstacles)
+                    .map(|(_, message)| message)
+                    .chain(&mut check.message)
+            });
             for text in said.chain(&mut step.hints).chain([&mut step.text]) {
                 *text = RESET.replace_all(text, "`labrun reset`").into_owned();
             }
@@ -82,6 +86,7 @@ impl Packer<'_> {
         }
         if has_hidden {
             let mut used = Mentions::of(&step["checks"]);
+            used.add(&step["answers"]);
             self.drop_unused(step, "let", &mut used, |_| true);
             // `grade` runs a learner's script itself, so its cases need not be given out.
             self.drop_unused(step, "evidence", &mut used, |source| source.get("run").is_some());
@@ -97,6 +102,7 @@ impl Packer<'_> {
             stub["use"] = outline.into();
             stub["with"] = parameters.iter().filter_map(|key| Some((key, entry["with"].get(key)?.clone()))).collect();
         }
+        short::outline(entry).for_each(|(key, value)| stub[key] = value);
         Ok(stub)
     }
 
@@ -115,8 +121,11 @@ impl Packer<'_> {
             .filter(|(_, source)| source.get("run").is_none())
             .map(|(key, source)| (key, source.clone()))
             .collect();
-        let uses = whole["checks"].as_array().into_iter().flatten().filter(|entry| entry["use"].is_string());
-        let checks = uses.map(|entry| self.stub(entry, &["if"])).collect::<Result<Value>>()?;
+        // The file's own `objects` and `answers` are each as one more entry.
+        let shorts = ["objects", "answers"].map(|key| json!({ key: whole[key] }));
+        let entries = whole["checks"].as_array().into_iter().flatten().chain(&shorts);
+        let gathering = entries.filter(|entry| entry["use"].is_string() || short::outline(entry).next().is_some());
+        let checks = gathering.map(|entry| self.stub(entry, &["if"])).collect::<Result<Value>>()?;
         let mut used = Mentions::of(&checks);
         fields(&evidence).for_each(|(_, source)| used.add_templates(&source.to_string()));
         let is_recursive = checks.as_array().is_some_and(|checks| checks.iter().any(|entry| entry["use"] == own));
@@ -183,13 +192,18 @@ impl Packer<'_> {
             .as_array()
             .into_iter()
             .flatten()
-            .flat_map(|step| [&step["checks"], &step["evidence"]])
+            .flat_map(|step| [&step["checks"], &step["evidence"], &step["setup"]])
             .flat_map(texts);
-        let templates: Vec<String> = templates.filter(|text| text.ends_with(".sh") || text.contains('/')).collect();
+        let templates: Vec<String> = templates
+            .filter(|text| text.ends_with(".sh") || super::setup::is_manifest(text) || text.contains('/'))
+            .collect();
         used.extend(
             open.iter()
                 .filter(|path| {
-                    !of_any_check.contains(*path) && templates.iter().any(|template| may_give(template, path))
+                    !of_any_check.contains(*path)
+                        && templates
+                            .iter()
+                            .any(|template| may_give(template, path) || may_give(&format!("steps/*/{template}"), path))
                 })
                 .cloned(),
         );
@@ -240,7 +254,7 @@ impl Packer<'_> {
         used.add_templates(&lab["simulate"].to_string());
         for step in lab["steps"].as_array().into_iter().flatten() {
             // Of a step's keys, only these hold CEL.
-            [&step["let"], &step["checks"]].into_iter().for_each(|value| used.add(value));
+            [&step["let"], &step["checks"], &step["answers"]].into_iter().for_each(|value| used.add(value));
             used.add_templates(&step.to_string());
         }
         for (_, text) in self.copy.files.iter().filter(|(path, _)| *path != LAB_FILE && !path.starts_with("checks/")) {
@@ -258,10 +272,11 @@ fn used_files(lab: &Lab) -> BTreeSet<String> {
         Source::Run(run) => run.objects.clone(),
         _ => None,
     };
-    lab.steps.iter().flat_map(Step::sources).filter_map(file).collect()
+    let setups = lab.steps.iter().filter_map(|step| step.setup.clone());
+    lab.steps.iter().flat_map(Step::sources).filter_map(file).chain(setups).collect()
 }
 
-fn is_solution(path: &str) -> bool {
+pub(super) fn is_solution(path: &str) -> bool {
     matches!(
         path.split('/').collect::<Vec<_>>()[..],
         [TESTS_FILE | "README.md"] | ["steps", _, "solve.sh" | "replay.sh"] | ["steps", _, "solution", ..]

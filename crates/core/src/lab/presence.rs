@@ -6,6 +6,7 @@ use super::check_ids::CheckIds;
 use super::checks::Expansion;
 use super::format::FileSource;
 use super::reader::Place;
+use super::short::manifests;
 use super::{Apply, Check, Shape, Source};
 use crate::text;
 
@@ -25,14 +26,11 @@ impl Expansion<'_> {
         let written = |place: Place| text::shorten(place.raw().as_str().unwrap_or("file"), 100);
         let mut wanted = Vec::new();
         for (index, manifest) in step.manifests.iter().enumerate() {
-            let place = place.at("manifests").at(index);
+            let (path, place) = manifests::written(place, index);
             for (index, object) in manifest.objects.iter().enumerate() {
                 place.spend(manifest.path.len())?;
-                let id = ids.derive(&format!(
-                    "{} holds {}",
-                    written(place.at("path")),
-                    written(place.at("objects").at(index))
-                ));
+                let held = written(manifests::object(&place, index));
+                let id = ids.derive(&format!("{} holds {held}", text::shorten(path, 100)));
                 let (shape, state) =
                     if manifest.apply == Apply::Never { (Shape::Yaml, "") } else { (Shape::Applied, ", applied") };
                 let source = Source::File(file(&manifest.path, shape, Some(object)));

@@ -61,6 +61,11 @@ impl<'a> Place<'a> {
         Self { reader: self.reader, value: segment.of(self.value).unwrap_or(&Value::Null), lines, line }
     }
 
+    /// The keys of the map here as they are written, each with its place. Once filled in, they could not be looked up.
+    pub fn entries(self) -> impl Iterator<Item = (&'a str, Self)> {
+        self.value.as_object().into_iter().flatten().map(move |(key, _)| (key.as_str(), self.at(key.as_str())))
+    }
+
     /// What the file has here, before any template is filled in.
     pub fn raw(&self) -> &'a Value {
         self.value

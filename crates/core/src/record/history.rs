@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 
 use super::User;
 use crate::lab::format::HistorySource;
+use crate::text::matches_glob;
 
 /// What the API server notes of a token that was issued to a Pod.
 pub(super) const POD_CLAIM: &str = "\"authentication.kubernetes.io/pod-name\":";
@@ -95,11 +96,7 @@ impl History {
 
     /// The entries that `filter` asks for. `namespace` is the lab's.
     pub fn select(&self, filter: &HistorySource, namespace: &str) -> Vec<Value> {
-        let (resource, group) = filter
-            .resource
-            .split_once('.')
-            .map_or((filter.resource.as_str(), None), |(plural, group)| (plural, Some(group)));
-        let fits = |value: &Value, wanted: &str| wanted == "*" || value == wanted;
+        let resource = filter.resource.split('.').next().unwrap_or_default();
         let subresource = filter.subresource.as_deref().filter(|name| !name.is_empty());
         let sought = [
             ("resource", resource),
@@ -117,23 +114,33 @@ impl History {
             ),
         ];
         let by = filter.by.as_deref().unwrap_or(User::Learner.role());
-        let is_wanted = |entry: &Value| {
-            entry["resource"] == resource
-                && fits(&entry["group"], group.unwrap_or("*"))
-                && fits(&entry["name"], filter.name.as_deref().unwrap_or("*"))
-                && (entry["namespace"] == "" || resource == "namespaces" || fits(&entry["namespace"], filter.namespace.as_deref().unwrap_or(namespace)))
-                && fits(&entry["subresource"], filter.subresource.as_deref().unwrap_or_default())
-                && fits(&entry["by"], by)
-                && (filter.verbs.is_empty() || filter.verbs.iter().any(|verb| entry["verb"] == **verb || (verb == "write" && is_write(entry))))
-                // A dry run changes nothing, so it is no write.
-                && !(entry["dryRun"] == true && filter.verbs.iter().any(|verb| verb == "write"))
-        };
+        let is_wanted = |entry: &Value| is_wanted(filter, namespace, entry);
         if by == User::Learner.role() {
             self.learners(&sought).filter(is_wanted).collect()
         } else {
             self.entries(&sought).filter(is_wanted).collect()
         }
     }
+}
+
+/// `namespace` is the lab's.
+pub(crate) fn is_wanted(filter: &HistorySource, namespace: &str, entry: &Value) -> bool {
+    let (resource, group) = filter
+        .resource
+        .split_once('.')
+        .map_or((filter.resource.as_str(), None), |(plural, group)| (plural, Some(group)));
+    let fits = |value: &Value, wanted: &str| wanted == "*" || value == wanted;
+    let by = filter.by.as_deref().unwrap_or(User::Learner.role());
+    entry["resource"] == resource
+                && fits(&entry["group"], group.unwrap_or("*"))
+                && matches_glob(filter.name.as_deref().unwrap_or("*"), entry["name"].as_str().unwrap_or_default())
+                && (!filter.ok || entry["ok"] == true && entry["dryRun"] == false)
+                && (entry["namespace"] == "" || resource == "namespaces" || fits(&entry["namespace"], filter.namespace.as_deref().unwrap_or(namespace)))
+                && fits(&entry["subresource"], filter.subresource.as_deref().unwrap_or_default())
+                && fits(&entry["by"], by)
+                && (filter.verbs.is_empty() || filter.verbs.iter().any(|verb| entry["verb"] == **verb || (verb == "write" && is_write(entry))))
+                // A dry run changes nothing, so it is no write.
+                && !(entry["dryRun"] == true && filter.verbs.iter().any(|verb| verb == "write"))
 }
 
 pub fn is_write(entry: &Value) -> bool {

@@ -45,7 +45,7 @@ impl<'a> Timelines<'a> {
             namespace: source.namespace.clone(),
             subresource: any(),
             by: any(),
-            verbs: Vec::new(),
+            ..HistorySource::default()
         };
         let known = self.versions.entry(filter);
         Ok(follow(
@@ -137,7 +137,7 @@ fn follow(versions: &[Version], paths: &[(&str, Path)]) -> Vec<Value> {
 
 /// A request is logged once it is answered, and a controller may have reacted to it by then.
 /// Resource versions give the true order. A deletion has none, and keeps its place.
-fn in_stored_order(entries: Vec<Value>) -> impl Iterator<Item = Value> {
+pub(crate) fn in_stored_order(entries: Vec<Value>) -> impl Iterator<Item = Value> {
     let mut latest = 0;
     let version = |entry: Value| {
         let own =
@@ -151,7 +151,7 @@ fn in_stored_order(entries: Vec<Value>) -> impl Iterator<Item = Value> {
 }
 
 /// The object after a write, if the answer tells.
-fn outcome(entry: &Value, response: Value, before: &Value) -> Option<Value> {
+pub(crate) fn outcome(entry: &Value, response: Value, before: &Value) -> Option<Value> {
     if entry["verb"] == "delete" || response["metadata"]["deletionTimestamp"].is_string() {
         return Some(json!({}));
     }

@@ -69,6 +69,7 @@ impl Engine {
             let (mut state, lab, kind) = AttemptState::prepare(&engine.host, &engine.library, options).await?;
             state.boot(&lab).await?;
             let lab = policy.filter_lab(lab);
+            state.begin_current(&lab, &policy).await?;
             Ok((Attempt::new(engine, &state, policy), Overview::new(&state, &lab, &policy), kind))
         })
     }
@@ -170,7 +171,7 @@ impl Attempt {
             let only = step.map(|name| lab.step(&name)).transpose()?;
             let steps = only.map_or(lab.steps.as_slice(), std::slice::from_ref);
             let name = state.record.workspace.file_name().unwrap_or_default().to_string_lossy().into_owned();
-            let judged = state.judge(&lab, steps, true).await;
+            let judged = state.begin_and_judge(&lab, only, &attempt.policy).await;
             let (submission, error) = match judged.map_err(|error| state.with_remedy(error)) {
                 Ok(verdicts) => {
                     let unsaved = state.note_verdicts(&verdicts).err();
@@ -214,6 +215,7 @@ impl Attempt {
                 }
                 other => other,
             };
+            state.begin_current(&lab, &attempt.policy).await?;
             Ok(Solved { outcome, overview: Overview::new(&state, &lab, &attempt.policy) })
         })
     }
@@ -227,6 +229,7 @@ impl Attempt {
             // The new cluster would pass hidden checks too, so it matters whether the learner's own work had.
             let whole = state.lab(&attempt.engine.library, attempt.language.as_deref())?;
             let failing = state.reset(&whole, &whole.steps[step.number - 1]).await?;
+            state.begin(&lab, step, &attempt.policy).await?;
             Ok((Overview::new(&state, &lab, &attempt.policy), failing))
         })
     }

@@ -1,5 +1,6 @@
 //! A learner's attempt at a lab. Front ends get an [`Attempt`], which applies a policy to all that the other files do.
 
+mod begin;
 mod changes;
 mod find;
 mod handle;

@@ -51,6 +51,11 @@ impl AttemptState {
         let has_passed = self.record.passed.contains(&step.id);
         if !has_passed {
             self.ensure_reached(lab, step).await?;
+            let _turn = self.take_turn().await?;
+            match self.lab_cluster(lab).await?.begin(step).await {
+                Err(error) if error.fault == Fault::Lab => return Ok(SolveOutcome::Failed { why: error.message }),
+                other => other?,
+            }
         }
         self.emit(EventKind::SolutionShown { step: step.id.clone() })?;
         show(self);

@@ -61,6 +61,8 @@ pub struct StepView {
     /// Whether labrun did the step for the learner.
     pub solved: bool,
     pub can_reset: bool,
+    /// Whether it has to [begin](super::Attempt::begin) before it can be done.
+    pub has_setup: bool,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -124,6 +126,7 @@ impl Overview {
                 score: if passed { step.points } else { partial.map_or(0, |score| step.points.min(*score)) },
                 hidden_checks: step.withheld,
                 solved: state.record.solved.contains(&step.id),
+                has_setup: step.setup.is_some(),
                 can_reset: (step.number == 1 || !lab.is_packed) && state.ensure_may_reset(lab, step, policy).is_ok(),
             }
         };

@@ -15,8 +15,8 @@ use super::view::Overview;
 use crate::check::{self, StepVerdict};
 use crate::error::Result;
 use crate::event::EventKind;
-use crate::evidence::Depth;
 use crate::evidence::history::Histories;
+use crate::evidence::{Depth, SetupState};
 use crate::judge::Judge;
 use crate::lab::{Lab, Source, Step};
 use crate::operations::Operation;
@@ -58,6 +58,24 @@ impl Watch {
     pub fn overview(&self) -> Operation<Overview> {
         let lab = Arc::clone(&self.lab);
         self.attempt.run(None, async move |attempt, state| Ok(Overview::new(&state, &lab, &attempt.policy)))
+    }
+
+    /// Begins the step with this id, which is on the learner's screen. A `setup` that has failed waits for them to act.
+    pub fn begin(&self, step: &str) -> Operation<()> {
+        let (watch, step) = (self.clone(), step.to_owned());
+        if self.lab.step(&step).is_ok_and(|step| step.setup.is_none()) {
+            return Box::pin(std::future::ready(Ok(())));
+        }
+        self.attempt.run(None, async move |attempt, mut state| {
+            let step = watch.lab.step(&step)?;
+            state.ensure_running()?;
+            let mut lab_cluster = state.lab_cluster(&watch.lab).await?;
+            lab_cluster.histories = Arc::clone(&watch.last.lock().await.histories);
+            if lab_cluster.setup_state(step)? == SetupState::Due {
+                state.begin(&watch.lab, step, &attempt.policy).await.map_err(|error| state.with_remedy(error))?;
+            }
+            Ok(())
+        })
     }
 
     /// The verdict now on the step with this id. It waits for no controller, and costs little while nothing changes.

@@ -13,6 +13,7 @@ mod placement;
 mod probe;
 mod rights;
 mod run;
+mod step_setup;
 mod workspace;
 
 use std::sync::Arc;
@@ -27,6 +28,7 @@ pub use dry_run::stored_alone;
 pub use lab_cluster::LabCluster;
 pub use placement::Placement;
 pub use probe::probe_files;
+pub use step_setup::SetupState;
 pub use workspace::{KEPT, MAX_FILE, Workspace, is_clutter};
 
 use crate::error::{Error, Result};

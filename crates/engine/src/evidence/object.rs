@@ -26,6 +26,20 @@ pub(super) async fn gather(lab_cluster: &LabCluster<'_>, source: &ObjectSource) 
             Value::from(items).into()
         }
         Err(refusal) if source.errors => refusal.status.into(),
+        Err(refusal)
+            if refusal.status["details"]["name"].as_str() == source.name.as_deref()
+                && source.name.is_some()
+                && source.subresource.is_none()
+                && refusal.code == 404 =>
+        {
+            let place =
+                source.namespace.as_ref().map(|namespace| format!(" in the namespace {namespace}")).unwrap_or_default();
+            Fact::Missing(Missing::new(format!(
+                "There is no {} {}{place}.",
+                source.kind,
+                source.name.as_deref().unwrap_or_default()
+            )))
+        }
         Err(refusal) => {
             let what = [source.kind.as_str(), source.name.as_deref().unwrap_or("objects")].join(" ");
             let part = source.subresource.as_ref().map(|name| format!("the {name} of ")).unwrap_or_default();

@@ -10,7 +10,7 @@ use super::apply::Applier;
 use super::manifests::{self, ManifestObject};
 use crate::check::{self, Detail, Status, StepVerdict};
 use crate::cluster::{Address, Backend, Cluster, Plan, TemporaryCluster, User};
-use crate::error::{Error, Result};
+use crate::error::{Error, Fault, Result};
 use crate::evidence::{Depth, LabCluster, Workspace};
 use crate::host::Host;
 use crate::judge::Judge;
@@ -156,6 +156,11 @@ impl<'a> ClusterRun<'a> {
             if !self.catch_up().await? {
                 return Ok(Ending::NeedsNewCluster);
             }
+            // The learner's files of an earlier step may have left the cluster unfit for it, and the verdict then says so.
+            match self.lab_cluster.begin(step).await {
+                Err(error) if error.fault == Fault::Lab && step.number > 1 => tracing::debug!("{error}"),
+                other => other?,
+            }
             (self.on_stage)(Stage::Judging(self.state));
             let (verdict, reach) = self.replay(step).await?;
             let replayed = Replayed {
@@ -254,6 +259,7 @@ impl<'a> ClusterRun<'a> {
             self.state.take_pending_step(|number| self.lab_cluster.lab.replays_files(&steps[number - 1]))
         {
             let step = &steps[number - 1];
+            self.lab_cluster.begin(step).await?;
             let files = if author == Author::Learner {
                 self.learners_files(step)?
             } else {

@@ -38,8 +38,9 @@ pub(super) async fn findings(lab_cluster: &LabCluster<'_>, solved: usize) -> Res
                 let fix = meant
                     .map_or("write the plural and its group".to_owned(), |meant| format!("did you mean `{meant}`?"));
                 let what = if subresource.is_empty() { resource.clone() } else { format!("{resource}/{subresource}") };
+                let name = if name.starts_with('_') { "`happened`".to_owned() } else { format!("`{name}`") };
                 findings.push(Finding::new(format!(
-                    "`{name}` in step {} is a history of `{what}`, which the cluster does not serve; {fix}",
+                    "{name} in step {} is a history of `{what}`, which the cluster does not serve; {fix}",
                     step.id
                 )));
             }

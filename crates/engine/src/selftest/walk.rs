@@ -23,6 +23,17 @@ impl SelfTest<'_> {
             let (lab_cluster, workspace) = (judge.lab_cluster, judge.workspace);
             for step in &lab.steps {
                 super::announce(self.host, &format!("Step {} ({name})", step.id));
+                lab_cluster.begin(step).await?;
+                for earlier in lab.steps[..step.number - 1].iter().filter(|_| step.setup.is_some()) {
+                    let verdict = Judge { on_wait: None, ..*judge }.step(earlier).await?;
+                    if verdict.status != Status::Passed {
+                        let why = format!(
+                            "the setup of step {} undoes this step, so it would be lost with that one",
+                            step.id
+                        );
+                        findings.push(Finding::about(why, &verdict));
+                    }
+                }
                 let before = Judge { on_wait: None, ..*judge }.step(step).await?;
                 match before.status {
                     Status::Failed if before.score == Some(0) => {}

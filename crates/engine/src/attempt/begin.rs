@@ -1,0 +1,76 @@
+//! Beginning a step that has a `setup`: when the learner opens it, or when it becomes the current one.
+
+use super::handle::Attempt;
+use super::state::AttemptState;
+use super::view::Overview;
+use crate::check::StepVerdict;
+use crate::error::{Fault, Result};
+use crate::event::Progress;
+use crate::evidence::SetupState;
+use crate::lab::{Lab, Step};
+use crate::operations::Operation;
+use crate::policy::{Action, Policy};
+
+impl Attempt {
+    /// Begins the step with this number or id, or else the current one. Nothing happens while no work can be done.
+    pub fn begin(&self, step: Option<String>) -> Operation<()> {
+        self.run(None, async move |attempt, mut state| {
+            let lab = attempt.lab(&state)?;
+            let begun = match step {
+                Some(name) => state.begin(&lab, lab.step(&name)?, &attempt.policy).await,
+                None => state.begin_current(&lab, &attempt.policy).await.map(|step| step.is_some()),
+            };
+            begun.map(drop).map_err(|error| state.with_remedy(error))
+        })
+    }
+}
+
+impl AttemptState {
+    /// Gives whether the step's `setup` was run. If that fails, the step's verdict says so: the learner's work may be why.
+    pub(super) async fn begin(&mut self, lab: &Lab, step: &Step, policy: &Policy) -> Result<bool> {
+        let may_work = policy.permit(Action::Work, jiff::Timestamp::now()).is_ok();
+        if step.setup.is_none() || !may_work || self.ensure_running().is_err() {
+            return Ok(false);
+        }
+        if self.lab_cluster(lab).await?.setup_state(step)? == SetupState::Done {
+            return Ok(false);
+        }
+        let _turn = self.take_turn().await?;
+        self.ensure_running()?;
+        self.host().tell(Progress::BeginningStep { number: step.number });
+        match self.lab_cluster(lab).await?.begin(step).await {
+            Err(error) if error.fault == Fault::Lab => tracing::debug!("{error}"),
+            other => other?,
+        }
+        Ok(true)
+    }
+
+    /// Judges `only` that step, which the learner has thereby opened, or else every step. Then the current one begins.
+    pub(super) async fn begin_and_judge(
+        &mut self,
+        lab: &Lab,
+        only: Option<&Step>,
+        policy: &Policy,
+    ) -> Result<Vec<StepVerdict>> {
+        if let Some(step) = only {
+            self.begin(lab, step, policy).await?;
+        }
+        let mut verdicts = self.judge(lab, only.map_or(lab.steps.as_slice(), std::slice::from_ref), true).await?;
+        // Verdicts that cannot be saved are still given, and the caller reports why.
+        if self.note_passes(&verdicts).is_ok()
+            && let Some(step) = self.begin_current(lab, policy).await?
+            && only.is_none()
+        {
+            verdicts[step.number - 1] = self.judge(lab, std::slice::from_ref(step), false).await?.remove(0);
+        }
+        Ok(verdicts)
+    }
+
+    /// Gives the current step if its `setup` was run. Where verdicts are withheld, the first step is always the current one.
+    pub(super) async fn begin_current<'a>(&mut self, lab: &'a Lab, policy: &Policy) -> Result<Option<&'a Step>> {
+        let Some(step) = Overview::new(self, lab, policy).current_step().map(|step| &lab.steps[step.number - 1]) else {
+            return Ok(None);
+        };
+        Ok(self.begin(lab, step, policy).await?.then_some(step))
+    }
+}

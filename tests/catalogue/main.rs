@@ -1,0 +1,60 @@
+//! The checks of `docs/exam-checks.md` on a real cluster, with the API server's defaults and the real controllers.
+//! The core's own tests have the many cases that need no cluster.
+
+#[path = "../common/mod.rs"]
+mod common;
+
+use std::collections::BTreeSet;
+
+use common::{User, project};
+use labrun_core::text::Document;
+use serde_json::{Value, json};
+
+/// `passes`, or the message of the step's first failure.
+fn outcomes(report: &Value) -> Vec<String> {
+    let outcome = |step: &Value| {
+        let failed = step["checks"].as_array()?.iter().find(|check| check["status"] != "passed");
+        Some(failed.map_or("passes", |check| check["message"].as_str().unwrap_or_default()).to_owned())
+    };
+    report["submissions"][0]["steps"].as_array().into_iter().flatten().filter_map(outcome).collect()
+}
+
+#[test]
+fn every_check_passes_right_work_and_fails_wrong_work_and_a_hand_in_agrees() {
+    let cases = Document::parse(include_str!("cases.yaml")).unwrap().value;
+    let cases: Vec<(String, Value, String)> = serde_json::from_value(cases).unwrap();
+    let names = |passes| cases.iter().filter(move |case| (case.2 == "passes") == passes).map(|case| case.0.as_str());
+    let page = include_str!("../../docs/exam-checks.md");
+    let documented: BTreeSet<&str> =
+        page.split("(../checks/").skip(1).filter_map(|rest| rest.split('.').next()).collect();
+    assert_eq!([names(true).collect::<Vec<_>>(), names(false).collect()], [documented.clone(), documented]);
+
+    let user = User::new();
+    let mut steps = Vec::new();
+    for (number, (name, with, _)) in cases.iter().enumerate() {
+        steps.push(json!({ "id": format!("s{number}"), "checks": [{ "use": name, "with": with }] }));
+        user.write(&format!("lab/text/en/s{number}.md"), "# A step\n\nDo it.\n");
+        user.write(&format!("lab/steps/s{number}/solve.sh"), "true\n");
+    }
+    let images = json!({ "app:*": { "listens": { "8080": ["/healthz"] } }, "report:ok": { "exits": 0 }, "report:bad": { "exits": 3 } });
+    let lab = json!({ "format": 1, "id": "exam", "namespace": "default", "needs": ["nodes"], "simulate": { "images": images }, "steps": steps });
+    user.write("lab/lab.yaml", format!("{lab:#}"));
+    user.write("lab/text/en/lab.md", "# Exam\n\nA lab.\n");
+    user.start("./lab");
+    user.sh(&format!("bash -euo pipefail '{}'", project("tests/catalogue/work.sh").display()));
+
+    let said = outcomes(&user.run(&["check", "--format", "json"]).expect(1).json());
+    assert_eq!(said.len(), cases.len());
+    let wrong = cases.iter().zip(&said).filter(|((.., expected), said)| !said.contains(expected.as_str()));
+    let wrong: Vec<String> = wrong
+        .map(|((name, with, expected), said)| format!("{name} {with}\n  wanted: {expected}\n  got: {said}"))
+        .collect();
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+
+    user.run(&["submit", "--git"]).expect(0);
+    let record = std::fs::read_to_string(user.path("work/hand-in.labrun")).unwrap();
+    assert!(!record.contains("unrelated"), "the hand-in has a Secret that no workload names");
+    let graded = outcomes(&user.run(&["grade", "./lab", "work", "--format", "json"]).json());
+    let passes = |outcomes: &[String]| outcomes.iter().map(|outcome| outcome == "passes").collect::<Vec<_>>();
+    assert_eq!(passes(&graded), passes(&said));
+}
