@@ -7,11 +7,12 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use common::{BINARY, Ran, User, edit, project};
+use common::{BINARY, Ran, User, copy_dir, edit, project};
 
-fn with_new_lab() -> User {
+/// A user with a small lab in the folder `lab`.
+fn with_lab() -> User {
     let user = User::new();
-    user.run(&["new", "lab"]).expect(0);
+    copy_dir(&project("tests/labs/settings"), &user.path("lab"));
     user
 }
 
@@ -39,11 +40,9 @@ fn the_tutorial_works_as_written() {
     bash.envs(labrun.get_envs().filter_map(|(name, value)| Some((name, value?)))).env("PATH", path);
     Ran::from(bash.output().unwrap())
         .expect(0)
-        .says("steps/share/solution/role.yaml is missing")
-        .says("Commands kubectl apply -f role.yaml")
-        .says(r#""get configmaps/settings": true"#)
-        .says("field is immutable")
-        .says("✓ variant every-verb")
+        .says("steps/expose/solve.sh is missing")
+        .says("CreateContainerConfigError")
+        .says("✓ variant variable-removed")
         .says("my-lab holds up")
         .says("Made with the seed stolen, and graded with the seed 1001");
 }
@@ -59,7 +58,8 @@ fn new_writes_over_nothing() {
 
 #[test]
 fn a_new_lab_is_wired_to_the_schema() {
-    let (user, stored) = (with_new_lab(), "lab/.schema/lab.json");
+    let (user, stored) = (User::new(), "lab/.schema/lab.json");
+    user.run(&["new", "lab"]).expect(0);
     let schema = user.run(&["schema"]).expect(0);
     assert_eq!(schema.stdout, fs::read_to_string(user.path(stored)).unwrap());
     assert_eq!(schema.json()["definitions"]["CheckEntry"]["additionalProperties"], false);
@@ -68,7 +68,7 @@ fn a_new_lab_is_wired_to_the_schema() {
 
 #[test]
 fn lint_gives_every_problem_at_once() {
-    let user = with_new_lab();
+    let user = with_lab();
     let first = fs::read_to_string(user.path("lab/lab.yaml")).unwrap().lines().count();
     append(
         &user,
@@ -136,7 +136,7 @@ fn labs_on_the_search_path_go_by_name_and_a_broken_one_hides_no_other() {
 
 #[test]
 fn grade_needs_a_seed_for_everyone_on_the_list() {
-    let user = with_new_lab();
+    let user = with_lab();
     user.write("class/ben/x", "");
     user.write("seeds.csv", "\u{feff}name,seed\r\nana,1\r\n");
     user.run(&["grade", "lab", "class/ben", "--seeds", "seeds.csv"]).expect(2).says("seeds.csv has no seed for ben");
@@ -144,7 +144,7 @@ fn grade_needs_a_seed_for_everyone_on_the_list() {
 
 #[test]
 fn mutation_finds_the_holes_in_a_lab() {
-    let user = with_new_lab();
+    let user = with_lab();
     // Only `size` is checked in the cluster, so it and `owner` both take a replay to tell apart.
     edit(
         &user.path("lab/steps/create/solution/settings.yaml"),
@@ -185,7 +185,7 @@ fn mutation_finds_the_holes_in_a_lab() {
 #[test]
 #[ignore = "it takes minutes, so .ci/long runs it"]
 fn a_lab_that_lets_learners_copy_is_found_out() {
-    let user = with_new_lab();
+    let user = with_lab();
     edit(&user.path("lab/lab.yaml"), "choice: [amber, teal, violet, olive]", "name: hue");
     let test = || user.run(&["test", "lab", "--mutate", "--seed", "a", "--seed", "b"]);
     test().expect(0).says("✓ copying: the files of seed a fail under seed b (1 of 2 steps)");
@@ -195,7 +195,7 @@ fn a_lab_that_lets_learners_copy_is_found_out() {
 
 #[test]
 fn solve_shows_all_that_it_runs_and_eval_sees_what_check_does() {
-    let user = with_new_lab();
+    let user = with_lab();
     user.write("lab/say.sh", "#!/usr/bin/env bash\n# shellcheck disable=SC2086\necho $LAB_NAMESPACE\n");
     user.write("lab/steps/create/replay.sh", "bash \"$LAB_DIR/say.sh\"\n");
     user.start("./lab");
@@ -211,7 +211,7 @@ fn solve_shows_all_that_it_runs_and_eval_sees_what_check_does() {
 
 #[test]
 fn a_step_that_is_already_done_and_a_broken_expression_are_the_labs_fault() {
-    let user = with_new_lab();
+    let user = with_lab();
     append(&user, "lab/lab.yaml", "      - { title: Broken, that: saved + 1 > 0 }\n");
     append(
         &user,

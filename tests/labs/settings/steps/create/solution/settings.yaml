@@ -1,0 +1,7 @@
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: settings
+immutable: true
+data:
+  colour: {{ colour }}
