@@ -1,4 +1,7 @@
 format: 1
+# Between them, these draw every fault.
+seeds: [1, 80, 122]
+
 variants:
   other-repairs:
     solve:

@@ -16,7 +16,7 @@ pub struct Args {
     /// Also damage each solved file in turn, and list what no check notices
     #[arg(long)]
     mutate: bool,
-    /// A seed to try; may be repeated [default: 1, 2 and 3, if the lab draws variables from one]
+    /// A seed to try; may be repeated [default: `seeds` in tests.yaml, or 1, 2 and 3]
     #[arg(long, value_name = "S")]
     seed: Vec<String>,
     /// How many clusters to run at once [default: what the cores and memory allow]

@@ -182,6 +182,19 @@ fn a_reset_brings_back_a_step_that_had_passed_and_was_then_broken() {
 }
 
 #[test]
+fn a_step_with_a_setup_begins_when_it_is_opened_on_the_page() {
+    let (user, garden) = (User::new(), lab("garden"));
+    let server = Server::start(&user, &garden, &["--max-awake", "1"]);
+    let mut seat = server.seat("garden", &server.join("Learner"));
+    seat.sh("kubectl create configmap bed");
+    seat.send(json!({ "type": "focus", "step": "water" }));
+    seat.sh("kubectl wait configmap/bed --for=jsonpath='{.data.soil}'=dry --timeout=120s
+        kubectl patch configmap bed -p 'data: { soil: wet }'");
+    seat.verdict("water", "passed");
+    assert_eq!(score(&user, &garden), 10, "the weed of step 1 is still there");
+}
+
+#[test]
 #[ignore = "it takes several minutes"]
 fn every_built_in_lab_can_be_finished_and_marked_in_a_seat() {
     let listed = User::new().run(&["list"]).expect(0).stdout;

@@ -8,6 +8,7 @@ mod hand_ins;
 mod live;
 mod proving;
 mod replay;
+mod short_forms;
 
 use common::{User, copy_dir, project};
 

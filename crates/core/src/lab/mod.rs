@@ -7,6 +7,7 @@ mod check_scope;
 mod checks;
 mod credit;
 mod evidence;
+mod evidence_format;
 pub mod format;
 mod limits;
 mod lint;

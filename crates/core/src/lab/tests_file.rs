@@ -9,6 +9,7 @@ use super::limits::MAX_ENTRIES;
 use super::load::{validate_id, validate_inside};
 use super::problems::Problems;
 use super::reader::{Place, Reader};
+use super::simulate::Scalar;
 use super::source::LabSource;
 use crate::error::Result;
 use crate::text;
@@ -21,6 +22,9 @@ pub const TESTS_FILE: &str = "tests.yaml";
 pub struct Tests {
     /// The version of the lab format: 1.
     pub format: u32,
+    /// The seeds to try, in place of 1, 2 and 3.
+    #[serde(default)]
+    pub seeds: Vec<Scalar>,
     /// Wrong answers and alternative right ones, by name.
     #[serde(default)]
     pub variants: IndexMap<String, Variant>,
@@ -98,13 +102,22 @@ impl Tests {
         problems.into_result(folder, tests)
     }
 
+    /// Those that the file names, or else 1, 2 and 3. One is enough for a lab that draws nothing.
+    pub fn seeds_for(&self, lab: &Lab) -> Vec<String> {
+        if self.seeds.is_empty() {
+            (1..=if lab.is_seeded() { 3 } else { 1 }).map(|seed: u8| seed.to_string()).collect()
+        } else {
+            self.seeds.iter().map(Scalar::text).collect()
+        }
+    }
+
     pub(super) fn read(folder: &LabSource, lab: &Lab, problems: &Problems) -> Option<Self> {
         let Some(text) = folder.files.get(TESTS_FILE) else { return Some(Self::default()) };
         let reader = Reader::open(folder.display(TESTS_FILE), text, problems)?;
         let root = reader.root();
         let tests: Self = root.typed(root.rendered(&lab.variables))?;
         root.validate_format(tests.format);
-        let counts = [("variants", tests.variants.len()), ("free", tests.free.len()), ("ways", tests.ways.len())];
+        let counts = [("seeds", tests.seeds.len()), ("variants", tests.variants.len()), ("free", tests.free.len()), ("ways", tests.ways.len())];
         for (key, count) in counts {
             root.at(key).ensure_at_most(MAX_ENTRIES, count, &format!("entries under `{key}`"))?;
         }
@@ -182,6 +195,25 @@ impl Variant {
             place
                 .at("says")
                 .problem("`says` has no effect where no step fails", "remove it, or name a step in `fails`");
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_seeds_that_prove_the_troubleshooting_lab_draw_every_fault() {
+        let source = LabSource::built_in("troubleshooting");
+        let load = |seed: &str| Lab::load(&source, seed, "en").unwrap();
+        let seeds = Tests::load(&source, &load("")).unwrap().seeds_for(&load(""));
+        let drawn: Vec<_> = seeds.iter().map(|seed| load(seed).variables).collect();
+        let written = text::Document::parse(&source.files["lab.yaml"]).unwrap().value;
+        for (name, variable) in written["variables"].as_object().unwrap() {
+            for fault in variable["choice"].as_array().unwrap() {
+                assert!(drawn.iter().any(|values| values[name] == *fault), "no seed draws {fault} for {name}");
+            }
         }
     }
 }

@@ -42,7 +42,7 @@ pub struct TestOptions {
     /// A lab's name, or the path to its folder.
     pub lab: String,
     pub mutate: bool,
-    /// By default 1, 2 and 3, if the lab draws variables from a seed.
+    /// By default [the lab's own](Tests::seeds_for).
     pub seeds: Vec<String>,
     /// How many clusters may run at once. By default what the cores and memory allow.
     pub jobs: Option<NonZeroUsize>,
@@ -56,9 +56,7 @@ impl Engine {
             let outline = Lab::lint(&folder)?;
             let backend = Backend::choose(host, options.backend, &outline.needs)?;
             addon::fetch_with_images(host, backend, &outline).await?;
-            let count = if outline.is_seeded() { 3 } else { 1 };
-            let usual_seeds = (1..=count).map(|seed| seed.to_string());
-            let seeds = if options.seeds.is_empty() { usual_seeds.collect() } else { options.seeds };
+            let seeds = if options.seeds.is_empty() { Tests::load(&folder, &outline)?.seeds_for(&outline) } else { options.seeds };
             let jobs = options.jobs.map_or_else(|| machine::default_jobs(backend, &outline), usize::from);
             let clusters = Semaphore::new(jobs.min(Semaphore::MAX_PERMITS));
             let learners_copy = folder.learners_copy()?;

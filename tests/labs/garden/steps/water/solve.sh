@@ -1,0 +1,2 @@
+#!/usr/bin/env bash
+kubectl patch configmap bed --patch 'data: { soil: wet }'

@@ -1,0 +1,2 @@
+#!/usr/bin/env bash
+kubectl delete configmap "$LAB_WEED"

@@ -1,0 +1,49 @@
+//! Short forms and a step's `setup`, on a real cluster.
+
+use crate::common::steps_with;
+use crate::with_lab;
+
+const SOIL: &str = "kubectl get configmap bed -o jsonpath='{.data.soil}'";
+const WEED: &str = "kubectl get configmaps -o name | grep weed | xargs kubectl delete";
+
+#[test]
+fn a_step_begins_once_and_a_corrected_mistake_costs_nothing() {
+    let user = with_lab("garden");
+    user.run(&["pack", "./lab", "--output", "copy"]).expect(0);
+    user.start("./copy");
+    user.sh(WEED);
+    user.run(&["check"]).expect(1).says("has not begun");
+    // Its setup needs what step 2 makes.
+    user.run(&["check", "3"]).expect(1).says(r#"configmaps "bed" not found"#);
+
+    user.sh("kubectl create configmap bed --from-literal=crop=beans --dry-run=server
+        kubectl create configmap bed --from-literal=crop=peas --from-literal=soil=wet; echo VERSION=1 >bed.txt");
+    user.run(&["check", "2"]).expect(1).says("beans");
+    user.sh("kubectl patch configmap bed -p 'data: { crop: beans }' -o jsonpath='version = {.metadata.resourceVersion}' >bed.txt");
+    user.run(&["submit", "--output", "early.zip"]);
+    let passed = |zip: &str| steps_with(&user.run(&["grade", "./lab", zip, "--format", "json"]).json()["submissions"][0], "passed");
+    assert_eq!(passed("early.zip"), [1, 2], "soil that was wet before the step began earns nothing");
+
+    user.run(&["show", "3"]).expect(0);
+    assert_eq!(user.sh(SOIL), "dry");
+    user.sh("kubectl patch configmap bed -p 'data: { soil: wet, crop: leeks }'");
+    user.run(&["stop"]).expect(0);
+    user.start("./copy");
+    user.run(&["check"]).expect(0);
+    user.run(&["submit", "--output", "late.zip"]).expect(0);
+    assert_eq!(passed("late.zip"), [1, 2, 3]);
+}
+
+#[test]
+fn solve_and_reset_begin_their_steps() {
+    let user = with_lab("garden");
+    user.start("./lab");
+    for step in ["1", "2", "3"] {
+        user.run(&["solve", step]).expect(0);
+    }
+    assert_eq!(user.sh(SOIL), "wet");
+    user.run(&["reset", "3"]).expect(0);
+    assert_eq!(user.sh(SOIL), "dry");
+    let checked = user.run(&["check", "--format", "json"]).expect(1).json();
+    assert_eq!(steps_with(&checked["submissions"][0], "passed"), [1, 2]);
+}
