@@ -19,23 +19,15 @@ fn start(needs: &str) -> User {
 
 /// Runs `script` with these shell functions.
 fn sh(user: &User, script: &str) -> String {
-    const FUNCTIONS: &str = r#"
-        # becomes TEXT COMMAND...: waits until the command prints the text.
-        becomes() {
-          local got deadline=$((SECONDS + 120))
-          until got=$("${@:2}" 2>&1 | xargs -d '\n') && [ "$got" = "$1" ]; do
-            ((SECONDS < deadline)) || { echo "${*:2} printed '$got', not '$1'" >&2; return 1; }
-            sleep 0.3
-          done
-        }
-        field() { kubectl get "${@:2}" -o jsonpath="{$1}"; }
+    const FUNCTIONS: &str = include_str!("common/kubectl.sh");
+    const DEPLOY: &str = r#"
         # deploy NAME REPLICAS RESOURCES
         deploy() {
           kubectl create deployment "$1" --image=app --replicas="$2" --dry-run=client -o json |
             jq ".spec.template.spec.containers[0].resources = $3" | kubectl apply -f - >&2
         }
     "#;
-    user.sh(&format!("{FUNCTIONS}\n{script}"))
+    user.sh(&format!("{FUNCTIONS}\n{DEPLOY}\n{script}"))
 }
 
 fn history(user: &User) -> String {

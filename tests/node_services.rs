@@ -22,23 +22,7 @@ steps:
     checks: [{ title: It says a, actual: a, is: a }]
 "#;
 
-const FUNCTIONS: &str = r#"
-    # becomes TEXT COMMAND...: waits until the command prints the text.
-    becomes() {
-      local got deadline=$((SECONDS + 120))
-      until got=$("${@:2}" 2>&1 | xargs -d '\n') && [ "$got" = "$1" ]; do
-        ((SECONDS < deadline)) || { echo "${*:2} printed '$got', not '$1'" >&2; return 1; }
-        sleep 0.2
-      done
-    }
-    # refused TEXT ARGUMENT...: kubectl fails, and says the text.
-    refused() {
-      local got
-      ! got=$(timeout 120 kubectl "${@:2}" 2>&1 </dev/null) && [[ $got == *"$1"* ]] ||
-        { echo "kubectl ${*:2} printed '$got', and did not fail with '$1'" >&2; return 1; }
-    }
-    field() { kubectl get "${@:2}" -o jsonpath="{$1}"; }
-"#;
+const FUNCTIONS: &str = include_str!("common/kubectl.sh");
 
 const OBJECTS: &str = r#"
     claim() {

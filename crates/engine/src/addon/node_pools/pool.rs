@@ -44,7 +44,7 @@ impl<'a> Pool<'a> {
         let spec = &self.0["spec"]["node"];
         let mut node = nodes::simulated(name, &spec["allocatable"]);
         for (key, value) in spec["labels"].as_object().into_iter().flatten() {
-            if node["metadata"]["labels"][key].is_null() {
+            if node["metadata"]["labels"][key].is_null() || key == nodes::ARCH {
                 node["metadata"]["labels"][key] = value.clone();
             }
         }

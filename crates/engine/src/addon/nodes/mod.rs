@@ -14,7 +14,7 @@ use crate::error::{Error, Result};
 use crate::lab::Need;
 use node::{Heartbeat, is_simulated};
 
-pub use node::simulated;
+pub use node::{ARCH, simulated};
 
 /// The nodes of a lab that has no node pools.
 const FIXED_NODES: [&str; 2] = ["node-1", "node-2"];

@@ -12,20 +12,23 @@ use crate::error::Result;
 
 /// The label that makes a Node a simulated one.
 const SIMULATED: &str = "labrun/simulated";
+pub const ARCH: &str = "kubernetes.io/arch";
 const LEASE: Kind = Kind::new("coordination.k8s.io/v1", "Lease", "leases");
 
 /// A Ready simulated node that offers `resources` to Pods.
 pub fn simulated(name: &str, resources: &Value) -> Value {
     let mut resources = resources.clone();
-    if resources["pods"].is_null() {
-        resources["pods"] = "110".into();
+    for (resource, usual) in [("pods", "110"), ("ephemeral-storage", "100Gi")] {
+        if resources[resource].is_null() {
+            resources[resource] = usual.into();
+        }
     }
     json!({
         "apiVersion": "v1",
         "kind": "Node",
         "metadata": {
             "name": name,
-            "labels": { SIMULATED: "true", "kubernetes.io/hostname": name, "kubernetes.io/os": "linux" },
+            "labels": { SIMULATED: "true", "kubernetes.io/hostname": name, "kubernetes.io/os": "linux", ARCH: "amd64" },
         },
         "status": {
             "capacity": resources,
@@ -33,7 +36,7 @@ pub fn simulated(name: &str, resources: &Value) -> Value {
             "addresses": addresses(name),
             "daemonEndpoints": endpoints(),
             "conditions": healthy(&Value::Null),
-            "nodeInfo": { "kubeletVersion": "simulated", "operatingSystem": "linux" },
+            "nodeInfo": { "kubeletVersion": "simulated", "operatingSystem": "linux", "architecture": "amd64" },
         },
     })
 }

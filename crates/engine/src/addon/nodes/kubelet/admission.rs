@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::container::LISTS;
-use super::world::World;
+use super::world::{Look, World};
 use crate::addon::node_pools::fit::{is_selected, requests, tolerates};
 use crate::addon::object::{amount, condition, is_live, items, name, node_of, text};
 
@@ -65,6 +65,21 @@ fn shortage(pod: &Value, others: &[&Value], node: &Value) -> Option<(String, Str
         let figures = format!("requested: {wanted}, used: {used}, capacity: {capacity}");
         let message = format!("Node didn't have enough resource: {resource}, {figures}");
         (used + wanted > capacity).then(|| (format!("OutOf{resource}"), message))
+    })
+}
+
+/// Why the node cannot give a Pod that it has already started what that now asks for.
+pub fn resize_objection(look: &Look) -> Option<String> {
+    let (asked, offered) = (requests(look.pod), &look.world.node["status"]["allocatable"]);
+    // A Pod that was never resized is left alone, even if its node has shrunk.
+    let is_resized = LISTS.iter().any(|(list, statuses, _)| {
+        let mut pairs = items(&look.pod["spec"][list]).iter().zip(items(&look.pod["status"][statuses]));
+        pairs.any(|(spec, status)| status["resources"].is_object() && status["resources"] != spec["resources"])
+    });
+    ["memory", "cpu"].into_iter().filter(|_| is_resized).find_map(|resource| {
+        let (wanted, capacity) = (*asked.get(resource)?, amount(resource, &offered[resource])?);
+        let figures = format!("requested: {wanted}, capacity: {capacity}");
+        (wanted > capacity).then(|| format!("Node didn't have enough capacity: {resource}, {figures}"))
     })
 }
 

@@ -2,12 +2,14 @@
 
 use serde_json::{Value, json};
 
+use super::admission;
 use super::container::{Container, Role};
 use super::status::time;
 use super::world::Look;
 use crate::addon::object::{condition, items, text};
 
 pub const SANDBOX: &str = "PodReadyToStartContainers";
+const RESIZE: &str = "PodResizePending";
 
 /// Whether a condition holds, with its reason and message.
 type Verdict = (bool, &'static str, String);
@@ -53,9 +55,10 @@ pub fn conditions(look: &Look, all: &[Container], phase: &str, has_sandbox: bool
         ("ContainersReady", containers),
         ("PodScheduled", HOLDS),
     ];
+    let resize = admission::resize_objection(look).map(|why| (RESIZE, (true, "Infeasible", why)));
     let others = items(&look.pod["status"]["conditions"]).iter();
-    let others = others.filter(|found| own.iter().all(|(kind, _)| found["type"] != *kind));
-    own.iter().map(|(kind, verdict)| written(look, kind, verdict)).chain(others.cloned()).collect()
+    let others = others.filter(|found| found["type"] != RESIZE && own.iter().all(|(kind, _)| found["type"] != *kind));
+    resize.iter().chain(&own).map(|(kind, verdict)| written(look, kind, verdict)).chain(others.cloned()).collect()
 }
 
 fn lacking<'a>(reason: &'static str, what: &str, containers: impl Iterator<Item = &'a Container<'a>>) -> Verdict {

@@ -3,6 +3,8 @@
 use jiff::SignedDuration;
 use serde_json::Value;
 
+use super::admission;
+use super::run_id::RunId;
 use super::status::{State, Status};
 use super::world::Look;
 use crate::addon::events::Event;
@@ -35,6 +37,8 @@ pub struct Container<'a> {
     pub does: Behaviour,
     /// The bytes that `labrun/memory` makes it use.
     pub load: i64,
+    /// Those in force, which are not those of its spec while the node cannot resize it.
+    pub resources: &'a Value,
     pub status: Status,
 }
 
@@ -43,10 +47,16 @@ impl<'a> Container<'a> {
     pub fn all(look: &Look<'a>) -> Vec<Self> {
         let pod = look.pod;
         let has_init = !items(&pod["spec"]["initContainers"]).is_empty();
+        let is_resize_refused = admission::resize_objection(look).is_some();
         let mut all = Vec::new();
         for (list, statuses, role) in LISTS {
             for (index, spec) in items(&pod["spec"][list]).iter().enumerate() {
-                let mut status = Status::read(entry(&pod["status"][statuses], "name", text(&spec["name"])));
+                let reported = entry(&pod["status"][statuses], "name", text(&spec["name"]));
+                let mut status = Status::read(reported);
+                // A run that this kubelet did not start is one that somebody wrote into the status.
+                if status.has_run() && !RunId::is_one(&status.id) {
+                    status = Status::read(&Value::Null);
+                }
                 if !status.has_run() && spec["image"] != status.image {
                     status.image = text(&spec["image"]).to_owned();
                     status.state = State::waiting(if has_init { "PodInitializing" } else { "ContainerCreating" }, "");
@@ -59,6 +69,7 @@ impl<'a> Container<'a> {
                     image,
                     does: image.map(|(_, image)| image.running(&command_line(spec))).unwrap_or_default(),
                     load: if role == Role::Main && index == 0 { look.world.memory } else { 0 },
+                    resources: if is_resize_refused { &reported["resources"] } else { &spec["resources"] },
                     status,
                 });
             }
@@ -93,8 +104,18 @@ impl<'a> Container<'a> {
         }
     }
 
+    /// A key of its security context, or else of its Pod's.
+    pub fn security(&self, look: &Look<'a>, key: &str) -> &'a Value {
+        let own = &self.spec["securityContext"][key];
+        if own.is_null() { &look.pod["spec"]["securityContext"][key] } else { own }
+    }
+
+    pub fn memory_limit(&self) -> Option<i64> {
+        amount("memory", &self.resources["limits"]["memory"]).filter(|limit| *limit > 0)
+    }
+
     pub fn exceeds_limit(&self, bytes: i64) -> bool {
-        amount("memory", &self.spec["resources"]["limits"]["memory"]).is_some_and(|limit| limit > 0 && bytes > limit)
+        self.memory_limit().is_some_and(|limit| bytes > limit)
     }
 
     pub fn is_out_of_memory(&self) -> bool {
@@ -114,14 +135,4 @@ pub fn command_line(container: &Value) -> Vec<&str> {
 /// A time from the lab's table in whole seconds, rounded up.
 pub fn seconds(time: Option<SignedDuration>) -> i64 {
     time.unwrap_or_default().as_secs_f64().ceil() as i64
-}
-
-/// What the container runtime says of a program that the image lacks.
-pub fn no_such_program(program: &str) -> String {
-    let cause = if program.contains('/') {
-        format!("stat {program}: no such file or directory")
-    } else {
-        "executable file not found in $PATH".to_owned()
-    };
-    format!("unable to start container process: exec: {program:?}: {cause}: unknown")
 }

@@ -147,10 +147,7 @@ pub fn warn_of_missing_secrets(look: &mut Look) {
 
 /// Refuses a container that must not run as root, and might.
 pub fn ensure_user(look: &Look, container: &Container) -> Result<(), String> {
-    let setting = |key: &str| {
-        let own = &container.spec["securityContext"][key];
-        if own.is_null() { &look.pod["spec"]["securityContext"][key] } else { own }
-    };
+    let setting = |key| container.security(look, key);
     if *setting("runAsNonRoot") != true {
         return Ok(());
     }

@@ -1,11 +1,11 @@
 //! A container's life: waiting, running, ending, and backing off before it runs again.
 
-use super::container::{Container, Role, command_line, no_such_program, seconds};
-use super::probes::{self, Probes};
+use super::container::{Container, Role, seconds};
+use super::probes::Probes;
 use super::run_id::{Fault, RunId};
 use super::status::{End, State};
 use super::world::Look;
-use super::{env, image, logs, volumes};
+use super::{env, image, logs, runtime, volumes};
 use crate::addon::events::Event;
 use crate::addon::object::{text, uid};
 
@@ -18,7 +18,7 @@ const SOUND_RUN: i64 = 600;
 /// The exit code after SIGKILL. Whether a program would heed SIGTERM is not known.
 const KILLED: i64 = 137;
 const OOM_KILLED: &str = "OOMKilled";
-const START_ERROR: &str = "StartError";
+pub const START_ERROR: &str = "StartError";
 
 /// Brings one of `all` the Pod's containers up to the present.
 pub fn advance<'a>(look: &mut Look<'a>, all: &mut [Container<'a>], index: usize) {
@@ -78,10 +78,10 @@ fn start<'a>(look: &mut Look<'a>, container: &mut Container<'a>) {
     let started = back_off(look, container, fault.ok()).and_then(|crashes| {
         image::pull(look, container)?;
         let fault = fault.map_err(String::clone).and_then(|fault| image::ensure_user(look, container).map(|()| fault));
-        let fault = fault.map_err(|why| {
-            container.tell(look, Event::warning("Failed", format!("Error: {why}")));
-            State::waiting("CreateContainerConfigError", why)
-        })?;
+        let fault = fault.map_err(|why| refuse(look, container, "CreateContainerConfigError", why))?;
+        if let Some(why) = runtime::create_error(look, container) {
+            return Err(refuse(look, container, "CreateContainerError", why));
+        }
         Ok(RunId { image: container.image.map(|(index, _)| index), fault, crashes })
     });
     let run = match started {
@@ -91,7 +91,7 @@ fn start<'a>(look: &mut Look<'a>, container: &mut Container<'a>) {
     let (name, image) = (container.name(), text(&container.spec["image"]));
     container.tell(look, Event::normal("Pulled", format!("Container image {image:?} already present on machine")));
     container.tell(look, Event::normal("Created", format!("Created container: {name}")));
-    if container.does.not_found != Some(true) {
+    if runtime::start_error(look, container).is_none() {
         container.tell(look, Event::normal("Started", format!("Started container {name}")));
     }
     let status = &mut container.status;
@@ -99,6 +99,11 @@ fn start<'a>(look: &mut Look<'a>, container: &mut Container<'a>) {
     status.id = run.write(&format!("{}/{name}/{}", uid(look.pod), status.restarts));
     status.image = image.to_owned();
     status.state = State::Running { since: look.world.now };
+}
+
+fn refuse(look: &mut Look, container: &Container, reason: &str, why: String) -> State {
+    container.tell(look, Event::warning("Failed", format!("Error: {why}")));
+    State::waiting(reason, why)
 }
 
 fn fault<'a>(look: &Look<'a>, container: &Container, variables: &env::Variables) -> Option<Fault> {
@@ -109,14 +114,15 @@ fn fault<'a>(look: &Look<'a>, container: &Container, variables: &env::Variables)
 
 /// The crashes in a row that a new run would follow, or else the state in which the container waits to have one.
 /// `fault` is what that run would meet, if it can be made at all.
-fn back_off(look: &mut Look, container: &Container, fault: Option<Option<Fault>>) -> Result<usize, State> {
+fn back_off<'a>(look: &mut Look<'a>, container: &Container<'a>, fault: Option<Option<Fault>>) -> Result<usize, State> {
     let Some(last) = &container.status.last else { return Ok(0) };
     let run = RunId::read(&last.id);
     let finished = last.finished.unwrap_or(0);
     // A real kubelet would find these out only at its next try, up to five minutes away.
     let is_mended = container.spec["image"] != container.status.image
         || run.fault.is_some() && fault.is_some_and(|fault| fault != run.fault)
-        || last.reason == OOM_KILLED && !container.is_out_of_memory();
+        || last.reason == OOM_KILLED && !container.is_out_of_memory()
+        || last.reason == START_ERROR && runtime::start_error(look, container).is_none();
     if is_mended {
         return Ok(0);
     }
@@ -139,18 +145,16 @@ fn back_off(look: &mut Look, container: &Container, fault: Option<Option<Fault>>
 }
 
 /// How a running container has ended by now, if it has.
-fn end_of_run(look: &mut Look, container: &Container, probes: &Probes) -> Option<End> {
+fn end_of_run<'a>(look: &mut Look<'a>, container: &Container<'a>, probes: &Probes) -> Option<End> {
     let (since, now) = (container.status.running_since()?, look.world.now);
     if container.spec["image"] != container.status.image {
         let message = format!("Container {} definition changed, will be restarted", container.name());
         container.tell(look, Event::normal("Killing", message));
         return Some(ended(look, container, KILLED, now));
     }
-    if container.does.not_found == Some(true) {
-        let message = format!(
-            "failed to create containerd task: failed to create shim task: OCI runtime create failed: runc create failed: {}",
-            no_such_program(command_line(container.spec).first().unwrap_or(&""))
-        );
+    // What keeps a container from starting does nothing to one that has started.
+    let is_starting = since == now;
+    if is_starting && let Some(message) = runtime::start_error(look, container) {
         container.tell(look, Event::warning("Failed", format!("Error: {message}")));
         return Some(End {
             reason: START_ERROR.to_owned(),
@@ -165,7 +169,7 @@ fn end_of_run(look: &mut Look, container: &Container, probes: &Probes) -> Option
     if container.is_out_of_memory() {
         return Some(End { reason: OOM_KILLED.to_owned(), ..ended(look, container, KILLED, now) });
     }
-    if probes::run(container, &container.spec["lifecycle"]["postStart"]["exec"]).is_err() {
+    if is_starting && probes.fails_hook {
         container.tell(look, Event::warning("FailedPostStartHook", "PostStartHook failed"));
         container.tell(look, Event::normal("Killing", "FailedPostStartHook"));
         return Some(ended(look, container, KILLED, now));

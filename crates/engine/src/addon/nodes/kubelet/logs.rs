@@ -4,6 +4,7 @@ use jiff::Timestamp;
 use serde_json::Value;
 
 use super::container::{LISTS, command_line};
+use super::lifecycle::START_ERROR;
 use super::run_id::{Fault, RunId};
 use super::status::{End, State, Status};
 use crate::addon::object::{entry, name};
@@ -37,6 +38,9 @@ pub fn of(
             return Err(format!("{subject} is waiting to start: {why}"));
         }
     };
+    if run.reason == START_ERROR {
+        return Ok(Vec::new());
+    }
     let time = Timestamp::from_second(run.started.unwrap_or(0)).unwrap_or_default();
     Ok(lines(spec, &run.id, simulate).into_iter().map(|line| (time, line)).collect())
 }
@@ -48,7 +52,6 @@ pub(super) fn lines(container: &Value, id: &str, simulate: &Simulate) -> Vec<Str
     let does = image.map(|(_, image)| image.running(&command_line(container))).unwrap_or_default();
     let variables = does.needs_env.as_ref().map(|needed| needed.patterns()).unwrap_or_default();
     let cause = match run.fault {
-        _ if does.not_found == Some(true) => None,
         None => return does.logs.unwrap_or_default().lines().map(str::to_owned).collect(),
         Some(Fault::UnsetVariable(index)) => {
             variables.get(index).map(|(name, _)| format!("the environment variable {name} is not set"))

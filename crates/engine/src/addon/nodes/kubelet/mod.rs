@@ -13,7 +13,10 @@ pub mod logs;
 mod pod;
 mod probes;
 mod run_id;
+mod runtime;
 mod status;
+#[cfg(test)]
+mod tests;
 mod volumes;
 mod world;
 

@@ -7,7 +7,7 @@ use super::container::{Container, LISTS, Role};
 use super::probes::Probes;
 use super::status::{End, State, is_same, second, time};
 use super::world::{Look, World, fields};
-use super::{admission, image, lifecycle, volumes};
+use super::{admission, image, lifecycle, runtime, volumes};
 use crate::addon::events::Event;
 use crate::addon::object::{condition, is_deleting, text};
 
@@ -45,7 +45,15 @@ pub fn look_at(pod: &Value, world: &World, addresses: &mut impl Iterator<Item = 
     let is_stopped = is_late || is_deleting(pod);
 
     // Volumes stay mounted, whatever becomes of the objects that they were made from.
-    let has_sandbox = !is_stopped && (volumes::mount(&mut look) || condition(pod, SANDBOX)["status"] == "True");
+    let had_sandbox = condition(pod, SANDBOX)["status"] == "True";
+    let mut has_sandbox = !is_stopped && (volumes::mount(&mut look) || had_sandbox);
+    if has_sandbox
+        && !had_sandbox
+        && let Some(warning) = runtime::sandbox_error(&look, &all)
+    {
+        look.events.push(warning);
+        has_sandbox = false;
+    }
     if look.address.is_empty() && has_sandbox {
         let shared = world.host_address().as_str().filter(|_| pod["spec"]["hostNetwork"] == true);
         look.address = shared.map(str::to_owned).or_else(|| addresses.next()).unwrap_or_default();
@@ -54,6 +62,8 @@ pub fn look_at(pod: &Value, world: &World, addresses: &mut impl Iterator<Item = 
         image::warn_of_missing_secrets(&mut look);
         run(&mut look, &mut all);
     }
+    // The conditions of a Pod that is deleted before it has run say only that.
+    let is_given_up = is_deleting(pod) && conditions::phase(&all) == "Pending";
     if is_stopped {
         stop(&mut look, &mut all);
     }
@@ -65,11 +75,12 @@ pub fn look_at(pod: &Value, world: &World, addresses: &mut impl Iterator<Item = 
         all.iter_mut().for_each(|container| lifecycle::stop(&mut look, container));
     }
 
+    let told_phase = if is_given_up { "Pending" } else { phase };
     let mut status = json!({
         "phase": phase,
         "startTime": time(started),
         "observedGeneration": pod["metadata"]["generation"],
-        "conditions": conditions::conditions(&look, &all, phase, has_sandbox && !is_over(phase)),
+        "conditions": conditions::conditions(&look, &all, told_phase, has_sandbox && !is_over(phase)),
     });
     for (key, address) in [("podIP", look.address.as_str()), ("hostIP", text(world.host_address()))] {
         if !address.is_empty() {
@@ -78,7 +89,8 @@ pub fn look_at(pod: &Value, world: &World, addresses: &mut impl Iterator<Item = 
         }
     }
     for (list, statuses, _) in LISTS {
-        status[statuses] = all.iter().filter(|it| it.list == list).map(|it| it.status.write(it.spec)).collect();
+        status[statuses] =
+            all.iter().filter(|it| it.list == list).map(|it| it.status.write(it.name(), it.resources)).collect();
     }
     if is_late {
         status["reason"] = "DeadlineExceeded".into();

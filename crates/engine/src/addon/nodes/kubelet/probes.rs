@@ -1,8 +1,9 @@
 //! What a container's probes find, and when.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use super::container::{Container, no_such_program, seconds};
+use super::container::{Container, seconds};
+use super::runtime::no_such_program;
 use super::world::Look;
 use crate::addon::events::Event;
 use crate::addon::object::{entry, items, text};
@@ -89,6 +90,8 @@ pub struct Probes<'a> {
     liveness: Option<Probe<'a>>,
     readiness: Option<Probe<'a>>,
     starts_at: Option<i64>,
+    /// Whether its `postStart` hook would fail now.
+    pub fails_hook: bool,
 }
 
 impl<'a> Probes<'a> {
@@ -101,7 +104,8 @@ impl<'a> Probes<'a> {
             if own.status.is_started { passes_at.filter(|at| *at <= look.world.now).or(since) } else { passes_at };
         let later = |kind| Probe::of(look, all, own, kind, starts_at?);
         let startup = startup.filter(|_| !own.status.is_started);
-        Self { startup, liveness: later("Liveness"), readiness: later("Readiness"), starts_at }
+        let fails_hook = fails_hook(look, all, own);
+        Self { startup, liveness: later("Liveness"), readiness: later("Readiness"), starts_at, fails_hook }
     }
 
     /// When a probe has the container killed, and what is then said.
@@ -123,6 +127,13 @@ impl<'a> Probes<'a> {
     pub fn warn(&self, look: &mut Look, own: &Container) {
         self.startup.iter().chain(&self.liveness).chain(&self.readiness).for_each(|probe| probe.warn(look, own));
     }
+}
+
+/// Any answer will do for an HTTP hook, so only its port counts.
+fn fails_hook(look: &Look, all: &[Container], own: &Container) -> bool {
+    let hook = &own.spec["lifecycle"]["postStart"];
+    let probe = hook.get("httpGet").map_or_else(|| json!({ "exec": hook["exec"] }), |get| json!({ "tcpSocket": get }));
+    find(look, all, own, &probe).passes_from.is_none_or(|passes| look.world.now < passes)
 }
 
 fn find(look: &Look, all: &[Container], own: &Container, probe: &Value) -> Finding {
@@ -179,14 +190,14 @@ fn find(look: &Look, all: &[Container], own: &Container, probe: &Value) -> Findi
     }
 }
 
-pub enum Failure {
+enum Failure {
     /// With what the command prints.
     Exit(String),
     NoProgram(String),
 }
 
 /// How a probe's or a hook's command ends. Nothing is run, so it passes unless the lab's table says otherwise.
-pub fn run(container: &Container, exec: &Value) -> Result<(), Failure> {
+fn run(container: &Container, exec: &Value) -> Result<(), Failure> {
     let words: Vec<_> = items(&exec["command"]).iter().map(text).collect();
     let Some(does) = container.image.and_then(|(_, image)| image.command(&words)) else { return Ok(()) };
     if does.not_found == Some(true) {

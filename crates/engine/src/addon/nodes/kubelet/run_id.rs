@@ -39,6 +39,10 @@ impl RunId {
         format!("{SCHEME}{}{digits}", hex::encode(&Sha256::digest(unique)[..UNIQUE / 2]))
     }
 
+    pub fn is_one(id: &str) -> bool {
+        id.starts_with(SCHEME)
+    }
+
     /// Any other text stands for a first run with no fault.
     pub fn read(id: &str) -> Self {
         let number = |place: usize| {

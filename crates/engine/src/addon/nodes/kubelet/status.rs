@@ -58,16 +58,16 @@ impl Status {
         }
     }
 
-    pub fn write(&self, spec: &Value) -> Value {
+    pub fn write(&self, name: &str, resources: &Value) -> Value {
         let state = match &self.state {
             State::Waiting { reason, message } => json!({ "waiting": { "reason": reason, "message": message } }),
             State::Running { since } => json!({ "running": { "startedAt": time(*since) } }),
             State::Ended(end) => end.write(),
         };
         // The API server resizes a Pod in place only if its containers report their resources.
-        let resources = self.has_run().then_some(&spec["resources"]);
+        let resources = self.has_run().then_some(resources);
         json!({
-            "name": spec["name"],
+            "name": name,
             "image": self.image,
             "imageID": "",
             "containerID": self.id,

@@ -30,9 +30,12 @@ pub fn mount(look: &mut Look) -> bool {
 
 /// How many containers use `volume`.
 fn users(pod: &Value, volume: &Value) -> usize {
+    users_in(pod, volume, "volumeMounts") + users_in(pod, volume, "volumeDevices")
+}
+
+fn users_in(pod: &Value, volume: &Value, key: &str) -> usize {
     let containers = LISTS.iter().flat_map(|(list, ..)| items(&pod["spec"][list]));
-    let lists = |container: &Value, key: &str| !entry(&container[key], "name", text(&volume["name"])).is_null();
-    containers.filter(|container| lists(container, "volumeMounts") || lists(container, "volumeDevices")).count()
+    containers.filter(|container| !entry(&container[key], "name", text(&volume["name"])).is_null()).count()
 }
 
 fn ensure_ready<'a>(look: &Look<'a>, volume: &'a Value) -> Result<(), String> {
@@ -44,15 +47,24 @@ fn ensure_ready<'a>(look: &Look<'a>, volume: &'a Value) -> Result<(), String> {
     }
     let generated = volume["ephemeral"].is_object().then(|| format!("{}-{own}", name(look.pod)));
     if let Some(claim) = volume["persistentVolumeClaim"]["claimName"].as_str().or(generated.as_deref()) {
+        let of_claim = |why: &str| format!("error processing PVC {}/{claim}: {why}", namespace(look.pod));
         let cause = match look.find(CLAIM, claim) {
-            Some(found) if found["status"]["phase"] == "Bound" => return Ok(()),
-            Some(_) => "PVC is not bound".to_owned(),
-            None => format!("failed to fetch PVC from API server: persistentvolumeclaims {claim:?} not found"),
+            Some(found) if found["status"]["phase"] == "Bound" => {
+                let mode = text(&found["spec"]["volumeMode"]);
+                let wrong = if mode == "Block" { "volumeMounts" } else { "volumeDevices" };
+                if users_in(look.pod, volume, wrong) == 0 {
+                    return Ok(());
+                }
+                format!("volume {own} has volumeMode {mode}, but is specified in {wrong}")
+            }
+            Some(_) => of_claim("PVC is not bound"),
+            None => {
+                of_claim(&format!("failed to fetch PVC from API server: persistentvolumeclaims {claim:?} not found"))
+            }
         };
         return Err(format!(
             "Unable to attach or mount volumes: unmounted volumes=[{own}], unattached volumes=[], \
-             failed to process volumes=[{own}]: error processing PVC {}/{claim}: {cause}",
-            namespace(look.pod)
+             failed to process volumes=[{own}]: {cause}"
         ));
     }
     ensure_on_host(&volume["hostPath"]).and_then(|()| files(look, volume)).map(drop).map_err(set_up)
@@ -120,6 +132,20 @@ fn projection<'a>(look: &Look<'a>, kind: Kind, source: &'a Value) -> Result<Vec<
         None if items(&source["items"]).is_empty() => Ok(keys),
         None => Ok(present.iter().map(|item| text(&item["path"])).collect()),
     }
+}
+
+/// A mount of one file into a volume that is made from the API's objects, and its index. The kubelet has put a folder there.
+pub fn file_on_folder<'a>(look: &Look<'a>, container: &Container<'a>) -> Option<(usize, &'a Value)> {
+    let mounts = items(&container.spec["volumeMounts"]);
+    let place = |mount: &Value| Path::new("/").join(text(&mount["mountPath"]));
+    let files_of =
+        |mount: &Value| files(look, entry(&look.pod["spec"]["volumes"], "name", text(&mount["name"]))).ok()?;
+    mounts.iter().enumerate().filter(|(_, mount)| mount["subPath"].is_string()).find(|(_, mount)| {
+        let above = mounts.iter().filter(|it| place(it) != place(mount) && place(mount).starts_with(place(it)));
+        let nearest = above.max_by_key(|it| place(it).components().count());
+        nearest.filter(|it| it["subPath"].is_null()).and_then(files_of).is_some()
+            && files_of(mount).is_some_and(|files| files.contains(&text(&mount["subPath"])))
+    })
 }
 
 /// Whether a volume gives `container` the file `wanted`, or the folder if that ends in a slash.

@@ -1,0 +1,1 @@
+printf yes >note.txt
