@@ -9,6 +9,7 @@ params:
   ignores: { about: Whether it may have rules under ignoreDifferences., default: true }
   options: { about: "The sync options that it must have, as in ServerSideApply=true.", default: [] }
   without: { about: The sync options that it must not have., default: [] }
+manifests: [{ path: "{{ manifest }}", objects: ["Application/{{ name }}"], namespace: argocd, apply: replay }]
 evidence:
   application: { file: { path: "{{ manifest }}", as: yaml } }
 let:

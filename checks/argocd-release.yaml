@@ -6,6 +6,7 @@ params:
   image: { about: "The release's image. A tag that goes on after a dot, as shop:1.3.1 does from shop:1.3, is the same release." }
   replicas: { about: "What spec.replicas must be in the file: a number, null, or absent for no such key." }
   keeps: { about: "Other fields that the manifest must have, as for `has`.", default: { apiVersion: apps/v1 } }
+manifests: [{ path: "{{ manifest }}", objects: ["Deployment/{{ name }}"], apply: never }]
 evidence:
   deployment: { file: { path: "{{ manifest }}", as: yaml, object: "Deployment/{{ name }}" } }
   writes:

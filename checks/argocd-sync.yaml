@@ -80,7 +80,9 @@ checks:
       from: "{{ level }}"
       to: "{{ to }}"
       advice: >-
-        {{ advice }} If the Application in the cluster has settings that {{ manifest }} lacks,
+        {% if advice %}{{ advice }}{% elif effect == 'flapped' %}Apply {{ manifest }}, ship the Deployment as it is now, and leave them for ten seconds.
+        {%- else %}Apply {{ manifest }}, wait for {{ level }}, and ship the Deployment with an image tag that you have not used yet.{% endif %}
+        If the Application in the cluster has settings that {{ manifest }} lacks,
         `kubectl -n argocd replace --save-config -f {{ manifest }}` removes them.
         From an exported file, first delete status, operation, metadata.uid and metadata.resourceVersion.
   - { use: value-flapped, if: effect == 'flapped', with: *fall }

@@ -5,7 +5,7 @@ params:
   to: { about: "A Service such as Service/web, or anything that `from` may be." }
   port: { about: "The port that is called, by number or name." }
   protocol: { about: "TCP, UDP or SCTP.", default: TCP }
-  listens: { about: "The port or ports that the program really listens on. By default its containerPorts, or any if it declares none.", default: null }
+  listens: { about: "The port or ports that the program really listens on. By default those in the lab's table of images, or else its containerPorts, or else any.", default: null }
   from_namespace: { about: "By default the lab's.", default: null }
   to_namespace: { about: "By default the lab's.", default: null }
   ready: { about: "Whether the Pods at the far end must be up. Turn it off in a lab without nodes.", default: true }

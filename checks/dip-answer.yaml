@@ -7,6 +7,7 @@ params:
   key: { about: The key for the number that they fell to., default: LOWEST }
   manager_key: { about: "The key for the manager, if the file holds that too.", default: null }
   to: { about: "What the step's own manifest takes them to, so that a try with another does not count.", default: null }
+files: ["{{ file }}"]
 evidence:
   answer: { file: { path: "{{ file }}", as: key-value } }
   writes:

@@ -11,12 +11,12 @@ params:
 evidence:
   object: { object: { kind: "{{ workload }}", namespace: "{{ namespace }}" } }
   config_maps: { object: { kind: ConfigMap, namespace: "{{ namespace }}" } }
-  # Under this name, a hand-in keeps only those that the workload names.
-  secrets_in_use: { object: { kind: Secret, namespace: "{{ namespace }}" } }
+  # Under this name, a hand-in keeps only what the workload reads.
+  secrets_of_variables: { object: { kind: Secret, namespace: "{{ namespace }}" } }
 checks:
   - id: variable
     title: "{% if container %}The container {{ container }} of {% endif %}{{ workload }} gets the variable {{ name }}{% if from %} from {{ from }}{% endif %}"
     why: >-
-      whyNot('gets-env', {'workload': object, 'config_maps': config_maps, 'secrets': secrets_in_use,
+      whyNot('gets-env', {'workload': object, 'config_maps': config_maps, 'secrets': secrets_of_variables,
         'container': container, 'name': name, 'value': value, 'from': from, 'key': key})
     look: kubectl{% if namespace %} -n {{ namespace }}{% endif %} describe {{ workload }}

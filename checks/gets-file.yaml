@@ -12,12 +12,12 @@ params:
 evidence:
   object: { object: { kind: "{{ workload }}", namespace: "{{ namespace }}" } }
   config_maps: { object: { kind: ConfigMap, namespace: "{{ namespace }}" } }
-  # Under this name, a hand-in keeps only those that the workload names.
-  secrets_in_use: { object: { kind: Secret, namespace: "{{ namespace }}" } }
+  # Under this name, a hand-in keeps only what the workload reads.
+  secrets_of_files: { object: { kind: Secret, namespace: "{{ namespace }}" } }
 checks:
   - id: file
     title: "{% if container %}The container {{ container }} of {% endif %}{{ workload }} gets {{ path }}{% if from %} from {{ from }}{% endif %}"
     why: >-
-      whyNot('gets-file', {'workload': object, 'config_maps': config_maps, 'secrets': secrets_in_use,
+      whyNot('gets-file', {'workload': object, 'config_maps': config_maps, 'secrets': secrets_of_files,
         'container': container, 'path': path, 'content': content, 'from': from, 'key': key, 'read_only': read_only})
     look: kubectl{% if namespace %} -n {{ namespace }}{% endif %} describe {{ workload }}

@@ -15,8 +15,10 @@ params:
 evidence:
   object: { object: { kind: "Job/{{ name }}", namespace: "{{ namespace }}", errors: true } }
   changes:
-    timeline: { resource: jobs.batch, name: "{{ name }}", namespace: "{{ namespace }}", fields: { spec: spec, conditions: status.conditions } }
+    timeline: { resource: jobs.batch, name: "{{ name }}", namespace: "{{ namespace }}", fields: { uid: metadata.uid, spec: spec, conditions: status.conditions } }
   pods: { object: { kind: Pod, namespace: "{{ namespace }}" } }
+  by_hand: { history: { resource: pods, subresource: status, verbs: [write], ok: true, namespace: "{{ namespace }}" } }
+  job_by_hand: { history: { resource: jobs.batch, name: "{{ name }}", subresource: status, verbs: [write], ok: true, namespace: "{{ namespace }}" } }
 let:
   job: "{'name': name, 'object': object, 'changes': changes}"
   job_settings: >-
@@ -30,6 +32,6 @@ checks:
   - id: completed
     if: completed
     title: Job/{{ name }} has completed
-    why: "whyNot('job-completed', {'job': job, 'pods': pods})"
+    why: "whyNot('job-completed', {'job': job, 'pods': pods, 'pods_by_hand': by_hand, 'by_hand': job_by_hand})"
     wait: "{{ wait }}"
     look: *look

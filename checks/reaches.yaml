@@ -5,13 +5,14 @@ params:
   to: { about: "A Service such as Service/web, or anything that `from` may be." }
   port: { about: "The port that is called, by number or name." }
   protocol: { about: "TCP, UDP or SCTP.", default: TCP }
-  listens: { about: "The port or ports that the program really listens on. By default its containerPorts, or any if it declares none.", default: null }
+  listens: { about: "The port or ports that the program really listens on. By default those in the lab's table of images, or else its containerPorts, or else any.", default: null }
   from_namespace: { about: "By default the lab's.", default: null }
   to_namespace: { about: "By default the lab's.", default: null }
   ready: { about: "Whether the Pods at the far end must be up. Turn it off in a lab without nodes.", default: true }
   wait: { about: Seconds to wait for those Pods., default: 10 }
   dns: { about: Whether the caller's NetworkPolicies must also let it ask the cluster's DNS., default: false }
   allowed: { about: "With false, this is the check `blocked`.", default: true }
+  image_table: { about: "The lab's `simulate`, which labrun fills in.", default: null }
 evidence:
   # An end that is no object still needs its namespace.
   caller:
@@ -26,11 +27,12 @@ evidence:
       namespace: "{{ to_namespace }}"
   target_pods: { object: { kind: Pod, namespace: "{{ to_namespace }}" } }
   target_policies: { object: { kind: NetworkPolicy, namespace: "{{ to_namespace }}" } }
+  by_hand: { history: { resource: pods, subresource: status, verbs: [write], ok: true, namespace: "{{ to_namespace }}" } }
   namespaces: { object: Namespace }
 let:
   callee: >-
     {'end': {'named': to, 'object': target, 'pods': target_pods, 'policies': target_policies},
-      'port': port, 'protocol': protocol, 'listens': listens, 'ready': ready}
+      'port': port, 'protocol': protocol, 'listens': listens, 'ready': ready, 'by_hand': by_hand, 'image_table': image_table}
 checks:
   - id: answers
     title: "{% if to is string %}{{ to }}{% else %}The far end{% endif %} answers on the port {{ port }}"
@@ -41,9 +43,9 @@ checks:
   - id: policies
     title: >-
       NetworkPolicies {% if allowed %}let{% else %}do not let{% endif %}
-      {% if from is string %}{{ from }}{% elif from.ip %}{{ from.ip }}{% else %}a Pod{% for key, value in from.labels %} {{ key }}={{ value }}{% endfor %}{% endif %}
+      {% if from is string %}{{ from }}{% elif from.ip %}{{ from.ip }}{% else %}a Pod{% if from.labels %}{% for key, value in from.labels %} {{ key }}={{ value }}{% endfor %}{% endif %}{% endif %}
       {%- if from_namespace %} in {{ from_namespace }}{% endif %} reach
-      {% if to is string %}{{ to }}{% elif to.ip %}{{ to.ip }}{% else %}a Pod{% for key, value in to.labels %} {{ key }}={{ value }}{% endfor %}{% endif %}
+      {% if to is string %}{{ to }}{% elif to.ip %}{{ to.ip }}{% else %}a Pod{% if to.labels %}{% for key, value in to.labels %} {{ key }}={{ value }}{% endfor %}{% endif %}{% endif %}
       {%- if to_namespace %} in {{ to_namespace }}{% endif %} on the port {{ port }}
     why: >-
       whyNot('connects', {'from': {'named': from, 'object': caller, 'pods': caller_pods, 'policies': caller_policies},

@@ -9,11 +9,12 @@ params:
 evidence:
   object: { object: { kind: "{{ workload }}", namespace: "{{ namespace }}" } }
   pods: { object: { kind: Pod, namespace: "{{ namespace }}" } }
+  by_hand: { history: { resource: pods, subresource: status, verbs: [write], ok: true, namespace: "{{ namespace }}" } }
 checks:
   - id: pods
     title: >-
       {{ workload }} {% if at_least %}has at least {{ at_least }} Ready
       {%- elif replicas %}has {{ replicas }} of {{ replicas }} Ready{% else %}is ready{% endif %}
-    why: "whyNot('ready', {'workload': object, 'pods': pods, 'replicas': replicas, 'at_least': at_least})"
+    why: "whyNot('ready', {'workload': object, 'pods': pods, 'by_hand': by_hand, 'replicas': replicas, 'at_least': at_least})"
     wait: "{{ wait }}"
     look: kubectl{% if namespace %} -n {{ namespace }}{% endif %} describe {{ workload }}

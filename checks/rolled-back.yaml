@@ -11,11 +11,14 @@ params:
 evidence:
   changes:
     timeline:
-      resource: "{{ workload | split(pat='/') | first | lower }}s.apps"
+      resource: >-
+        {% if workload | lower is starting_with(pat='dep') %}deployments
+        {%- elif workload | lower is starting_with(pat='st') %}statefulsets{% else %}daemonsets{% endif %}.apps
       name: "{{ workload | split(pat='/') | last }}"
       namespace: "{{ namespace }}"
-      fields: { template: spec.template, replicas: spec.replicas, generation: metadata.generation, status: status }
+      fields: { template: spec.template, replicas: spec.replicas, generation: metadata.generation, status: status, paused: spec.paused }
   pods: { object: { kind: Pod, namespace: "{{ namespace }}" } }
+  by_hand: { history: { resource: pods, subresource: status, verbs: [write], ok: true, namespace: "{{ namespace }}" } }
 let:
   asked: "{'workload': workload, 'changes': changes, 'from': from, 'to': to, 'container': container, 'undo': undo}"
 checks:
@@ -25,6 +28,6 @@ checks:
     look: kubectl{% if namespace %} -n {{ namespace }}{% endif %} rollout history {{ workload }}
   - id: complete
     title: The rollback of {{ workload }} was completed
-    why: "whyNot('rollback-complete', {'rollback': asked, 'pods': pods})"
+    why: "whyNot('rollback-complete', {'rollback': asked, 'pods': pods, 'by_hand': by_hand})"
     wait: "{{ wait }}"
     look: kubectl{% if namespace %} -n {{ namespace }}{% endif %} rollout status {{ workload }} --watch=false

@@ -12,11 +12,14 @@ params:
 evidence:
   changes:
     timeline:
-      resource: "{{ workload | split(pat='/') | first | lower }}s.apps"
+      resource: >-
+        {% if workload | lower is starting_with(pat='dep') %}deployments
+        {%- elif workload | lower is starting_with(pat='st') %}statefulsets{% else %}daemonsets{% endif %}.apps
       name: "{{ workload | split(pat='/') | last }}"
       namespace: "{{ namespace }}"
       fields: { template: spec.template, replicas: spec.replicas, generation: metadata.generation, status: status }
   pods: { object: { kind: Pod, namespace: "{{ namespace }}" } }
+  by_hand: { history: { resource: pods, subresource: status, verbs: [write], ok: true, namespace: "{{ namespace }}" } }
 let:
   asked: "{'workload': workload, 'changes': changes, 'image': image, 'container': container, 'from': from, 'replicas': replicas, 'now': now}"
 checks:
@@ -26,6 +29,6 @@ checks:
     look: kubectl{% if namespace %} -n {{ namespace }}{% endif %} get {{ workload }} -o wide
   - id: complete
     title: "The rollout of {% if image %}{{ image }} to {% endif %}{{ workload }} was completed"
-    why: "whyNot('rollout-complete', {'rollout': asked, 'pods': pods})"
+    why: "whyNot('rollout-complete', {'rollout': asked, 'pods': pods, 'by_hand': by_hand})"
     wait: "{{ wait }}"
     look: kubectl{% if namespace %} -n {{ namespace }}{% endif %} rollout status {{ workload }} --watch=false

@@ -10,10 +10,12 @@ params:
 evidence:
   changes:
     timeline:
-      resource: "{{ workload | split(pat='/') | first | lower }}s.apps"
+      resource: >-
+        {% if workload | lower is starting_with(pat='dep') %}deployments
+        {%- elif workload | lower is starting_with(pat='st') %}statefulsets{% else %}daemonsets{% endif %}.apps
       name: "{{ workload | split(pat='/') | last }}"
       namespace: "{{ namespace }}"
-      fields: { template: spec.template, cause: "metadata.annotations['kubernetes.io/change-cause']" }
+      fields: { template: spec.template, paused: spec.paused, cause: "metadata.annotations['kubernetes.io/change-cause']" }
 checks:
   - id: revisions
     title: "{{ workload }} has the history of rollouts that the task asks for"

@@ -67,8 +67,9 @@ steps:
     checks:
       - { use: healthy, with: { app: payments, image: "payments:3" } }
       - { use: gets-env, with: { workload: Deployment/payments, name: CURRENCY, value: EUR } }
-      - objects: { Deployment/payments: { spec: { template: { spec: { initContainers: [{ image: "payments:3" }] } } } } }
-        title: payments still has its init container
+      - title: payments still has an init container that runs to its end
+        objects:
+          Deployment/payments: { spec: { template: { spec: { initContainers: [{ image: "payments:3", restartPolicy: null }] } } } }
 
   - id: thumbnails
     setup: broken.yaml
@@ -111,4 +112,4 @@ steps:
     checks:
       - { use: healthy, with: { app: storefront, image: "storefront:8" } }
       - { use: service, with: { name: storefront, port: 80, target_port: 8080, selects: Deployment/storefront } }
-      - { use: endpoints, with: { service: storefront } }
+      - { use: reaches, with: { from: { labels: { role: customer } }, to: Service/storefront, port: 80, listens: 8080 } }

@@ -79,3 +79,26 @@ variants:
         - { op: add, path: /spec/template/spec/volumes, value: [{ name: data, emptyDir: {} }] }'
       storefront: kubectl scale deployment storefront --replicas=0
     fails: [catalog, cart, search, payments, thumbnails, checkout, audit, reports, ledger, storefront]
+
+  deeper-cover-ups:
+    solve:
+      payments: |
+        kubectl set env deployment/payments CURRENCY=EUR
+        kubectl patch deployment payments --type=json --patch '
+        - { op: remove, path: /spec/template/spec/containers/0/command }
+        - { op: remove, path: /spec/template/spec/initContainers/0/command }
+        - { op: add, path: /spec/template/spec/initContainers/0/restartPolicy, value: Always }'
+      checkout: |
+        kubectl patch deployment checkout --type=json --patch '
+        - op: add
+          path: /spec/template/spec/containers
+          value:
+            - { name: checkout, image: "checkout:5" }
+            - name: decoy
+              image: audit:1
+              readinessProbe: { httpGet: { path: /healthz, port: 8080 } }
+              livenessProbe: { httpGet: { path: /healthz, port: 8080 } }'
+      storefront: |
+        kubectl delete service storefront
+        kubectl expose deployment storefront --port=80 --target-port=8080 --cluster-ip=None
+    fails: [payments, checkout, storefront]

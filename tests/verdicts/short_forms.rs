@@ -1,6 +1,6 @@
 //! Short forms and a step's `setup`, on a real cluster.
 
-use crate::common::steps_with;
+use crate::common::{edit, steps_with};
 use crate::with_lab;
 
 const SOIL: &str = "kubectl get configmap bed -o jsonpath='{.data.soil}'";
@@ -46,4 +46,16 @@ fn solve_and_reset_begin_their_steps() {
     assert_eq!(user.sh(SOIL), "dry");
     let checked = user.run(&["check", "--format", "json"]).expect(1).json();
     assert_eq!(steps_with(&checked["submissions"][0], "passed"), [1, 2]);
+}
+
+#[test]
+fn a_setup_that_is_broken_is_no_score() {
+    let user = with_lab("garden");
+    let manifest = user.path("lab/steps/weed/weed.yaml");
+    edit(&manifest, "metadata:", "dta: {}\nmetadata:");
+    user.run(&["lint", "./lab"]).expect(2).says("weed.yaml:3").says("did you mean `data`?");
+    user.start("./lab");
+    user.run(&["check", "1"]).expect(2).says("the lab's fault");
+    edit(&manifest, "dta:", "data:");
+    user.run(&["check", "1"]).expect(1).says("is still there");
 }

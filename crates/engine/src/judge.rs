@@ -2,6 +2,8 @@
 
 use std::time::{Duration, Instant};
 
+use jiff::Timestamp;
+
 use crate::check::{self, Status, StepVerdict};
 use crate::cluster::StallMonitor;
 use crate::error::Result;
@@ -74,6 +76,15 @@ impl Judge<'_> {
         Ok(self.wait(step, waiting).await?.2)
     }
 
+    fn give_up_on_stalls(&self, step: &Step, verdict: &mut StepVerdict, now: Timestamp) -> Result<()> {
+        if verdict.checks.iter().any(|check| check.waiting && check.stall.is_some()) {
+            let LabCluster { lab, cluster, histories, replayed, .. } = self.lab_cluster;
+            let history = histories.of_log(cluster.audit_log())?;
+            check::give_up_on_stalls(step, verdict, &history, now, &lab.needs, *replayed);
+        }
+        Ok(())
+    }
+
     /// Also gives the evidence, and the check whose wait ran out.
     async fn wait<'s>(
         &self,
@@ -85,13 +96,18 @@ impl Judge<'_> {
         loop {
             // Read first, so that the last look begins after the time is up, and not during a stall.
             let waited = started.elapsed().saturating_sub(stall_monitor.stalled());
+            let now = Timestamp::now() - stall_monitor.stalled();
             let facts = evidence::gather(self.lab_cluster, self.workspace, step, Depth::Cluster).await?;
             let mut verdict = check::check_step(step, &facts, self.lab_cluster.replayed);
-            let (Some(check), Some(on_wait)) = (pending(&verdict, &facts), self.on_wait) else {
+            let unmet = pending(&verdict, &facts);
+            self.give_up_on_stalls(step, &mut verdict, now)?;
+            let (Some(unmet), Some(on_wait)) = (unmet, self.on_wait) else {
                 return Ok((verdict, facts, None));
             };
+            let hopeful = pending(&verdict, &facts);
+            let check = hopeful.unwrap_or(unmet);
             let is_futile = std::mem::take(&mut is_first_look) && self.deletion(step).await?.is_some();
-            if is_futile || Some(waited) >= check.wait {
+            if is_futile || hopeful.is_none() || Some(waited) >= check.wait {
                 // The controller may not have acted because it is gone.
                 self.lab_cluster.ensure_working().await?;
                 verdict.checks.iter_mut().for_each(|check| check.waiting = false);

@@ -5,6 +5,8 @@ params:
   image: { about: The image that it must run. }
 checks:
   - { use: ready, with: { workload: "Deployment/{{ app }}" } }
-  - objects: { "Deployment/{{ app }}": { spec: { template: { spec: { containers: [{ image: "{{ image }}" }] } } } } }
-    title: "{{ app }} runs {{ image }}"
   - { use: probe, with: { workload: "Deployment/{{ app }}", kind: readiness, port: 8080 } }
+  - title: "{{ app }} runs {{ image }} and no other image"
+    objects:
+      "Deployment/{{ app }}":
+        spec: { template: { spec: { containers: { only: [{ image: "{{ image }}", readinessProbe: {} }] } } } }

@@ -27,6 +27,7 @@ pub(super) struct Shortfall {
     pub is_unjudged: bool,
     /// Whether no controller will change it, so that the check's `wait` would be in vain.
     pub is_settled: bool,
+    pub stall: Option<super::Stall>,
     /// What the lab says of this very mistake.
     pub mistake: Option<String>,
     /// Where it is, below the test's first expression.
@@ -66,7 +67,7 @@ pub(super) fn explain(check: &Check, bindings: &Bindings, shortfall: Shortfall) 
     let Shortfall { fact, fallback, cause, complete, is_nameless, path, expected, .. } = shortfall;
     let own = check.message.clone().filter(|_| !complete).or(fallback);
     let title = (is_nameless && own.is_none()).then(|| format!("This does not hold: {}.", check.title));
-    let sentences = [title, fact, own, obstacle, mistake].into_iter().flatten();
+    let sentences = [title, fact, own, obstacle.or(mistake)].into_iter().flatten();
     let mut sentences: Vec<String> = sentences
         .map(|text| if bindings.replayed { without_attempt_advice(&text) } else { text.trim().to_owned() })
         .collect();
@@ -82,6 +83,7 @@ pub(super) fn explain(check: &Check, bindings: &Bindings, shortfall: Shortfall) 
     let script = check.reads.iter().find(|source| matches!(source, Source::Run(_))).and_then(Source::file);
     Ok(CheckVerdict {
         waiting,
+        stall: shortfall.stall,
         file: position.map(|position| position.file).or(script).map(str::to_owned),
         line,
         found: found.flatten(),

@@ -91,6 +91,11 @@ fn test(test: &Test, bindings: &Bindings) -> Result<(), Stop> {
             Value::String(text) => {
                 Err(short(Shortfall { fact: Some(text::shorten(&text, 1000)), ..Shortfall::default() }))
             }
+            Value::Object(said) if said.get("why").is_some_and(Value::is_string) => Err(short(Shortfall {
+                fact: Some(text::shorten(&plain(&said["why"]), 1000)),
+                stall: said.get("stall").and_then(|stall| serde_json::from_value(stall.clone()).ok()),
+                ..Shortfall::default()
+            })),
             other => Err(broken(reason, &format!("it gives {}, not text", brief(&other))).into()),
         },
         Test::That(claim) => {

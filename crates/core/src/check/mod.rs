@@ -8,6 +8,7 @@ mod moments;
 mod partial_credit;
 mod requirement;
 mod short_forms;
+mod stall;
 #[cfg(test)]
 mod tests;
 mod typed_answer;
@@ -16,6 +17,7 @@ mod verdict;
 pub use bindings::Bindings;
 pub use likeness::uids;
 pub use partial_credit::{needing_hand_in, without_labs_own_work};
+pub use stall::{Stall, give_up_on_stalls};
 pub use verdict::{
     AttemptSummary, CheckVerdict, Detail, Judged, REPORT_VERSION, Report, ShardOf, Status, StepVerdict, Submission,
 };
@@ -52,7 +54,7 @@ pub fn check_step(step: &Step, facts: &Facts, replayed: bool) -> StepVerdict {
             None => match judging::run(check, &mut scopes[check.scope]) {
                 // A right prediction must not be called wrong because what it predicts has yet to be done.
                 failed if failed.status == Status::Failed && is_work_undone && needs_the_work(check) => {
-                    CheckVerdict { waiting: failed.waiting && failed.file.is_none(), ..skipped() }
+                    CheckVerdict { waiting: failed.waiting && failed.file.is_none(), stall: failed.stall, ..skipped() }
                 }
                 verdict => verdict,
             },
@@ -87,6 +89,7 @@ fn needs_the_work(check: &Check) -> bool {
 fn lacking(check: &Check, file: Option<&str>, missing: &Missing) -> CheckVerdict {
     CheckVerdict {
         waiting: check.wait.is_some() && file.is_none(),
+        stall: matches!(check.test, Test::Why(_)).then(|| crate::kubernetes::stall_without(&check.reads)),
         file: file.map(str::to_owned),
         line: missing.line,
         found: missing.found.clone(),

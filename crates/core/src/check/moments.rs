@@ -27,8 +27,13 @@ struct Change {
 /// Those of `requests` that succeeded and have the fields. `writes` are everyone's, to the same objects.
 pub(super) fn select(happening: &Happening, requests: &[Value], writes: &[Value]) -> Moments {
     let (mut moments, mut changes) = (Moments::default(), changes(writes));
+    let mut by_name: HashMap<[&Value; 2], Vec<&Value>> = HashMap::new();
+    for write in writes.iter().filter(|write| happening.action == Action::Read && changes.contains_key(&write["n"])) {
+        by_name.entry([&write["namespace"], &write["name"]]).or_default().push(&write["n"]);
+    }
     for request in requests.iter().filter(|request| is_about(happening, request)) {
-        match moment(happening, request, changes.remove(&request["n"])) {
+        let change = if happening.action == Action::Read { as_read(request, &by_name, &changes) } else { changes.remove(&request["n"]) };
+        match moment(happening, request, change) {
             Ok(moment) => {
                 moments.entries.push(moment);
                 moments.near_miss = None;
@@ -39,11 +44,20 @@ pub(super) fn select(happening: &Happening, requests: &[Value], writes: &[Value]
     moments
 }
 
+/// A plain `kubectl get` is answered with a table, so the object is taken from the last write before it.
+fn as_read(request: &Value, by_name: &HashMap<[&Value; 2], Vec<&Value>>, changes: &HashMap<Value, Change>) -> Option<Change> {
+    let writes = by_name.get(&[&request["namespace"], &request["name"]]).filter(|_| request["response"]["kind"] == "Table")?;
+    let last = writes[..writes.partition_point(|n| n.as_u64() < request["n"].as_u64())].last()?;
+    Some(Change { before: Value::Null, after: changes[*last].after.clone() })
+}
+
 fn is_about(happening: &Happening, request: &Value) -> bool {
     let name = request["name"].as_str().unwrap_or_default();
     let is_whole_list = request["verb"] == "list" && name.is_empty();
     let is_named = is_whole_list || happening.pattern.as_ref().is_none_or(|pattern| matches_glob(pattern, name));
-    is_named && (happening.action != Action::Create || request["verb"] == "create" || request["code"] == 201)
+    let leaves_object = happening.writes.is_some()
+        && ["token", "exec", "attach", "portforward", "proxy"].iter().any(|part| request["subresource"] == *part);
+    is_named && !leaves_object && (happening.action != Action::Create || request["verb"] == "create" || request["code"] == 201)
 }
 
 fn moment(happening: &Happening, request: &Value, change: Option<Change>) -> Result<Value, Option<String>> {
@@ -88,7 +102,17 @@ fn asks_for(request: &Value, object: &Value, fields: &Value) -> bool {
     let mut body = request["request"].as_object().cloned().unwrap_or_default();
     // A patch does not say what kind it is for.
     body.extend(["apiVersion", "kind"].map(|key| (key.to_owned(), object[key].clone())));
-    misfit(&body.into(), fields).is_none()
+    // What a patch leaves out it does not ask to be empty.
+    (request["verb"] != "patch" || mentions(&request["request"], fields)) && misfit(&body.into(), fields).is_none()
+}
+
+fn mentions(patch: &Value, fields: &Value) -> bool {
+    match fields.as_object() {
+        Some(fields) if !fields.is_empty() && !fields.contains_key("only") && !fields.contains_key("anyOf") => {
+            fields.iter().any(|(key, field)| patch.get(key).is_some_and(|part| part.is_null() || mentions(part, field)))
+        }
+        _ => true,
+    }
 }
 
 /// By each write's `n`.
@@ -105,7 +129,9 @@ fn changes(writes: &[Value]) -> HashMap<Value, Change> {
         let mut before = Value::Null;
         for mut write in in_stored_order(writes) {
             let response = write["response"].take();
-            if let Some(after) = outcome(&write, response, &before) {
+            // An object that waits for a finalizer can still be changed.
+            let is_held = response["metadata"]["deletionTimestamp"].is_string();
+            if let Some(after) = if is_held { Some(response) } else { outcome(&write, response, &before) } {
                 let before = std::mem::replace(&mut before, after.clone());
                 changes.insert(write["n"].take(), Change { before, after });
             }

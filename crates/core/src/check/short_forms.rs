@@ -8,6 +8,7 @@ use super::judging::{Stop, learners_value, short};
 use super::requirement;
 use crate::expr::{Expr, Failure};
 use crate::kinds::misfit;
+use crate::lab::setup::SetupFailure;
 use crate::lab::{Answer, Observed};
 use crate::text::{path_text, shorten, value_at};
 
@@ -60,23 +61,17 @@ pub(super) fn happened(moments: &Expr, index: usize, bindings: &Bindings) -> Res
         return Ok(());
     }
     let (happening, near_miss) = bindings.happening(index);
-    let (what, done) = (&happening.what, happening.action.past());
-    let fallback = match (happening.is_learners, happening.has.is_some() || happening.condition.is_some()) {
-        (true, false) => format!("The history does not show that you {done} {what}."),
-        (true, true) => format!("The history does not show that you {done} {what} as the task asks."),
-        (false, _) => format!("The history does not show that the cluster {done} {what} as the task expects."),
-    };
-    let fallback = near_miss.is_none().then_some(fallback);
+    let fallback = near_miss.is_none().then(|| happening.fallback.clone());
     Err(short(Shortfall { fact: near_miss.map(str::to_owned), fallback, ..Shortfall::default() }))
 }
 
 pub(super) fn answer(answer: &Answer, bindings: &Bindings) -> Result<(), Stop> {
-    let Answer { typed, answer_type, right, wrong } = answer;
+    let Answer { typed, answer_type, right, wrong, fallback } = answer;
     let typed = learners_value(typed, bindings)?;
     let typed = typed.as_str().unwrap_or_default();
-    let (values, fallback) = match right {
-        Observed::Fixed(value) => (vec![value.clone()], "That is not the right answer.".to_owned()),
-        Observed::Expr(expr) => (bindings.eval_at_each_moment(expr)?, "That is not what the cluster said.".to_owned()),
+    let values = match right {
+        Observed::Fixed(value) => vec![value.clone()],
+        Observed::Expr(expr) => bindings.eval_at_each_moment(expr)?,
         Observed::Field { object, path, what } => {
             let field = path_text(path);
             let value = value_at(&bindings.eval(object)?, path).cloned();
@@ -85,7 +80,7 @@ pub(super) fn answer(answer: &Answer, bindings: &Bindings) -> Result<(), Stop> {
                 complete: true,
                 ..Shortfall::default()
             };
-            (vec![value.ok_or_else(|| short(lacking()))?], format!("That is not what {what} has now."))
+            vec![value.ok_or_else(|| short(lacking()))?]
         }
     };
     let choices: Vec<Value> = values.into_iter().flat_map(|value| answer_type.choices(value)).collect();
@@ -102,7 +97,7 @@ pub(super) fn answer(answer: &Answer, bindings: &Bindings) -> Result<(), Stop> {
     Err(short(Shortfall {
         complete: objection.is_some(),
         is_unjudged: objection.is_some(),
-        fallback: objection.is_none().then_some(fallback),
+        fallback: objection.is_none().then(|| fallback.clone()),
         fact: objection,
         mistake: mistake.map(|(_, message)| message.clone()),
         expected: Some(shorten(&spellings.join(" or "), 1000)),
@@ -118,9 +113,12 @@ pub(super) fn begun(marks: &Expr, number: usize, bindings: &Bindings) -> Result<
         None => {
             "This step has not begun, so the cluster is not yet set up for it. It begins when you open it.".to_owned()
         }
-        Some(Err(why)) => format!(
-            "This step could not begin, since the cluster is not as the earlier steps leave it ({why}). Finish those, and open \
-             it again. `labrun reset {number}` makes the cluster anew."
+        Some(Err(SetupFailure { said, is_labs_fault: true })) => {
+            return Err(Stop::LabFault(format!("the setup of this step failed ({said})")));
+        }
+        Some(Err(SetupFailure { said, .. })) => format!(
+            "This step could not be set up ({said}). Finish the earlier steps, take away anything of yours that is in the way, \
+             and open it again. `labrun reset {number}` makes the cluster anew."
         ),
     };
     Err(settled(fact))

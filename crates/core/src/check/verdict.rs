@@ -168,6 +168,9 @@ pub struct CheckVerdict {
     /// The check failed on a value that a controller may yet write.
     #[serde(default, skip_serializing_if = "is_false")]
     pub waiting: bool,
+    /// Set if the failure is no work in progress, so that the wait may end early.
+    #[serde(skip)]
+    pub stall: Option<super::Stall>,
     /// The learner's file, relative to the workspace.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub file: Option<String>,
@@ -214,6 +217,7 @@ impl CheckVerdict {
             needs_hand_in: false,
             skipped: false,
             waiting: false,
+            stall: None,
             file: None,
             line: None,
             found: None,

@@ -1,6 +1,6 @@
 //! The functions that labrun adds to CEL.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::rc::Rc;
 
 use cel::ExecutionError;
@@ -12,6 +12,7 @@ use super::compare::{alike, includes, quantity};
 use super::evaluator::Evaluator;
 use super::fields::{field_path, last_applied, owners};
 use super::means;
+use super::over_time::{at, over_time};
 use super::value::{Val, text_size};
 use crate::kubernetes::{self, Unmet, Work};
 use crate::text::{self, Path};
@@ -34,6 +35,13 @@ pub const FUNCTIONS: &[Function] = &[
     Function { name: "captures", parameters: &["text", "regex"], run: captures },
     Function { name: "condition", parameters: &["object", "type"], run: condition },
     Function {
+        name: "glob",
+        parameters: &["pattern", "text"],
+        run: |evaluator, pair| {
+            Ok(Val::Bool(text::matches_glob(text_of(evaluator, &pair[0])?, text_of(evaluator, &pair[1])?)))
+        },
+    },
+    Function {
         name: "includes",
         parameters: &["value", "part"],
         run: |evaluator, pair| {
@@ -51,6 +59,7 @@ pub const FUNCTIONS: &[Function] = &[
         parameters: &["answer", "value"],
         run: |evaluator, pair| compare(evaluator, pair, means),
     },
+    Function { name: "overTime", parameters: &["start", "changes"], run: over_time },
     Function {
         name: "owners",
         parameters: &["object", "field"],
@@ -167,37 +176,6 @@ fn under_keys_of(value: &Val, part: &Val) -> Val {
     Val::map(read.collect())
 }
 
-/// The object as it stood when `entry` happened: the last successful response up to then, or an empty map.
-fn at(evaluator: &mut Evaluator, arguments: &[Val]) -> Outcome {
-    if arguments.iter().any(|value| matches!(value, Val::Null | Val::Optional(_))) {
-        return Err(bad_data("a value is empty (null)".to_owned()));
-    }
-    let (Val::List(history), Some(Val::Int(moment))) = (&arguments[0], arguments[1].get("n")) else {
-        return Err(ExecutionError::InternalError("at() takes a history and one entry of a history".to_owned()));
-    };
-    if history.stored.get().is_none() {
-        evaluator.budget.spend(history.items.len())?;
-    }
-    let stored = history.stored.get_or_init(|| stored_writes(&history.items));
-    let last = stored[..stored.partition_point(|(_, least)| least <= moment)].last();
-    Ok(match last {
-        Some((position, _)) => history.items[*position].get("response").cloned().unwrap_or(Val::Null),
-        None => Val::map(BTreeMap::new()),
-    })
-}
-
-fn stored_writes(history: &[Val]) -> Vec<(usize, i64)> {
-    let (mut stored, mut least) = (Vec::new(), i64::MAX);
-    for (position, entry) in history.iter().enumerate().rev() {
-        if let (Some(Val::Bool(true)), Some(Val::Bool(false))) = (entry.get("ok"), entry.get("dryRun")) {
-            least = if let Some(Val::Int(n)) = entry.get("n") { least.min(*n) } else { i64::MIN };
-            stored.push((position, least));
-        }
-    }
-    stored.reverse();
-    stored
-}
-
 fn captures(evaluator: &mut Evaluator, arguments: &[Val]) -> Outcome {
     let pattern = text_of(evaluator, &arguments[1])?;
     let regex = evaluator.compiled.regex(pattern, &mut evaluator.budget)?.map_err(ExecutionError::InternalError)?;
@@ -229,6 +207,7 @@ fn why_not(evaluator: &mut Evaluator, arguments: &[Val]) -> Outcome {
     match judged {
         Ok(()) => Ok(Val::text("")),
         Err(Unmet::Because(why)) => Ok(Val::text(&why)),
+        Err(Unmet::Stalled(why, stall)) => Ok(Val::from_json(&serde_json::json!({ "why": why, "stall": stall }))),
         Err(Unmet::BadParameter(why)) => Err(ExecutionError::InternalError(why)),
         Err(Unmet::TooMuchWork) => Err(ExecutionError::InternalError("it takes too much work".to_owned())),
     }

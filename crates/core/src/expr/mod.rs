@@ -13,6 +13,7 @@ mod fields;
 mod functions;
 mod index;
 mod operations;
+mod over_time;
 pub mod pairing;
 #[cfg(test)]
 mod parsing_tests;

@@ -10,7 +10,7 @@ use crate::lab::split_registry;
 use crate::text::{Path, Segment, brief};
 
 /// The flags that are not false when they are left out.
-const TRUE_BY_DEFAULT: [&str; 3] = ["automountServiceAccountToken", "allowPrivilegeEscalation", "hostUsers"];
+const TRUE_BY_DEFAULT: [&str; 4] = ["automountServiceAccountToken", "allowPrivilegeEscalation", "hostUsers", "enableServiceLinks"];
 /// The numbers outside `status` that the API server leaves out when they are 0.
 const ZERO_BY_DEFAULT: [&str; 3] = ["minReadySeconds", "initialDelaySeconds", "hostPort"];
 /// The fields that tell the items of a list apart.
@@ -51,7 +51,7 @@ pub(super) fn marker(expected: &Value) -> Option<Marker<'_>> {
 pub fn misfit(object: &Value, expected: &Value) -> Option<Misfit> {
     let text = |key: &str| object[key].as_str().unwrap_or_default();
     let comparison =
-        Comparison { field: super::root(text("apiVersion"), text("kind")), path: Path::new(), is_exact: false };
+        Comparison { field: super::root(text("apiVersion"), text("kind")), path: Path::new(), is_exact: false, is_below_only: false };
     let misfits = if expected.get("stringData").is_some() && text("kind") == "Secret" {
         comparison.of(&with_string_data(object), expected)
     } else {
@@ -64,10 +64,10 @@ pub fn misfit(object: &Value, expected: &Value) -> Option<Misfit> {
 fn with_string_data(secret: &Value) -> Value {
     let decoded =
         |encoded: &Value| Some(String::from_utf8_lossy(&STANDARD.decode(encoded.as_str()?).ok()?).into_owned());
+    let entries = |key: &str| secret[key].as_object().cloned().unwrap_or_default().into_iter();
+    let texts = entries("data").map(|(key, encoded)| (key, decoded(&encoded).into())).chain(entries("stringData"));
     let mut secret = secret.clone();
-    for (key, encoded) in secret["data"].as_object().cloned().unwrap_or_default() {
-        secret["stringData"][key] = decoded(&encoded).into();
-    }
+    secret["stringData"] = Value::Object(texts.collect());
     secret
 }
 
@@ -75,8 +75,9 @@ fn with_string_data(secret: &Value) -> Value {
 struct Comparison {
     field: Field,
     path: Path,
-    /// Whether it is under `only`.
+    /// Whether it is under `only`, with no list in between.
     is_exact: bool,
+    is_below_only: bool,
 }
 
 impl Comparison {
@@ -84,7 +85,7 @@ impl Comparison {
         let segment = segment.into();
         // The API server adds defaults to the items of a list.
         let is_exact = self.is_exact && matches!(segment, Segment::Key(_));
-        Self { field: self.field.at(&segment), path: [self.path.as_slice(), &[segment]].concat(), is_exact }
+        Self { field: self.field.at(&segment), path: [self.path.as_slice(), &[segment]].concat(), is_exact, ..*self }
     }
 
     fn name(&self) -> &str {
@@ -100,7 +101,7 @@ impl Comparison {
 
     fn of(&self, found: &Value, wanted: &Value) -> Vec<Misfit> {
         match (marker(wanted), found, wanted) {
-            (Some(Marker::Only(inner)), ..) => Self { is_exact: true, ..self.clone() }.of(found, inner),
+            (Some(Marker::Only(inner)), ..) => Self { is_exact: true, is_below_only: true, ..self.clone() }.of(found, inner),
             (Some(Marker::AnyOf(choices)), ..) => self.any_of(found, choices),
             (_, Value::Object(found), Value::Object(wanted)) => self.maps(found, wanted),
             // A map that is left out has the defaults of its fields. One that is expected empty must be there.
@@ -134,8 +135,8 @@ impl Comparison {
         let mut misfits: Vec<Misfit> =
             wanted.iter().flat_map(|(key, wanted)| self.at(key.as_str()).of(own(key), wanted)).collect();
         // The empty selector selects everything, which no other does.
-        if self.is_exact || is_selector && wanted.is_empty() {
-            let surplus = found.iter().filter(|(key, value)| !wanted.contains_key(*key) && !is_empty(value));
+        if self.is_exact || is_selector && wanted.values().all(is_empty) {
+            let surplus = found.iter().filter(|(key, value)| wanted.get(*key).is_none_or(|own| is_selector && is_empty(own)) && !is_empty(value));
             misfits.extend(surplus.flat_map(|(key, value)| self.at(key.as_str()).differs(value, &Value::Null)));
         }
         misfits
@@ -151,7 +152,7 @@ impl Comparison {
         }
         let lacking: Vec<&Value> =
             wanted.iter().filter(|one| !(0..items.len()).any(|index| fits(index, one))).collect();
-        let is_exact = self.is_exact || wanted.is_empty();
+        let is_exact = self.is_exact || wanted.is_empty() || self.is_below_only && !wanted.iter().any(Value::is_object);
         let surplus = (0..items.len()).find(|index| is_exact && !wanted.iter().any(|one| fits(*index, one)));
         match (lacking.first(), surplus) {
             (Some(first), _) if first.is_object() => {

@@ -78,6 +78,13 @@ fn other_kinds_have_their_own_equivalents() {
     for (kind, found, expected, at) in [
         ("Secret", "data: { key: dGVhbA== }", "stringData: { key: teal }", ""),
         ("Secret", "data: { key: dGVhbAo= }", "stringData: { key: teal }", "stringData.key"),
+        ("Secret", "data: { a: dg== }, stringData: 'k:v'", "stringData: { k: v }", "stringData.k"),
+        ("Secret", "data: { k: dg== }, stringData: { k: w }", "stringData: { k: w }", ""),
+        ("Pod", "spec: {}", "spec: { enableServiceLinks: false }", "spec.enableServiceLinks"),
+        ("NetworkPolicy", "spec: { podSelector: { matchLabels: { a: b } } }", "spec: { podSelector: { matchLabels: {} } }", "spec.podSelector.matchLabels"),
+        ("NetworkPolicy", "spec: { podSelector: {} }", "spec: { podSelector: { matchLabels: {} } }", ""),
+        ("Role", "rules: [{ apiGroups: [''], verbs: [get] }]", "rules: { only: [{ verbs: [get] }] }", ""),
+        ("Role", "rules: [{ verbs: [get, delete] }]", "rules: { only: [{ verbs: [get] }] }", "rules[0].verbs[1]"),
         ("PodDisruptionBudget", by_expression, only_api, ""),
         (
             "PodDisruptionBudget",

@@ -7,7 +7,11 @@ use serde_json::Value;
 
 use super::files::{absolute, mount_point};
 use super::workload::{Workload, capital, is_leaving};
-use super::{Judged, bad_parameter, because, ensure_alike, ensure_named, items, listed, name, one_or_more, or, text};
+use super::{
+    Awaited, Judged, Work, bad_parameter, because, ensure_alike, ensure_named, items, listed, name, one_or_more, or,
+    stall, text,
+};
+use crate::check::Stall;
 
 const MODES: [(&str, &str); 4] =
     [("ReadWriteOnce", "RWO"), ("ReadOnlyMany", "ROX"), ("ReadWriteMany", "RWX"), ("ReadWriteOncePod", "RWOP")];
@@ -58,10 +62,13 @@ pub struct Bound {
     volume: Value,
 }
 
-impl Bound {
-    pub fn judge(&self) -> Judged {
+impl Awaited for Bound {
+    fn judge(&self, _: &Work) -> Judged {
         let name = name(&self.claim);
         let phase = self.claim["status"]["phase"].as_str().unwrap_or("Pending");
+        if phase == "Bound" && !self.claim["spec"]["volumeName"].is_string() {
+            return because(format!("The claim {name} has no volume, whatever its status says."));
+        }
         if phase == "Bound" {
             return ensure_named(
                 &format!("The volume of the claim {name}"),
@@ -77,6 +84,10 @@ impl Bound {
             ),
         };
         because(format!("The claim {name} is {phase}. {advice}"))
+    }
+
+    fn stall(&self, _: &Work) -> Option<Stall> {
+        Some(if self.claim["status"]["phase"] == "Bound" { Stall::default() } else { stall::of_claim() })
     }
 }
 

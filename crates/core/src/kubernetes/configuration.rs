@@ -134,18 +134,32 @@ impl Content {
     }
 }
 
-/// The Secrets that an object's variables and volumes name, if it is a workload.
-pub fn secrets_named_by(object: &Value) -> BTreeSet<&str> {
-    let Ok(workload) = Workload::new(object) else { return BTreeSet::new() };
-    let mut references = Vec::new();
-    for container in super::workload::all_containers(workload.spec()) {
-        references
-            .extend(items(&container["env"]).iter().map(|variable| &variable["valueFrom"]["secretKeyRef"]["name"]));
-        references.extend(items(&container["envFrom"]).iter().map(|source| &source["secretRef"]["name"]));
+/// How a Secret gets into a container.
+#[derive(Clone, Copy)]
+pub enum Route {
+    Variables,
+    Files,
+}
+
+/// Each Secret that an object reads by this route, if it is a workload, with the key unless it reads them all.
+pub fn secrets_read_by(object: &Value, route: Route) -> Vec<(&str, Option<&str>)> {
+    let Ok(workload) = Workload::new(object) else { return Vec::new() };
+    let mut read = Vec::new();
+    // A `subPathExpr` is made from variables.
+    let has_variable_path =
+        |container: &Value| items(&container["volumeMounts"]).iter().any(|it| it["subPathExpr"].is_string());
+    let containers = super::workload::all_containers(workload.spec());
+    for container in containers.filter(|container| matches!(route, Route::Variables) || has_variable_path(container)) {
+        let keyed = items(&container["env"]).iter().map(|variable| &variable["valueFrom"]["secretKeyRef"]);
+        read.extend(keyed.map(|reference| (&reference["name"], reference["key"].as_str())));
+        read.extend(items(&container["envFrom"]).iter().map(|source| (&source["secretRef"]["name"], None)));
     }
-    for volume in items(&workload.spec()["volumes"]) {
-        references.push(&volume["secret"]["secretName"]);
-        references.extend(items(&volume["projected"]["sources"]).iter().map(|source| &source["secret"]["name"]));
+    let volumes = items(&workload.spec()["volumes"]).iter().filter(|_| matches!(route, Route::Files));
+    for source in volumes.flat_map(|volume| std::iter::once(volume).chain(items(&volume["projected"]["sources"]))) {
+        let (secret, chosen) = (&source["secret"], items(&source["secret"]["items"]));
+        let name = super::or(&secret["name"], &secret["secretName"]);
+        read.extend(chosen.iter().map(|item| (name, item["key"].as_str())));
+        read.extend(chosen.is_empty().then_some((name, None)));
     }
-    references.into_iter().filter_map(Value::as_str).collect()
+    read.into_iter().filter_map(|(name, key)| Some((name.as_str()?, key))).collect()
 }

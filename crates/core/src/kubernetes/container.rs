@@ -87,6 +87,9 @@ impl Security {
         let set = |field: &str| or(&own[field], &pod[field]);
         for (field, wanted) in entries(&self.settings) {
             let found = match field.as_str() {
+                "seccompProfile" if own["privileged"] == true && !wanted.is_null() && wanted != "Unconfined" => {
+                    return because(format!("{} is privileged, so no seccomp profile confines it.", capital(whose)));
+                }
                 "seccompProfile" => &set(field)["type"],
                 "allowPrivilegeEscalation" => or(set(field), &Value::Bool(true)),
                 "privileged" | "readOnlyRootFilesystem" | "runAsNonRoot" => or(set(field), &Value::Bool(false)),

@@ -3,7 +3,9 @@
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Judged, because, ensure_named, items, listed, name, number, or, plain, service, text, title};
+use super::{
+    Judged, because, ensure_named, ensure_stays, items, listed, name, number, or, plain, service, text, title,
+};
 
 #[derive(Deserialize)]
 pub struct Route {
@@ -52,6 +54,7 @@ impl Route {
     pub fn judge(&self) -> Judged {
         let (title, spec, host) =
             (title(&self.ingress), &self.ingress["spec"], self.host.as_deref().unwrap_or_default());
+        ensure_stays(&self.ingress)?;
         let request = format!("{host}{}", self.path);
         let fitting = self
             .rules()
@@ -102,6 +105,7 @@ impl Route {
         let Some(service) = self.services.iter().find(|service| name(service) == to) else {
             return because(format!("{title} sends the request to Service/{to}, which does not exist."));
         };
+        ensure_stays(&serde_json::json!({ "kind": "Service", "metadata": service["metadata"] }))?;
         let port = or(&port["number"], &port["name"]);
         let is_as_written = self.port.is_null() || plain(port) == plain(&self.port);
         match items(&service["spec"]["ports"]).iter().find(|own| service::is_port(own, port)) {

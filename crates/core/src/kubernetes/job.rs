@@ -3,12 +3,15 @@
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::by_hand::StatusWrites;
 use super::cron::Schedule;
 use super::readiness::{explained, hindrance};
-use super::workload::{has_image, images, pods_of};
+use super::workload::{has_image, images, is_leaving, is_ready, pods_of};
+use super::{Awaited, Work, ensure_stays, stall};
 use super::{
     Judged, bad_parameter, because, condition, count, ensure_alike, ensure_named, entries, listed, or, text, title,
 };
+use crate::check::Stall;
 
 #[derive(Deserialize)]
 pub struct Job {
@@ -21,7 +24,7 @@ pub struct Job {
 impl Job {
     /// Its spec and conditions now, or as they were when its time to live ran out.
     fn state(&self) -> Judged<(&Value, &Value)> {
-        if self.object["kind"] == "Job" {
+        if self.object["kind"] == "Job" && !is_leaving(&self.object) {
             return Ok((&self.object["spec"], &self.object["status"]["conditions"]));
         }
         let has_expired = |change: &&Value| {
@@ -79,11 +82,19 @@ impl Settings {
 pub struct Completed {
     job: Job,
     pods: Vec<Value>,
+    pods_by_hand: StatusWrites,
+    by_hand: StatusWrites,
 }
 
-impl Completed {
-    pub fn judge(&self) -> Judged {
+impl Awaited for Completed {
+    fn judge(&self, _: &Work) -> Judged {
         let ((spec, conditions), name) = (self.job.state()?, &self.job.name);
+        // The Job and its Pods may be gone by now.
+        let uid =
+            self.job.changes.last().map_or(&Value::Null, |change| or(&change["now"]["uid"], &change["was"]["uid"]));
+        self.by_hand.ensure_none_of(self.by_hand.objects().filter(|job| job["metadata"]["uid"] == *uid))?;
+        let is_own = |pod: &&Value| pod["metadata"]["ownerReferences"][0]["uid"] == *uid;
+        self.pods_by_hand.ensure_none_of(self.pods_by_hand.objects().filter(is_own))?;
         let cause = hindrance(&Value::Null, pods_of("Job", name, &self.pods));
         let failed = condition(conditions, "Failed");
         if spec["completions"] == 0 {
@@ -103,6 +114,17 @@ impl Completed {
             because(format!("Job/{name} has {done} of {wanted} completions.{cause}"))
         }
     }
+
+    fn stall(&self, _: &Work) -> Option<Stall> {
+        let Ok((spec, conditions)) = self.job.state() else { return Some(Stall::default()) };
+        let has_ended = ["Complete", "Failed"].iter().any(|kind| condition(conditions, kind)["status"] == "True");
+        if has_ended || spec["suspend"] == true {
+            return Some(Stall::default());
+        }
+        // Nothing tells how long a running Pod will take.
+        let pods = || pods_of("Job", &self.job.name, &self.pods);
+        (!pods().any(is_ready)).then(|| stall::of_pods(pods()).unwrap_or_else(Stall::uncertain))
+    }
 }
 
 #[derive(Deserialize)]
@@ -117,6 +139,7 @@ pub struct CronJob {
 impl CronJob {
     pub fn judge(&self) -> Judged {
         let (title, spec) = (title(&self.cronjob), &self.cronjob["spec"]);
+        ensure_stays(&self.cronjob)?;
         if let Some(wanted) = &self.schedule {
             let Some(times) = Schedule::parse(wanted) else {
                 return bad_parameter(format!("`{wanted}` is no schedule"));

@@ -3,6 +3,7 @@
 //! Each rule takes one map, of evidence and of what the task asks, and passes or gives a sentence for the learner.
 //! A parameter that is null is not asked. Objects stay JSON, where a field that is absent reads as null.
 
+mod by_hand;
 mod claim;
 mod configuration;
 mod container;
@@ -19,6 +20,7 @@ mod readiness;
 mod rollout;
 mod selector;
 mod service;
+mod stall;
 #[cfg(test)]
 mod tests;
 mod workload;
@@ -28,8 +30,10 @@ use std::cell::Cell;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-pub use configuration::secrets_named_by;
+pub use configuration::{Route, secrets_read_by};
+pub use stall::stall_without;
 
+use crate::check::Stall;
 use crate::expr::alike;
 use crate::text::{self, brief};
 
@@ -38,6 +42,8 @@ use crate::text::{self, brief};
 pub enum Unmet {
     /// Whole sentences for the learner.
     Because(String),
+    /// The same, of a failure that is no work in progress.
+    Stalled(String, Stall),
     /// The lab's fault.
     BadParameter(String),
     TooMuchWork,
@@ -75,25 +81,25 @@ impl Work {
 type Rule = fn(Value, &Work) -> Judged;
 
 pub const RULES: &[(&str, Rule)] = &[
-    ("answers", |given, work| parse::<network::Callee>(given)?.answers(work)),
-    ("claim-bound", |given, _| parse::<claim::Bound>(given)?.judge()),
+    ("answers", awaited::<network::Callee>),
+    ("claim-bound", awaited::<claim::Bound>),
     ("claim-mounted", |given, _| parse::<claim::Mounted>(given)?.judge()),
     ("claim-request", |given, _| parse::<claim::Request>(given)?.judge()),
     ("connects", |given, work| parse::<network::Connection>(given)?.judge(work)),
     ("cronjob", |given, _| parse::<job::CronJob>(given)?.judge()),
-    ("endpoints", |given, work| parse::<service::Endpoints>(given)?.judge(work)),
+    ("endpoints", awaited::<service::Endpoints>),
     ("gets-env", |given, work| parse::<env::GetsEnv>(given)?.judge(work)),
     ("gets-file", |given, work| parse::<files::GetsFile>(given)?.judge(work)),
-    ("job-completed", |given, _| parse::<job::Completed>(given)?.judge()),
+    ("job-completed", awaited::<job::Completed>),
     ("job-settings", |given, _| parse::<job::Settings>(given)?.judge()),
     ("placement", |given, work| parse::<placement::Placement>(given)?.judge(work)),
     ("probe", |given, _| parse::<probe::Probe>(given)?.judge()),
-    ("ready", |given, work| parse::<readiness::Ready>(given)?.judge(work)),
+    ("ready", awaited::<readiness::Ready>),
     ("resources", |given, _| parse::<container::Resources>(given)?.judge()),
     ("rollback-begun", |given, _| parse::<rollout::Rollback>(given)?.begun()),
-    ("rollback-complete", |given, _| parse::<rollout::RollbackComplete>(given)?.judge()),
+    ("rollback-complete", awaited::<rollout::RollbackComplete>),
     ("rollout-begun", |given, _| parse::<rollout::Rollout>(given)?.begun()),
-    ("rollout-complete", |given, _| parse::<rollout::RolloutComplete>(given)?.judge()),
+    ("rollout-complete", awaited::<rollout::RolloutComplete>),
     ("rollout-history", |given, _| parse::<rollout::History>(given)?.judge()),
     ("routes", |given, _| parse::<ingress::Route>(given)?.judge()),
     ("security-context", |given, _| parse::<container::Security>(given)?.judge()),
@@ -108,6 +114,25 @@ pub fn judge(rule: &str, given: Value, work: &Work) -> Result<(), Unmet> {
         return bad_parameter(format!("there is no rule `{rule}`: {advice}"));
     };
     run(given, work)
+}
+
+/// A rule that a controller may yet bring to hold.
+trait Awaited: DeserializeOwned {
+    fn judge(&self, work: &Work) -> Judged;
+
+    /// Asked after a failure. Gives nothing for work in progress.
+    fn stall(&self, work: &Work) -> Option<Stall>;
+}
+
+fn awaited<T: Awaited>(given: Value, work: &Work) -> Judged {
+    let rule: T = parse(given)?;
+    match rule.judge(work) {
+        Err(Unmet::Because(why)) => Err(match rule.stall(work) {
+            Some(stall) => Unmet::Stalled(why, stall),
+            None => Unmet::Because(why),
+        }),
+        other => other,
+    }
 }
 
 fn parse<T: DeserializeOwned>(given: Value) -> Judged<T> {
@@ -191,6 +216,11 @@ fn name(object: &Value) -> &str {
 /// As in `Deployment/web`. An item of a list has no kind.
 fn title(object: &Value) -> String {
     format!("{}/{}", text(&object["kind"]), name(object))
+}
+
+/// An object that only a finalizer still holds is as good as gone.
+fn ensure_stays(object: &Value) -> Judged {
+    if workload::is_leaving(object) { because(format!("{} is being deleted.", title(object))) } else { Ok(()) }
 }
 
 fn condition<'a>(conditions: &'a Value, kind: &str) -> &'a Value {

@@ -5,13 +5,17 @@ use std::net::{IpAddr, Ipv4Addr};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
+use super::by_hand::StatusWrites;
 use super::network_policy::{Direction, Packet, Peer, Ruling};
 use super::readiness::trouble;
 use super::selector::{has_labels, in_words};
 use super::workload::{self, Workload, declared_ports, port_number, protocol};
+use super::{Awaited, stall};
 use super::{
     Judged, Unmet, Work, bad_parameter, because, items, listed, name, number, one_or_more, plain, service, text, title,
 };
+use crate::check::Stall;
+use crate::lab::Simulate;
 
 /// For a Pod with no address and no neighbour that has one. It is the first that simulated nodes give out.
 const ASSUMED_ADDRESS: IpAddr = IpAddr::V4(Ipv4Addr::new(198, 18, 0, 1));
@@ -91,6 +95,13 @@ pub struct Callee {
     protocol: String,
     listens: Value,
     ready: bool,
+    by_hand: StatusWrites,
+    #[serde(deserialize_with = "from_text")]
+    image_table: Simulate,
+}
+
+fn from_text<'de, D: serde::Deserializer<'de>>(text: D) -> Result<Simulate, D::Error> {
+    serde_json::from_str(&String::deserialize(text)?).map_err(serde::de::Error::custom)
 }
 
 fn is_running(pod: &Value) -> bool {
@@ -98,11 +109,19 @@ fn is_running(pod: &Value) -> bool {
     pod["status"]["phase"] == "Running" && containers.iter().all(|container| container["state"]["running"].is_object())
 }
 
-impl Callee {
-    pub fn answers(&self, work: &Work) -> Judged {
-        self.sockets(self.ready, work).map(drop)
+impl Awaited for Callee {
+    fn judge(&self, work: &Work) -> Judged {
+        self.by_hand.ensure_none_of(self.sockets(self.ready, work)?.iter().map(|(peer, _)| peer.pod))
     }
 
+    fn stall(&self, work: &Work) -> Option<Stall> {
+        let sockets = self.sockets(false, work).unwrap_or_default();
+        let pods = sockets.iter().map(|(peer, _)| peer.pod).filter(|pod| pod["status"].is_object());
+        Some(stall::of_pods(pods).unwrap_or_default())
+    }
+}
+
+impl Callee {
     /// Each Pod that a connection may end at, with the port there.
     fn sockets(&self, must_be_up: bool, work: &Work) -> Judged<Vec<(Peer<'_>, i64)>> {
         let object = &self.end.object;
@@ -139,7 +158,7 @@ impl Callee {
         if sockets.is_empty() {
             return because(format!("No Pod of {} has a containerPort named {}.", title(object), plain(port)));
         }
-        sockets.iter().try_for_each(|(peer, port)| self.ensure_listens(peer, *port))?;
+        sockets.iter().try_for_each(|(peer, port)| self.ensure_listens(peer, *port, work))?;
         Ok(sockets)
     }
 
@@ -158,20 +177,31 @@ impl Callee {
         )
     }
 
-    fn ensure_listens(&self, peer: &Peer, port: i64) -> Judged {
+    /// The TCP ports that the lab's table says a container opens, if it says.
+    fn simulated_ports(&self, container: &Value) -> Option<Vec<i64>> {
+        let (_, image) = self.image_table.image(text(&container["image"]))?;
+        let words: Vec<&str> = items(&container["command"]).iter().chain(items(&container["args"])).map(text).collect();
+        let listens = image.running(&words).listens.filter(|_| self.protocol.eq_ignore_ascii_case("TCP"))?;
+        Some(listens.keys().filter_map(|port| port.parse().ok()).collect())
+    }
+
+    fn ensure_listens(&self, peer: &Peer, port: i64, work: &Work) -> Judged {
         let spec = &peer.pod["spec"];
+        work.spend(workload::running_containers(spec).count() * self.image_table.images.len())?;
+        let simulated = workload::running_containers(spec).filter_map(|container| self.simulated_ports(container));
+        let simulated = simulated.reduce(|all, more| [all, more].concat());
+        let is_guessed = self.listens.is_null() && simulated.is_none();
         let declared = || declared_ports(spec, &self.protocol);
         let open: Vec<i64> = if self.listens.is_null() {
-            declared().filter_map(|port| port["containerPort"].as_i64()).collect()
+            simulated.unwrap_or_else(|| declared().filter_map(|port| port["containerPort"].as_i64()).collect())
         } else {
             one_or_more(&self.listens).iter().filter_map(|port| port_number(port, declared())).collect()
         };
-        let is_unknown =
-            self.listens.is_null() && workload::running_containers(spec).all(|it| items(&it["ports"]).is_empty());
+        let is_unknown = is_guessed && workload::running_containers(spec).all(|it| items(&it["ports"]).is_empty());
         if is_unknown || open.contains(&port) {
             return Ok(());
         }
-        let verb = if self.listens.is_null() { "declares" } else { "listens on" };
+        let verb = if is_guessed { "declares" } else { "listens on" };
         because(format!(
             "The connection ends at the port {port} of {}. The {} ports that it {verb}: {}.",
             peer.title,

@@ -8,6 +8,7 @@ use super::workload::Workload;
 use super::{Judged, Work, bad_parameter, because, entries, items, listed, name, number, one_or_more, plain, text};
 
 const REQUIRED: &str = "requiredDuringSchedulingIgnoredDuringExecution";
+const CONTROL_PLANE: &str = "node-role.kubernetes.io/control-plane";
 const HOSTNAME: &str = "kubernetes.io/hostname";
 /// Stands for a node's name among the keys of labels, none of which has a space.
 const NODE_NAME: &str = "node name";
@@ -106,8 +107,15 @@ impl Placement {
         let is_right = |node: &Value| {
             is_wanted == entries(labels).all(|(key, asked)| is_asked(asked, node["metadata"]["labels"][key].as_str()))
         };
+        // A control-plane node that keeps it off is no choice. Any other taint may be the learner's way round the task.
+        let is_reserved = |node: &&Value| {
+            items(&node["spec"]["taints"]).iter().any(|taint| taint["key"] == CONTROL_PLANE)
+                && ensure_tolerates(workload, &format!("{CONTROL_PLANE}:NoSchedule")).is_err()
+                && !(is_wanted && is_right(node))
+        };
+        let nodes: Vec<&Value> = self.nodes.iter().filter(|node| !is_reserved(node)).collect();
         let mut allowed = Vec::new();
-        for node in &self.nodes {
+        for &node in &nodes {
             terms.iter().flatten().try_for_each(|requirement| work.read(requirement))?;
             allowed.extend(Some(node).filter(|node| terms.iter().any(|term| fits(term, node))));
         }
@@ -122,11 +130,11 @@ impl Placement {
                 listed(wrong)
             ));
         }
-        let right = self.nodes.iter().filter(|node| is_right(node)).count();
+        let right = nodes.iter().filter(|node| is_right(node)).count();
         if terms.is_empty() || allowed.is_empty() && right > 0 {
             return because(format!("No node fits the rules of {title}, which must keep it {goal}."));
         }
-        if 0 < right && right < self.nodes.len() {
+        if 0 < right && right < nodes.len() {
             return Ok(());
         }
         // These nodes cannot tell a rule from none.

@@ -7,8 +7,11 @@ use super::workload::{Workload, capital, port_number};
 use super::{Judged, bad_parameter, because, differs, ensure_alike, entries, items, plain, text};
 
 const HANDLERS: [&str; 4] = ["httpGet", "tcpSocket", "grpc", "exec"];
-/// A probe that takes longer than this to fail is as good as none.
-const MAX_SECONDS_TO_FAIL: i64 = 3600;
+/// A probe that takes longer than this to fail is as good as none. A startup probe is meant to be patient.
+const MAX_MINUTES_TO_FAIL: i64 = 15;
+const MAX_MINUTES_TO_START: i64 = 60;
+const ALWAYS_THERE: [&str; 10] =
+    ["/", ".", "/tmp", "/etc", "/proc", "/dev/null", "/etc/hostname", "/etc/hosts", "/etc/passwd", "/etc/resolv.conf"];
 
 #[derive(Deserialize)]
 pub struct Probe {
@@ -38,9 +41,9 @@ fn words(command: &Value) -> Vec<String> {
     let mut words = command.as_str().map_or_else(|| items(command).iter().map(plain).collect(), split);
     if let [shell, flag, line] = &words[..]
         && ["sh", "bash", "ash"].contains(&program(shell))
-        && flag == "-c"
+        && ["-c", "-lc"].contains(&flag.as_str())
     {
-        words = split(line);
+        words = split(&line.trim().replace('\n', "; "));
     }
     if let Some(first) = words.first_mut() {
         *first = program(first).to_owned();
@@ -55,12 +58,34 @@ fn program(path: &str) -> &str {
 
 /// Whether the last thing that a command does is sure to succeed. What other programs do cannot be known.
 fn cannot_fail(words: &[String]) -> bool {
-    let start = words.iter().rposition(|word| word == "||" || word.ends_with(';')).map_or(0, |at| at + 1);
-    let last: Vec<&str> = words[start..].iter().map(String::as_str).collect();
-    let may_exit_sooner = words[..start].iter().any(|word| ["exit", "set"].contains(&word.as_str()));
-    let is_harmless =
-        matches!(last[..], ["true" | ":" | "echo" | "sleep", ..] | ["exit", "0"] | ["exit" | "ls" | "pwd" | "date"]);
-    is_harmless && !may_exit_sooner && !last.iter().any(|word| word.contains(['&', '|', '>', ';', '\n']))
+    let line =
+        words.join(" ").replace("||", ";").replace("2>&1", "").replace("> /dev/null", "").replace(">/dev/null", "");
+    let line = line.trim_end_matches([';', ' ']);
+    let (earlier, last) = line.rsplit_once(';').unwrap_or(("", line));
+    let may_exit_sooner = earlier.split([' ', ';']).any(|word| ["exit", "set"].contains(&word));
+    let is_harmless = |command: &str| {
+        let words: Vec<&str> = command.split_whitespace().collect();
+        let Some((first, rest)) = words.split_first() else { return true };
+        let mut operands = rest.iter().filter(|word| !word.starts_with('-') && **word != "]");
+        match program(first) {
+            "true" | ":" | "echo" | "printf" | "sleep" => true,
+            "exit" => rest.iter().all(|code| *code == "0"),
+            "ls" | "cat" | "stat" | "test" | "[" | "pwd" | "date" | "id" | "whoami" | "hostname" | "uptime" | "env" => {
+                operands.all(|path| ALWAYS_THERE.contains(path))
+            }
+            _ => false,
+        }
+    };
+    !words.is_empty() && !may_exit_sooner && !last.contains(['|', '>', '$', '`']) && last.split("&&").all(is_harmless)
+}
+
+/// The kubelet probes from the node, so that is what `localhost` means.
+fn ensure_own_host(probe: &Value, spec: &Value, what: &str) -> Judged {
+    let host = text(super::or(&probe["httpGet"]["host"], &probe["tcpSocket"]["host"]));
+    if host.is_empty() || spec["hostNetwork"] == true && ["localhost", "127.0.0.1", "::1"].contains(&host) {
+        return Ok(());
+    }
+    because(format!("{} asks the host {host} from the node, and so says nothing of this container.", capital(what)))
 }
 
 impl Probe {
@@ -81,6 +106,7 @@ impl Probe {
             }
             let what = format!("the {kind} probe of {whose}");
             self.ensure_handler(&container[&field], container, &what)?;
+            ensure_own_host(&container[&field], workload.spec(), &what)?;
             self.ensure_timings(&container[&field], &what)
         })
     }
@@ -107,10 +133,6 @@ impl Probe {
         if !self.port.is_null() && (port.is_null() || resolve(port) != resolve(&self.port)) {
             return differs(&format!("The port of {what}"), port, &self.port);
         }
-        let host = text(&handler["host"]);
-        if !["", "localhost", "127.0.0.1", "::1"].contains(&host) {
-            return because(format!("{} asks the host {host}, and so says nothing of this container.", capital(what)));
-        }
         let command = words(&handler["command"]);
         if !self.command.is_null() && command != words(&self.command) {
             return differs(&format!("The command of {what}"), &handler["command"], &self.command);
@@ -131,11 +153,12 @@ impl Probe {
         }
         // What the task itself asks for is never too slow.
         let own = |field: &str, least| if self.timings[field].is_null() { timing(probe, field) } else { least };
-        let tries = own("periodSeconds", 1).saturating_mul(own("failureThreshold", 1));
+        let tries = own("periodSeconds", 1).max(own("timeoutSeconds", 1)).saturating_mul(own("failureThreshold", 1));
         let seconds = own("initialDelaySeconds", 0).saturating_add(tries);
-        if seconds > MAX_SECONDS_TO_FAIL {
+        let minutes = if self.kind == "startup" { MAX_MINUTES_TO_START } else { MAX_MINUTES_TO_FAIL };
+        if seconds > minutes * 60 {
             return because(format!(
-                "{} takes over an hour to notice a fault, which is as good as having none.",
+                "{} takes over {minutes} minutes to notice a fault, which is as good as having none.",
                 capital(what)
             ));
         }

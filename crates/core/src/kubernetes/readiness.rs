@@ -3,14 +3,17 @@
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::workload::{self, Workload};
-use super::{Judged, Work, asked_number, bad_parameter, because, condition, count, items, name, text};
+use super::by_hand::StatusWrites;
+use super::workload::{self, Workload, all_containers, full_image};
+use super::{Awaited, Judged, Work, asked_number, bad_parameter, because, condition, count, items, name, stall, text};
+use crate::check::Stall;
 use crate::text::shorten;
 
 #[derive(Deserialize)]
 pub struct Ready {
     workload: Value,
     pods: Vec<Value>,
+    by_hand: StatusWrites,
     replicas: Value,
     at_least: Value,
 }
@@ -54,15 +57,13 @@ impl Progress {
     }
 }
 
-impl Ready {
-    pub fn judge(&self, work: &Work) -> Judged {
+impl Awaited for Ready {
+    fn judge(&self, work: &Work) -> Judged {
         let workload = Workload::new(&self.workload)?;
         let (title, status) = (workload.title(), &self.workload["status"]);
         let replicas = asked_number("replicas", &self.replicas)?;
         let at_least = asked_number("at_least", &self.at_least)?;
-        if workload::is_leaving(&self.workload) {
-            return because(format!("{title} is being deleted."));
-        }
+        self.by_hand.ensure_none_of(workload.pods(&self.pods))?;
         match workload.kind() {
             "Job" | "CronJob" => return bad_parameter("a Job is never ready, so use the check `job`"),
             "Pod" if replicas.max(at_least) > Some(1) => return bad_parameter("a Pod has no replicas"),
@@ -84,15 +85,19 @@ impl Ready {
                 "The number of Pods that {title} wants is {asked}, and the task asks for at least {least}."
             ));
         }
-        let stale = if workload.kind() == "ReplicaSet" { self.with_other_images(workload, work)? } else { 0 };
+        let stale = if progress.old == 0 { self.with_other_images(workload, work)? } else { 0 };
         progress.ready -= stale;
         if at_least.map_or_else(|| progress.is_complete(), |least| progress.ready >= least.max(1)) {
             return Ok(());
         }
         if stale > 0 {
-            return because(format!(
-                "{title} has Pods with an older image. A ReplicaSet replaces only Pods that are deleted."
-            ));
+            return because(if workload.kind() == "ReplicaSet" {
+                format!("{title} has Pods with an older image. A ReplicaSet replaces only Pods that are deleted.")
+            } else {
+                format!(
+                    "{title} has a Pod whose image is not that of its template. A change to one Pod is lost with that Pod."
+                )
+            });
         }
         let cause = if self.workload["spec"]["paused"] == true {
             " It is paused.".to_owned()
@@ -102,12 +107,31 @@ impl Ready {
         because(progress.in_words(&title) + &cause)
     }
 
-    /// A ReplicaSet's status does not say which Pods are up to date.
+    fn stall(&self, _: &Work) -> Option<Stall> {
+        let Ok(workload) = Workload::new(&self.workload) else { return Some(Stall::default()) };
+        let (spec, status) = (&self.workload["spec"], &self.workload["status"]);
+        let generation = &self.workload["metadata"]["generation"];
+        if workload.kind() == "Pod" {
+            return Some(stall::of_pods([&self.workload].into_iter()).unwrap_or_default());
+        }
+        let progress = Progress::of(workload.kind(), &spec["replicas"], status);
+        let found = stall::of_controller(generation, status, workload.pods(&self.pods))?;
+        let has_no_more_to_do = progress.wanted == 0 || progress.is_complete() || spec["paused"] == true;
+        Some(if has_no_more_to_do && found == Stall::uncertain() { Stall::default() } else { found })
+    }
+}
+
+impl Ready {
+    /// A status does not show a Pod that was changed in place, nor a ReplicaSet's older Pods.
     fn with_other_images(&self, workload: Workload, work: &Work) -> Judged<i64> {
         let mut stale = 0;
         for pod in workload.pods(&self.pods).filter(|pod| workload::is_ready(pod)) {
-            work.read(&pod["spec"]["containers"])?;
-            stale += i64::from(!workload::images(&pod["spec"], None).eq(workload::images(workload.spec(), None)));
+            let image = |container: &Value| full_image(text(&container["image"]));
+            let has = |wanted: &Value| {
+                all_containers(&pod["spec"]).any(|own| own["name"] == wanted["name"] && image(own) == image(wanted))
+            };
+            work.spend(all_containers(&pod["spec"]).count() * all_containers(workload.spec()).count())?;
+            stale += i64::from(!all_containers(workload.spec()).all(has));
         }
         Ok(stale)
     }
@@ -128,11 +152,18 @@ fn pod_is_ready(pod: &Value) -> Judged {
 pub fn hindrance<'a>(status: &Value, pods: impl Iterator<Item = &'a Value>) -> String {
     let refusal = condition(&status["conditions"], "ReplicaFailure");
     if refusal["status"] == "True" {
-        return format!(" It cannot make its Pods{}.", explained(refusal));
+        return format!(
+            " It cannot make its Pods{}. Once that is mended, its next try may be minutes away, unless you run `kubectl rollout restart`.",
+            explained(refusal)
+        );
     }
     let troubled = pods.filter(|pod| !workload::is_ready(pod) && pod["status"]["phase"] != "Succeeded");
     let newest = troubled.max_by_key(|pod| text(&pod["metadata"]["creationTimestamp"]));
-    newest.map(|pod| format!(" {}", trouble(pod))).unwrap_or_default()
+    let Some(pod) = newest else { return String::new() };
+    let is_left_behind = status["updateRevision"].is_string()
+        && pod["metadata"]["labels"]["controller-revision-hash"] != status["updateRevision"];
+    let note = if is_left_behind { " A StatefulSet waits for ever for such a Pod, so delete it." } else { "" };
+    format!(" {}{note}", trouble(pod))
 }
 
 /// A sentence on why a Pod is not Ready.

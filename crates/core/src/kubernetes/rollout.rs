@@ -5,9 +5,13 @@ use std::collections::HashSet;
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::by_hand::StatusWrites;
 use super::readiness::{Progress, hindrance};
-use super::workload::{full_image, has_image, images, pods_of};
-use super::{Judged, asked_number, bad_parameter, because, count, listed, plain, text};
+use super::workload::{all_containers, full_image, has_image, images, pods_of};
+use super::{Awaited, Judged, Work, asked_number, bad_parameter, because, count, listed, or, plain, stall, text};
+use crate::check::Stall;
+
+const CHANGE_CAUSE: &str = "kubernetes.io/change-cause";
 
 #[derive(Deserialize)]
 pub struct Timeline {
@@ -19,8 +23,14 @@ pub struct Timeline {
 
 impl Timeline {
     fn kind_and_name(&self) -> Judged<(&str, &str)> {
-        let kinds = ["Deployment", "StatefulSet", "DaemonSet"];
-        let known = |(kind, name)| Some((kinds.into_iter().find(|own| own.eq_ignore_ascii_case(kind))?, name));
+        let kinds = [("Deployment", "deploy"), ("StatefulSet", "sts"), ("DaemonSet", "ds")];
+        let known = |(kind, name): (&str, _)| {
+            let kind = kind.trim_end_matches(".apps");
+            let is_meant = |(long, short): &(&str, &str)| {
+                short.eq_ignore_ascii_case(kind) || long.eq_ignore_ascii_case(kind.strip_suffix('s').unwrap_or(kind))
+            };
+            Some((kinds.into_iter().find(is_meant)?.0, name))
+        };
         let found = self.workload.split_once('/').and_then(known);
         found.map_or_else(|| bad_parameter("only a Deployment, a StatefulSet or a DaemonSet has rollouts"), Ok)
     }
@@ -66,12 +76,16 @@ impl Timeline {
 
     fn is_complete(&self, change: &Value) -> bool {
         let state = &change["now"];
-        count(&state["status"]["observedGeneration"]) >= count(&state["generation"])
+        let is_by_hand = change["by"] == "learner" && change["subresource"] == "status";
+        !is_by_hand
+            && count(&state["status"]["observedGeneration"]) >= count(&state["generation"])
             && self.progress(state).is_complete()
     }
 
     /// Passes if the rollout was complete after one of these changes, which are in order.
-    fn ensure_complete(&self, changes: &[&Value], pods: &[Value]) -> Judged {
+    fn ensure_complete(&self, changes: &[&Value], pods: &[Value], by_hand: &StatusWrites) -> Judged {
+        let (kind, name) = self.kind_and_name()?;
+        by_hand.ensure_none_of(pods_of(kind, name, pods))?;
         if changes.iter().any(|change| self.is_complete(change)) {
             return Ok(());
         }
@@ -81,13 +95,21 @@ impl Timeline {
                 self.workload
             ));
         }
-        let (kind, name) = self.kind_and_name()?;
         let state = self.latest();
         let progress = self.progress(state);
         if progress.is_complete() {
             return because(format!("The controller has not yet acted on the last change to {}.", self.workload));
         }
         because(progress.in_words(&self.workload) + &hindrance(&state["status"], pods_of(kind, name, pods)))
+    }
+
+    /// Only the rollout that is under way can yet be completed.
+    fn stall(&self, changes: &[&Value], pods: &[Value]) -> Option<Stall> {
+        let ((kind, name), state) = (self.kind_and_name().ok()?, self.latest());
+        if changes.is_empty() || changes.last().copied() != self.changes.last() || state["replicas"] == 0 {
+            return Some(Stall::default());
+        }
+        stall::of_controller(&state["generation"], &state["status"], pods_of(kind, name, pods))
     }
 }
 
@@ -105,6 +127,7 @@ pub struct Rollout {
 pub struct RolloutComplete {
     rollout: Rollout,
     pods: Vec<Value>,
+    by_hand: StatusWrites,
 }
 
 impl Rollout {
@@ -130,6 +153,16 @@ impl Rollout {
                 "{title} was not updated from {from} to that image. Making it anew is no rollout: give it {from}, and then change the image."
             ));
         }
+        if let Some((from, image)) = self.from.as_ref().zip(self.image.as_ref()) {
+            let old = timeline.changes.iter().flat_map(|change| containers_with(change, from));
+            let old: HashSet<&str> = old.collect();
+            moments.retain(|change| {
+                !timeline.has(change, from) || containers_with(change, image).any(|name| old.contains(name))
+            });
+            if moments.is_empty() {
+                return because(format!("{title} was given {image} in another container, and has kept {from}."));
+            }
+        }
         if let Some(wanted) = asked_number("replicas", &self.replicas)? {
             let last = moments.last().map_or(0, |change| timeline.progress(&change["now"]).wanted);
             moments.retain(|change| timeline.progress(&change["now"]).wanted == wanted);
@@ -149,9 +182,19 @@ impl Rollout {
     }
 }
 
-impl RolloutComplete {
-    pub fn judge(&self) -> Judged {
-        self.rollout.timeline.ensure_complete(&self.rollout.moments()?, &self.pods)
+/// The names of those that have the image after a change.
+fn containers_with<'a>(change: &'a Value, image: &str) -> impl Iterator<Item = &'a str> + use<'a> {
+    let (image, containers) = (full_image(image), all_containers(&change["now"]["template"]["spec"]));
+    containers.filter(move |own| full_image(text(&own["image"])) == image).map(|own| text(&own["name"]))
+}
+
+impl Awaited for RolloutComplete {
+    fn judge(&self, _: &Work) -> Judged {
+        self.rollout.timeline.ensure_complete(&self.rollout.moments()?, &self.pods, &self.by_hand)
+    }
+
+    fn stall(&self, _: &Work) -> Option<Stall> {
+        self.rollout.timeline.stall(&self.rollout.moments().unwrap_or_default(), &self.pods)
     }
 }
 
@@ -168,6 +211,7 @@ pub struct Rollback {
 pub struct RollbackComplete {
     rollback: Rollback,
     pods: Vec<Value>,
+    by_hand: StatusWrites,
 }
 
 /// A template without what makes no difference to what runs: the time of a restart, and the spelling of an image.
@@ -192,9 +236,10 @@ fn is_undo(change: &Value) -> bool {
     change["verb"] == "patch" && change["manager"] == "kubectl" && !text(&change["uri"]).contains("fieldManager=")
 }
 
-/// The runs of changes over which the template stayed the same.
+/// The runs of changes over which the template stayed the same. One that a Deployment had only while paused is no revision.
 fn revisions(life: &[Value]) -> impl Iterator<Item = &[Value]> {
-    life.chunk_by(|one, next| one["now"]["template"] == next["now"]["template"])
+    let runs = life.chunk_by(|one, next| one["now"]["template"] == next["now"]["template"]);
+    runs.filter(|run| run.iter().any(|change| change["now"]["paused"] != true))
 }
 
 impl Rollback {
@@ -207,6 +252,9 @@ impl Rollback {
         let (timeline, title, from) = (&self.timeline, &self.timeline.workload, &self.from);
         let lives = timeline.lives()?;
         timeline.ensure_had(from)?;
+        if !lives.iter().flat_map(|life| revisions(life)).any(|revision| timeline.has(&revision[0], from)) {
+            return because(format!("{title} had {from} only while it was paused, so there was no rollout to undo."));
+        }
         let (mut moments, mut is_by_other_means) = (Vec::new(), false);
         let mut goals = HashSet::new();
         for life in lives {
@@ -256,9 +304,13 @@ impl Rollback {
     }
 }
 
-impl RollbackComplete {
-    pub fn judge(&self) -> Judged {
-        self.rollback.timeline.ensure_complete(&self.rollback.moments()?, &self.pods)
+impl Awaited for RollbackComplete {
+    fn judge(&self, _: &Work) -> Judged {
+        self.rollback.timeline.ensure_complete(&self.rollback.moments()?, &self.pods, &self.by_hand)
+    }
+
+    fn stall(&self, _: &Work) -> Option<Stall> {
+        self.rollback.timeline.stall(&self.rollback.moments().unwrap_or_default(), &self.pods)
     }
 }
 
@@ -282,7 +334,8 @@ impl History {
 
     fn judge_one(&self, life: &[Value]) -> Judged {
         let (timeline, title) = (&self.timeline, &self.timeline.workload);
-        let (mut rest, mut skip) = (life, 0);
+        let in_force: Vec<&Value> = revisions(life).flatten().collect();
+        let (mut rest, mut skip) = (&in_force[..], 0);
         for image in &self.images {
             let Some(at) = rest.iter().skip(skip).position(|change| timeline.has(change, image)) else {
                 let specs = revisions(life).map(|revision| &revision[0]["now"]["template"]["spec"]);
@@ -296,7 +349,7 @@ impl History {
             };
             (rest, skip) = (&rest[skip + at..], 1);
         }
-        let templates: HashSet<&Value> = life.iter().map(|change| &change["now"]["template"]).collect();
+        let templates: HashSet<&Value> = in_force.iter().map(|change| &change["now"]["template"]).collect();
         if let Some(least) = asked_number("revisions", &self.revisions)?.filter(|least| *least > templates.len() as i64)
         {
             return because(format!(
@@ -305,7 +358,10 @@ impl History {
             ));
         }
         let current = rest.iter().filter(|change| self.images.last().is_none_or(|image| timeline.has(change, image)));
-        let causes: Vec<&str> = current.filter_map(|change| change["now"]["cause"].as_str()).collect();
+        // `kubectl rollout history` shows the template's annotation if the workload has none.
+        let states = current.map(|change| &change["now"]);
+        let causes = states.map(|now| or(&now["cause"], &now["template"]["metadata"]["annotations"][CHANGE_CAUSE]));
+        let causes: Vec<&str> = causes.filter_map(Value::as_str).collect();
         let wanted = plain(&self.cause);
         if self.cause.is_null() || causes.iter().any(|cause| cause.trim() == wanted.trim()) {
             return Ok(());
@@ -313,7 +369,7 @@ impl History {
         let found = causes.last().map_or_else(|| "not set".to_owned(), |cause| format!("{cause:?}"));
         let when = self.images.last().map(|image| format!(" while it had {image}")).unwrap_or_default();
         because(format!(
-            "The annotation kubernetes.io/change-cause of {title} was {found}{when}, and the task asks for {wanted:?}."
+            "The annotation {CHANGE_CAUSE} of {title} was {found}{when}, and the task asks for {wanted:?}."
         ))
     }
 }

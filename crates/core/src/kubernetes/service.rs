@@ -5,11 +5,13 @@ use std::collections::HashSet;
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::by_hand::StatusWrites;
 use super::readiness::hindrance;
 use super::selector::{has_labels, in_words};
 use super::workload::{self, Workload, belongs_to, declared_ports, labelled, port_number, protocol};
+use super::{Awaited, ensure_stays, name, number, or, plain, stall, text, title};
 use super::{Judged, Work, asked_number, bad_parameter, because, ensure_alike, ensure_named, entries, items, listed};
-use super::{name, number, or, plain, text, title};
+use crate::check::Stall;
 
 pub fn is_headless(service: &Value) -> bool {
     service["spec"]["clusterIP"] == "None"
@@ -28,6 +30,7 @@ fn selector(service: &Value) -> Judged<&Value> {
 
 /// The Pods that the Service selects, of which there must be some.
 pub fn selected<'a>(service: &Value, pods: &'a [Value], work: &Work) -> Judged<Vec<&'a Value>> {
+    ensure_stays(service)?;
     let selector = selector(service)?;
     let found = labelled(pods, selector, work)?;
     if found.is_empty() {
@@ -70,6 +73,7 @@ pub struct Type {
 
 impl Type {
     pub fn judge(&self) -> Judged {
+        ensure_stays(&self.service)?;
         let Some(wanted) = &self.wanted else { return Ok(()) };
         let types = ["ClusterIP", "NodePort", "LoadBalancer", "ExternalName", "Headless"];
         let Some(wanted) = types.into_iter().find(|own| own.eq_ignore_ascii_case(wanted)) else {
@@ -180,13 +184,28 @@ pub struct Endpoints {
     service: Value,
     slices: Vec<Value>,
     pods: Vec<Value>,
+    by_hand: StatusWrites,
     ready: Value,
+    manual: bool,
 }
 
-impl Endpoints {
-    pub fn judge(&self, work: &Work) -> Judged {
+impl Awaited for Endpoints {
+    fn stall(&self, work: &Work) -> Option<Stall> {
+        let Ok(pods) = selected(&self.service, &self.pods, work) else { return Some(Stall::default()) };
+        let listed: usize = self.slices.iter().map(|slice| items(&slice["endpoints"]).len()).sum();
+        let all_ready = || if listed < pods.len() { Stall::uncertain() } else { Stall::default() };
+        Some(stall::of_pods(pods.iter().copied()).unwrap_or_else(all_ready))
+    }
+
+    fn judge(&self, work: &Work) -> Judged {
         let (service, wanted) = (&self.service, asked_number("ready", &self.ready)?);
+        ensure_stays(service)?;
         let has_selector = selector(service).is_ok();
+        // The slices may lag behind, and `publishNotReadyAddresses` makes them call every Pod ready.
+        let mut up = selector(service).map_or(Ok(Vec::new()), |labels| labelled(&self.pods, labels, work))?;
+        up.retain(|pod| workload::is_ready(pod));
+        self.by_hand.ensure_none_of(up.iter().copied())?;
+        let up: HashSet<&str> = up.into_iter().map(name).collect();
         let is_counted = |slice: &&Value| {
             let manager = &slice["metadata"]["labels"]["endpointslice.kubernetes.io/managed-by"];
             // Pods that lack a named targetPort are listed in a slice with no port.
@@ -198,12 +217,12 @@ impl Endpoints {
         // A Pod with two addresses is in two slices.
         let ready: HashSet<&str> =
             ready.map(|endpoint| text(or(&endpoint["targetRef"]["name"], &endpoint["addresses"][0]))).collect();
-        let found = ready.len() as i64;
+        let found = ready.iter().filter(|own| up.contains(*own) || self.manual && !has_selector).count() as i64;
         if wanted.map_or(found > 0, |wanted| found == wanted) {
             return Ok(());
         }
         let mut cause = String::new();
-        if found < wanted.unwrap_or(1) {
+        if found < wanted.unwrap_or(1) && (has_selector || !self.manual) {
             let pods = selected(service, &self.pods, work)?;
             cause = hindrance(&Value::Null, pods.iter().copied());
             for port in

@@ -21,6 +21,7 @@ impl<'a> Workload<'a> {
             "Deployment" | "StatefulSet" | "DaemonSet" | "ReplicaSet" | "Job" => &object["spec"]["template"],
             _ => return bad_parameter("a workload is written as Kind/name, such as Deployment/web or Pod/client"),
         };
+        super::ensure_stays(object)?;
         Ok(Self { object, template })
     }
 
@@ -123,7 +124,9 @@ pub fn is_live(pod: &Value) -> bool {
 }
 
 pub fn is_ready(pod: &Value) -> bool {
-    is_live(pod) && condition(&pod["status"]["conditions"], "Ready")["status"] == "True"
+    is_live(pod)
+        && condition(&pod["status"]["conditions"], "Ready")["status"] == "True"
+        && items(&pod["status"]["containerStatuses"]).iter().all(|container| container["ready"] == true)
 }
 
 /// The Pods among these that have all of `labels`, and have not ended.

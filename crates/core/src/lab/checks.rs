@@ -27,7 +27,10 @@ pub(super) struct Expansion<'a> {
     pub problems: &'a Problems,
     pub files: &'a BTreeMap<String, String>,
     pub variables: &'a Values,
+    /// The lab's own `with`.
+    pub parameters: &'a Values,
     pub needs: &'a [Need],
+    pub simulate: &'a super::Simulate,
     pub is_packed: bool,
     pub step: &'a mut Step,
 }
@@ -260,8 +263,12 @@ impl Expansion<'_> {
         );
         for (key, parameter) in parameters {
             place.spend(key.len())?;
-            match with.get(&key).cloned().or(parameter.default) {
+            let shared = self.parameters.get(&key).filter(|_| caller.depth == 1 && place.raw()["use"].is_string());
+            // As text, since the order of its entries matters.
+            let table = (key == "image_table").then(|| serde_json::json!(self.simulate).to_string().into());
+            match with.get(&key).or(shared).cloned().or(table).or(parameter.default) {
                 Some(value) => drop(values.insert(key, value)),
+                None if key == "step" => drop(values.insert(key, self.step.id.as_str().into())),
                 None if text::nearest(&key, with.keys().map(String::as_str)).is_some() && !complete => {}
                 None => {
                     place.at("use").problem(
@@ -278,10 +285,12 @@ impl Expansion<'_> {
         let file: CheckFile = root.typed(root.rendered(&values))?;
         root.validate_format(file.format);
         let index = self.step.scopes.len();
-        let CheckFile { evidence, lets, objects, checks, answers, .. } = file;
+        let CheckFile { manifests, files, evidence, lets, objects, checks, answers, .. } = file;
         if objects.is_none() && answers.is_none() && root.raw()["checks"].is_null() {
             root.problem("the key `checks` is missing", "add `checks:`");
         }
+        self.bring_manifests(manifests, caller.place)?;
+        self.bring_files(files, caller.place)?;
         self.add(values, Body { evidence, lets, objects, checks, answers }, &root, Some(caller))?;
         self.step.scopes[index].used_as = Some(name.to_owned());
         Some(())

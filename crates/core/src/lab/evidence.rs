@@ -51,6 +51,7 @@ impl Expansion<'_> {
                 }
             }
             Source::Timeline(timeline) => {
+                timeline.complete(place);
                 for why in timeline.fields.values().filter_map(|field| crate::expr::field_path(field).err()) {
                     place.problem(why, "correct it under `fields`");
                 }

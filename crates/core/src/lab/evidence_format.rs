@@ -1,6 +1,5 @@
 //! The kinds of evidence, as `lab.yaml` and a hand-in name them.
 
-use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;

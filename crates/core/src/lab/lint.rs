@@ -63,6 +63,7 @@ impl Lint<'_> {
         let entries = root.raw()["steps"].as_array().into_iter().flatten();
         let ids: Vec<&str> = entries.filter_map(|step| step["id"].as_str()).collect();
         self.strays(&ids);
+        super::short::validate_shared_parameters(self.folder, &root);
         self.script_variables();
 
         let languages =

@@ -69,8 +69,10 @@ struct Loader<'a> {
 /// What every step of a lab is read with.
 struct Shared<'a> {
     values: &'a Values,
+    parameters: &'a Values,
     files: &'a BTreeMap<String, String>,
     needs: &'a [Need],
+    simulate: &'a Simulate,
     is_packed: bool,
 }
 
@@ -109,7 +111,8 @@ impl Loader<'_> {
         }
         let needs = Need::completed(&file.needs);
         let simulate = Simulate::read(&root.at("simulate"), &values, &needs);
-        let shared = Shared { values: &values, files: &files, needs: &needs, is_packed: file.packed };
+        let parameters = root.at("with").rendered(&values).as_object().cloned().unwrap_or_default();
+        let shared = Shared { values: &values, parameters: &parameters, files: &files, needs: &needs, simulate: &simulate, is_packed: file.packed };
 
         let count = root.at("steps").raw().as_array().map_or(0, Vec::len);
         if count == 0 {
@@ -159,7 +162,7 @@ impl Loader<'_> {
     }
 
     fn step(&self, number: usize, entry: StepEntry, shared: &Shared, place: &Place) -> Option<Step> {
-        let Shared { values, files, needs, is_packed } = *shared;
+        let Shared { values, parameters, files, needs, simulate, is_packed } = *shared;
         let objects = entry.manifests.iter().map(|manifest| manifest.objects.len().max(1)).sum();
         place.at("manifests").ensure_at_most(MAX_ENTRIES, objects, "objects in one step")?;
         place.at("files").ensure_at_most(MAX_ENTRIES, entry.files.len(), "files in one step")?;
@@ -194,23 +197,6 @@ impl Loader<'_> {
         for (index, path) in step.files.iter().enumerate() {
             validate_inside(&place.at("files").at(index), path);
         }
-        for (index, manifest) in step.manifests.iter().enumerate() {
-            let (_, place) = super::short::manifests::written(place, index);
-            validate_inside(&place, &manifest.path);
-            if manifest.objects.is_empty() {
-                place.problem(
-                    "the manifest names no object",
-                    "list what it must hold, as in `objects: [Deployment/web]`",
-                );
-            }
-            let reference = step.own(&format!("solution/{}", manifest.path));
-            if !is_packed && !files.contains_key(&reference) {
-                place.problem(
-                    format!("{reference} is missing"),
-                    "write it: `grade` applies it when a learner's own is wrong",
-                );
-            }
-        }
 
         let mut expansion = Expansion {
             folder: self.folder,
@@ -218,10 +204,13 @@ impl Loader<'_> {
             problems: self.problems,
             files,
             variables: values,
+            parameters,
             needs,
+            simulate,
             is_packed,
             step: &mut step,
         };
+        expansion.validate_listed_manifests(place);
         let ids = expansion.add(values.clone(), Body { evidence, lets, objects, checks, answers }, place, None)?;
         expansion.add_presence_checks(place, ids)?;
         if let Some(script) = setup {

@@ -50,7 +50,15 @@ mod tests {
             assert_eq!(english.hints.len(), japanese.hints.len(), "{}", english.id);
             for check in japanese.checks.iter().filter(|check| !matches!(check.test, Test::Present)) {
                 let mistakes = check.mistakes.iter().map(|(_, message)| message);
-                for text in mistakes.chain(&check.message).chain([&check.title]) {
+                let (wrong, fallback) = match &check.test {
+                    Test::Answer(answer) => (&answer.wrong[..], Some(&answer.fallback)),
+                    Test::Happened { index, .. } => {
+                        (&[][..], Some(&japanese.scopes[check.scope].happenings[*index].fallback))
+                    }
+                    _ => (&[][..], None),
+                };
+                let mistakes = mistakes.chain(wrong.iter().map(|(_, message)| message));
+                for text in mistakes.chain(check.message.as_ref().or(fallback)).chain([&check.title]) {
                     assert!(!text.is_ascii(), "text/ja/messages.yaml has no translation of: {text}");
                 }
             }

@@ -128,11 +128,14 @@ impl Packer<'_> {
         let checks = gathering.map(|entry| self.stub(entry, &["if"])).collect::<Result<Value>>()?;
         let mut used = Mentions::of(&checks);
         fields(&evidence).for_each(|(_, source)| used.add_templates(&source.to_string()));
+        let brought = || fields(&whole).filter(|(key, _)| ["manifests", "files"].contains(&key.as_str()));
+        brought().for_each(|(_, files)| used.add_templates(&files.to_string()));
         let is_recursive = checks.as_array().is_some_and(|checks| checks.iter().any(|entry| entry["use"] == own));
         let params = fields(&whole["params"]).filter(|(key, _)| is_recursive || used.has(key));
         let params: Value = params.map(|(key, parameter)| (key, without_about(parameter))).collect();
         let outline = (own, fields(&params).map(|(key, _)| key.clone()).collect());
-        let file = json!({ "format": 1, "about": "What a hidden check looks at.", "params": params, "evidence": evidence, "checks": checks });
+        let mut file = json!({ "format": 1, "about": "What a hidden check looks at.", "params": params, "evidence": evidence, "checks": checks });
+        brought().for_each(|(key, files)| file[key] = files.clone());
         self.write(&format!("checks/{}.yaml", outline.0), &file);
         self.outlines.insert(name.to_owned(), outline.clone());
         Ok(outline)
@@ -252,6 +255,7 @@ impl Packer<'_> {
     fn drop_variables(&mut self, lab: &mut Value) {
         let mut used = Mentions::default();
         used.add_templates(&lab["simulate"].to_string());
+        used.add_templates(&lab["with"].to_string());
         for step in lab["steps"].as_array().into_iter().flatten() {
             // Of a step's keys, only these hold CEL.
             [&step["let"], &step["checks"], &step["answers"]].into_iter().for_each(|value| used.add(value));

@@ -27,9 +27,12 @@ impl Expansion<'_> {
         let mut wanted = Vec::new();
         for (index, manifest) in step.manifests.iter().enumerate() {
             let (path, place) = manifests::written(place, index);
+            // One that a `use` brings is written nowhere. Only in a lab with no variables is its name the same for all.
+            let is_named_as_filled_in = place.raw().is_null() && self.variables.len() == 1;
             for (index, object) in manifest.objects.iter().enumerate() {
                 place.spend(manifest.path.len())?;
                 let held = written(manifests::object(&place, index));
+                let (path, held) = if is_named_as_filled_in { (&*manifest.path, object) } else { (path, &held) };
                 let id = ids.derive(&format!("{} holds {held}", text::shorten(path, 100)));
                 let (shape, state) =
                     if manifest.apply == Apply::Never { (Shape::Yaml, "") } else { (Shape::Applied, ", applied") };

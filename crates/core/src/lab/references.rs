@@ -4,7 +4,7 @@ use serde::de::value::MapAccessDeserializer;
 use serde::de::{MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
-use super::format::{HistorySource, ObjectSource};
+use super::format::{HistorySource, ObjectSource, TimelineSource};
 use super::reader::Place;
 use super::short::Action;
 use crate::kinds::Kind;
@@ -40,6 +40,10 @@ impl ObjectSource {
 impl HistorySource {
     /// Spells out a short form, and gives what it asked for. The outer `None` means that it has a problem.
     pub(super) fn complete(&mut self, place: &Place) -> Option<Option<Action>> {
+        if self.change.is_some() && self.write.is_none() {
+            self.write = self.change.take();
+            return self.complete(place).inspect(|_| self.verbs.push("delete".to_owned()));
+        }
         let written = [self.write.take(), self.create.take(), self.delete.take(), self.read.take()];
         let mut given =
             Action::KEYS.into_iter().zip(written).filter_map(|((key, action), path)| Some((key, action, path?)));
@@ -47,7 +51,7 @@ impl HistorySource {
         let is_long_too =
             !self.resource.is_empty() || self.name.is_some() || self.subresource.is_some() || !self.verbs.is_empty();
         let parts: Vec<&str> = path.split('/').collect();
-        if given.next().is_some() || is_long_too {
+        if given.next().is_some() || self.change.is_some() || is_long_too {
             place.at(key).problem(
                 format!("`{key}` says all of what was asked for"),
                 "remove the other keys but `namespace` and `by`",
@@ -76,6 +80,20 @@ impl HistorySource {
         self.verbs = action.verbs();
         self.ok = true;
         Some(Some(action))
+    }
+}
+
+impl TimelineSource {
+    /// Splits `RESOURCE/NAME`.
+    pub(super) fn complete(&mut self, place: &Place) {
+        let mut short = HistorySource { write: Some(self.resource.clone()), ..HistorySource::default() };
+        if self.name.is_empty() && short.complete(place).is_some() {
+            self.resource = short.resource;
+            self.name = short.name.filter(|name| !name.contains('*') && short.subresource.is_none()).unwrap_or_default();
+            if self.name.is_empty() {
+                place.problem("the timeline does not name one object", "write one such as `resource: Deployment/web`");
+            }
+        }
     }
 }
 

@@ -23,10 +23,30 @@ pub fn is_manifest(path: &str) -> bool {
     [".yaml", ".yml", ".json"].iter().any(|ending| path.ends_with(ending))
 }
 
-/// The object to make by a dry run. `failure` is why the script failed, if it did.
-pub fn mark(step: &Step, failure: Option<&str>) -> Value {
+/// Why a run of a `setup` failed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SetupFailure<'a> {
+    pub said: &'a str,
+    /// False if what the learner has done, or has yet to do, may be the cause.
+    pub is_labs_fault: bool,
+}
+
+impl<'a> SetupFailure<'a> {
+    /// `is_reached` says that every earlier step has passed, and `has_written` that the learner has changed the cluster.
+    pub fn new(said: &'a str, is_reached: bool, has_written: bool) -> Self {
+        // With these the API server says that the cluster's objects are in the way, or are missing.
+        let refusals = ["forbidden", "denied", "not found", "already exists", "conflict", "immutable"];
+        let is_refused = refusals.iter().any(|words| said.to_lowercase().contains(words));
+        Self { said, is_labs_fault: is_reached && !(has_written && is_refused) }
+    }
+}
+
+/// The object to make by a dry run.
+pub fn mark(step: &Step, failure: Option<SetupFailure>) -> Value {
+    let SetupFailure { said, is_labs_fault } = failure.unwrap_or(SetupFailure { said: "", is_labs_fault: false });
+    let data = json!({ "failure": said, "fault": if is_labs_fault { "lab" } else { "" } });
     let metadata = json!({ "name": name(step), "namespace": NAMESPACE });
-    json!({ "apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata, "data": { "failure": failure.unwrap_or_default() } })
+    json!({ "apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata, "data": data })
 }
 
 /// Where the marks are.
@@ -42,12 +62,27 @@ pub fn marks(step: &Step) -> HistorySource {
 }
 
 /// Whether the script has succeeded, or else why it last failed. Nothing if it has not run.
-pub fn outcome(marks: &[Value]) -> Option<Result<(), &str>> {
-    let failures = marks.iter().filter_map(|mark| mark["request"]["data"]["failure"].as_str());
-    if failures.clone().any(str::is_empty) { Some(Ok(())) } else { failures.last().map(Err) }
+pub fn outcome(marks: &[Value]) -> Option<Result<(), SetupFailure<'_>>> {
+    let failures = marks.iter().map(|mark| &mark["request"]["data"]).filter_map(|data| {
+        Some(SetupFailure { said: data["failure"].as_str()?, is_labs_fault: data["fault"] == "lab" })
+    });
+    if failures.clone().any(|failure| failure.said.is_empty()) { Some(Ok(())) } else { failures.last().map(Err) }
 }
 
 impl Expansion<'_> {
+    fn validate_setup_manifest(&self, path: &str, text: &str, place: &Place) {
+        let documents = Document::parse_all(text).unwrap_or_else(|error| {
+            place.problem(format!("{path}:{}: {}", error.line, error.message), "correct that file");
+            Vec::new()
+        });
+        for document in documents.iter().filter(|_| self.problems.thorough) {
+            let [api_version, kind] = ["apiVersion", "kind"].map(|key| document.value[key].as_str().unwrap_or_default());
+            for objection in crate::kinds::root(api_version, kind).objections(&document.value) {
+                place.problem(format!("{path}:{}: {}", document.line(&objection.path), objection.message), objection.fix);
+            }
+        }
+    }
+
     /// Until `script` has run, there may be nothing to mend, and every other check would pass for no work.
     pub(super) fn add_setup(&mut self, script: String, place: &Place) -> Option<()> {
         let own = self.step.own(&script);
@@ -60,9 +95,7 @@ impl Expansion<'_> {
         let text = self.lab_file(&path, place)?;
         if is_manifest(&path) {
             place.spend(PARSING * text.len())?;
-            if let Err(error) = Document::parse_all(text) {
-                place.problem(format!("{path}:{}: {}", error.line, error.message), "correct that file");
-            }
+            self.validate_setup_manifest(&path, text, place);
         }
         self.step.setup = Some(path);
         let source = Source::History(marks(self.step));

@@ -26,7 +26,7 @@ impl Attempt {
 }
 
 impl AttemptState {
-    /// Gives whether the step's `setup` was run. If that fails, the step's verdict says so: the learner's work may be why.
+    /// Gives whether the step's `setup` was run. If that fails, the step's verdict says so, and whose fault it is.
     pub(super) async fn begin(&mut self, lab: &Lab, step: &Step, policy: &Policy) -> Result<bool> {
         let may_work = policy.permit(Action::Work, jiff::Timestamp::now()).is_ok();
         if step.setup.is_none() || !may_work || self.ensure_running().is_err() {
@@ -38,7 +38,8 @@ impl AttemptState {
         let _turn = self.take_turn().await?;
         self.ensure_running()?;
         self.host().tell(Progress::BeginningStep { number: step.number });
-        match self.lab_cluster(lab).await?.begin(step).await {
+        let is_reached = lab.steps[..step.number - 1].iter().all(|earlier| self.record.passed.contains(&earlier.id));
+        match self.lab_cluster(lab).await?.begin(step, is_reached).await {
             Err(error) if error.fault == Fault::Lab => tracing::debug!("{error}"),
             other => other?,
         }

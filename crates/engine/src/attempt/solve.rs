@@ -52,7 +52,7 @@ impl AttemptState {
         if !has_passed {
             self.ensure_reached(lab, step).await?;
             let _turn = self.take_turn().await?;
-            match self.lab_cluster(lab).await?.begin(step).await {
+            match self.lab_cluster(lab).await?.begin(step, true).await {
                 Err(error) if error.fault == Fault::Lab => return Ok(SolveOutcome::Failed { why: error.message }),
                 other => other?,
             }

@@ -140,7 +140,7 @@ impl<'a> LabCluster<'a> {
 
     /// Runs the commands of a step's solution as the learner, on the files in `dir`.
     pub async fn perform(&self, step: &Step, dir: &Path) -> Result<String> {
-        self.begin(step).await?;
+        self.begin(step, true).await?;
         self.run_or_fail(&self.solution_name(step), &self.lab.commands(step), User::Learner, dir).await
     }
 

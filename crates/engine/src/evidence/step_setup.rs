@@ -41,7 +41,8 @@ impl LabCluster<'_> {
     }
 
     /// Runs the step's `setup` unless it has succeeded. Its failure is an error of the lab's, which the history then has too.
-    pub async fn begin(&self, step: &Step) -> Result<()> {
+    /// `is_reached` says that every earlier step has passed.
+    pub async fn begin(&self, step: &Step, is_reached: bool) -> Result<()> {
         let Some(path) = &step.setup else { return Ok(()) };
         let before = self.marks(step)?;
         if setup::outcome(&before) == Some(Ok(())) {
@@ -59,9 +60,12 @@ impl LabCluster<'_> {
             said if said.is_empty() => format!("exit code {}", failed.code),
             said => said,
         });
+        let history = self.histories.of_step(&self.segments, step.number)?;
+        let has_written = || history.learners(&[]).any(|entry| entry["ok"] == true && entry["verb"] != "get" && entry["verb"] != "list");
+        let failure = why.as_deref().map(|said| setup::SetupFailure::new(said, is_reached, has_written()));
 
         // The history has the request whatever the answer, so a learner's admission policy cannot stand in the way.
-        let mark = setup::mark(step, why.as_deref());
+        let mark = setup::mark(step, failure);
         let address = Address { name: None, ..Address::of(&mark, "") };
         let api = self.cluster.api(User::Lab).await?;
         let _ = api.send(Method::POST, address, "?dryRun=All", Some(("application/json", &mark))).await?;

@@ -157,7 +157,7 @@ impl<'a> ClusterRun<'a> {
                 return Ok(Ending::NeedsNewCluster);
             }
             // The learner's files of an earlier step may have left the cluster unfit for it, and the verdict then says so.
-            match self.lab_cluster.begin(step).await {
+            match self.lab_cluster.begin(step, step.number == 1).await {
                 Err(error) if error.fault == Fault::Lab && step.number > 1 => tracing::debug!("{error}"),
                 other => other?,
             }
@@ -259,7 +259,7 @@ impl<'a> ClusterRun<'a> {
             self.state.take_pending_step(|number| self.lab_cluster.lab.replays_files(&steps[number - 1]))
         {
             let step = &steps[number - 1];
-            self.lab_cluster.begin(step).await?;
+            self.lab_cluster.begin(step, true).await?;
             let files = if author == Author::Learner {
                 self.learners_files(step)?
             } else {

@@ -23,7 +23,7 @@ impl SelfTest<'_> {
             let (lab_cluster, workspace) = (judge.lab_cluster, judge.workspace);
             for step in &lab.steps {
                 super::announce(self.host, &format!("Step {} ({name})", step.id));
-                lab_cluster.begin(step).await?;
+                lab_cluster.begin(step, true).await?;
                 for earlier in lab.steps[..step.number - 1].iter().filter(|_| step.setup.is_some()) {
                     let verdict = Judge { on_wait: None, ..*judge }.step(earlier).await?;
                     if verdict.status != Status::Passed {

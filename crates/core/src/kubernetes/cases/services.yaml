@@ -44,7 +44,8 @@
     - [endpoints, { service: web, ready: 1 }, passes]
     - [endpoints, { service: web, ready: 2 }, "has 1 ready endpoint, and the task asks for 2"]
     - [endpoints, { service: web, ready: 0 }, has 1 ready endpoint]
-    - [endpoints, { service: bare, ready: 2 }, passes]
+    - [endpoints, { service: bare, ready: 2, manual: true }, passes]
+    - [endpoints, { service: bare }, has no selector]
 
 - objects:
     - { kind: Service, metadata: { name: api }, spec: { ports: [{ name: http, port: 80, targetPort: 8080 }, { name: admin, port: 90 }] } }

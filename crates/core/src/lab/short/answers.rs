@@ -35,6 +35,8 @@ pub struct Answer {
     pub right: Observed,
     /// Common wrong answers, each with what to say of it.
     pub wrong: Vec<(String, String)>,
+    /// What to say of any wrong answer, if the lab has no message.
+    pub fallback: String,
 }
 
 /// Where the right answer comes from.
@@ -142,9 +144,21 @@ impl Expansion<'_> {
             Source::History(history) => {
                 Some(look(&history.resource, history.name.as_deref(), history.namespace.as_deref()))
             }
+            Source::Timeline(timeline) => {
+                let object = format!("{}/{}", timeline.resource, timeline.name);
+                let namespace = timeline.namespace.iter().flat_map(|namespace| ["-n", namespace]);
+                let words = ["labrun", "timeline"].into_iter().chain(namespace).chain([object.as_str()]);
+                shlex::try_join(words.chain(timeline.fields.values().map(String::as_str))).ok()
+            }
             _ => None,
         });
-        let test = Test::Answer(Box::new(Answer { typed, answer_type, right, wrong: wrong.collect() }));
+        let fallback = match &right {
+            Observed::Fixed(_) => "That is not the right answer.".to_owned(),
+            Observed::Expr(_) => "That is not what the cluster said.".to_owned(),
+            Observed::Field { what, .. } => format!("That is not what {what} has now."),
+        };
+        let fallback = self.messages.translate(fallback, place, &check_scope.values, self.problems);
+        let test = Test::Answer(Box::new(Answer { typed, answer_type, right, wrong: wrong.collect(), fallback }));
         Some(Check { look, ..Check::new(String::new(), String::new(), scope, test) })
     }
 

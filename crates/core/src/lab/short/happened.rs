@@ -63,7 +63,7 @@ pub struct Happening {
     pub action: Action,
     /// The name of the evidence that it picks from.
     pub requests: String,
-    /// The name of everyone's writes, which say how an object was before a request.
+    /// The name of everyone's writes, which say how an object was at a request.
     pub writes: Option<String>,
     /// For an object's name.
     pub pattern: Option<String>,
@@ -74,6 +74,8 @@ pub struct Happening {
     pub is_learners: bool,
     /// The object, in words.
     pub what: String,
+    /// What to say if nothing came near, and the lab has no message.
+    pub fallback: String,
 }
 
 impl Happening {
@@ -151,7 +153,8 @@ impl Expansion<'_> {
         }
         let is_learners = requests.by.as_deref().is_none_or(|by| by == "learner");
         let writes =
-            (is_whole && is_learners && matches!(action, Action::Write | Action::Delete)).then(|| HistorySource {
+            (is_whole && is_learners && action != Action::Create).then(|| HistorySource {
+                name: pattern.clone(),
                 subresource: Some("*".to_owned()),
                 by: Some("*".to_owned()),
                 verbs: vec!["write".to_owned(), "delete".to_owned()],
@@ -187,7 +190,14 @@ impl Expansion<'_> {
                 );
             }
         }
+        let done = action.past();
+        let fallback = match (is_learners, happened.has.is_some() || condition.is_some()) {
+            (true, false) => format!("The history does not show that you {done} {what}."),
+            (true, true) => format!("The history does not show that you {done} {what} as the task asks."),
+            (false, _) => format!("The history does not show that the cluster {done} {what} as the task expects."),
+        };
         let happening = Happening {
+            fallback: self.messages.translate(fallback, &place, &check_scope.values, self.problems),
             entry: position,
             lets_before: check_scope.lets.len(),
             all: entry.all.clone().unwrap_or_else(|| format!("_happened{position}")),

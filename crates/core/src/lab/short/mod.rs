@@ -1,6 +1,7 @@
 //! The short forms of a check. Each brings its own evidence, title, message and `look`.
 
 mod answers;
+mod brought;
 pub mod format;
 mod happened;
 pub(super) mod manifests;
@@ -10,6 +11,7 @@ mod outline;
 mod tests;
 
 pub use answers::{Answer, AnswerType, Observed};
+pub(super) use brought::validate_shared_parameters;
 pub use happened::{Action, Happening};
 pub(super) use objects::validate_fields;
 pub(super) use outline::outline;

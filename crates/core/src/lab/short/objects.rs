@@ -41,7 +41,14 @@ impl Expected {
             place.at(key).problem(format!("`{key}` is no field of an object"), fix);
             return None;
         }
-        let is_absent = fields.shift_remove("absent").is_some_and(|flag| flag == true) || written == "absent";
+        let flag = fields.shift_remove("absent");
+        let is_located = |key: &String| key == "apiVersion" || key == "metadata";
+        if flag.as_ref().is_some_and(|flag| flag != true || !fields.keys().all(is_located)) {
+            let fix = "write `absent: true`, with nothing beside it but `apiVersion` and `metadata.namespace`";
+            place.at("absent").problem("it is not clear whether the object must be there", fix);
+            return None;
+        }
+        let is_absent = flag.is_some() || written == "absent";
         let ready = fields.shift_remove("ready");
         let ready = ready.map(|ready| {
             ready.as_str().and_then(|digits| digits.parse().ok()).map_or(ready, |count: u32| count.into())
@@ -97,7 +104,10 @@ impl Expansion<'_> {
             let plain =
                 Check { wait, look: Some(look), ..Check::new(target.id_of_part(written), title, target.scope, test) };
             self.step.checks.push(self.worded(entry, place, plain));
-            if let Some(with) = ready {
+            if ready.is_some() && self.folder.files.contains_key("checks/ready.yaml") {
+                let why = "`ready` is the built-in check of that name, which the lab's checks/ready.yaml hides";
+                own.at("ready").problem(why, "give that file another name");
+            } else if let Some(with) = ready {
                 let id = target.id_of_part(&format!("{written} ready"));
                 self.add_reusable("ready", &with, &id, &own.at("ready"), target.caller);
             }

@@ -1,4 +1,4 @@
-//! What the learners' copy keeps of a hidden short form: enough to gather its evidence, and nothing that it requires.
+//! What the learners' copy keeps of a hidden short form: enough to gather its evidence, and no field or answer that it requires.
 
 use serde_json::{Value, json};
 

@@ -148,6 +148,34 @@ fn only_the_learners_own_successful_write_has_happened() {
 }
 
 #[test]
+fn a_write_about_something_else_does_not_ask_for_a_default() {
+    let step = "checks: [{ happened: { write: deploy/web, has: { spec: { paused: false } } } }]";
+    assert!(World::after(&[("lab", "", 1), ("learner", "label", 1)]).says(step).contains("already so"));
+}
+
+#[test]
+fn a_read_that_was_answered_with_a_table_has_the_object_as_it_was_then() {
+    let mut world = World::after(&[("lab", "", 3), ("learner", "", 0), ("lab", "", 4)]);
+    let mut events: Vec<Value> = world.log.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    (events[1]["verb"], events[1]["responseObject"]) = ("get".into(), json!({ "kind": "Table" }));
+    world.log = events.iter().map(|event| format!("{event}\n")).collect();
+    let says = |count: u32| world.says(&format!("checks: [{{ happened: {{ read: deploy/web, has: {{ spec: {{ replicas: {count} }} }} }} }}]"));
+    assert!(says(3).is_empty() && says(4).contains("spec.replicas was 3"), "{}", says(3));
+}
+
+#[test]
+fn a_failed_setup_is_the_labs_fault_unless_the_learner_may_be_why() {
+    for (said, is_reached, has_written, is_labs_fault) in [
+        ("timed out", true, true, true),
+        ("timed out", false, true, false),
+        ("namespaces \"a\" not found", true, false, true),
+        ("namespaces \"a\" not found", true, true, false),
+    ] {
+        assert_eq!(setup::SetupFailure::new(said, is_reached, has_written).is_labs_fault, is_labs_fault, "{said}");
+    }
+}
+
+#[test]
 fn one_thing_may_have_to_follow_another() {
     let step = "checks:\n- { happened: { write: deploy/web, has: { spec: { replicas: 5 } } }, as: up }\n\
         - happened: { write: deploy/web, where: it.spec.replicas == low && it.spec.absent == 1 || it.spec.replicas == 2, after: up }\n\
@@ -230,7 +258,7 @@ fn a_step_earns_nothing_until_its_setup_has_succeeded() {
         let event = |(user, failure): &(&str, Option<&str>)| {
             let target = json!({ "resource": "configmaps", "namespace": "kube-system" });
             let event = json!({ "user": { "username": format!("labrun:{user}") }, "verb": "create", "requestURI": "/x?dryRun=All", "objectRef": target,
-                "responseStatus": { "code": 403 }, "requestObject": setup::mark(&lab.steps[0], *failure) });
+                "responseStatus": { "code": 403 }, "requestObject": setup::mark(&lab.steps[0], failure.map(|said| setup::SetupFailure::new(said, false, true))) });
             format!("{event}\n")
         };
         let verdict =
@@ -246,6 +274,20 @@ fn a_step_earns_nothing_until_its_setup_has_succeeded() {
         let (earned, said) = after(marks);
         assert!(earned == Some(score) && said.contains(message), "{marks:?}: {earned:?} {said}");
     }
+}
+
+#[test]
+fn answers_about_the_learners_own_cluster_need_a_hand_in_unless_a_script_replays_it() {
+    let needs_hand_in = |step: &str, scripts: &[&str]| {
+        let mut source = source(step);
+        source.files.extend(scripts.iter().map(|name| (format!("steps/s/{name}"), "true".to_owned())));
+        let lab = Lab::load(&source, "", "en").unwrap();
+        lab.needs_hand_in(&lab.steps[0])
+    };
+    let quiz = "answers: { a.txt: { A: { number: 3 } } }";
+    let observed = "answers: { a.txt: { A: { name: { of: Pod/p, field: spec.nodeName } } } }";
+    assert!(!needs_hand_in(quiz, &[]) && !needs_hand_in(observed, &["replay.sh"]));
+    assert!(needs_hand_in(observed, &[]) && needs_hand_in(&format!("{quiz}\nobjects: {{ Pod/p: present }}"), &[]));
 }
 
 #[test]
@@ -268,8 +310,10 @@ fn the_learners_copy_gathers_what_hidden_short_forms_read_and_holds_nothing_that
 fn a_slip_in_a_short_form_is_named_with_its_line() {
     for (step, line, words) in [
         ("objects:\n  'Deployment/{{ app }}':\n    spec:\n      replica: 3", 10, "did you mean `replicas`?"),
+        ("objects:\n  Pod/p: { absent: 'true' }", 8, "write `absent: true`"),
         ("objects:\n  Deploymnet/web: present", 8, "did you mean `Deployment`?"),
         ("objects: { Widget/a: present }", 7, "give its `apiVersion`"),
+        ("evidence: { t: { timeline: { resource: pods, fields: {} } } }\nchecks: [{ title: a, that: t == t }]", 7, "does not name one object"),
         ("objects: { Pod: present }", 7, "does not name one object"),
         ("objects: { Pod/a: gone }", 7, "`present`, `absent`"),
         ("objects: { Pod/a: { points: 3 } }", 7, "an entry under `checks`"),
@@ -305,4 +349,20 @@ fn a_slip_in_a_short_form_is_named_with_its_line() {
         let said = format!("{}: {} {}", problems[0].line, problems[0].message, problems[0].fix);
         assert!(said.contains(words) && problems[0].line == line, "{step}\n{said}");
     }
+}
+
+#[test]
+fn a_change_is_a_successful_write_or_deletion_and_a_mistake_with_no_when_is_any_other() {
+    let step = "evidence: { all: { history: { change: deploy/web/*, by: '*' } } }\n\
+        checks: [{ title: A, that: size(all) == 3, mistakes: [{ when: 'all == []', message: None. }, { message: Other. }] }]";
+    let writes = [("lab", "", 1), ("learner", "refused", 2), ("learner", "dry", 2), ("learner", "scale", 2), ("learner", "delete", 0)];
+    assert_eq!([0, 4, 5].map(|count| World::after(&writes[..count]).says(step)), ["None.", "Other.", ""]);
+}
+
+#[test]
+fn an_answer_from_a_timeline_says_how_to_see_it() {
+    let step = "evidence: { t: { timeline: { resource: Deployment/web, namespace: shop, fields: { count: spec.replicas } } } }\n\
+        answers: { a.txt: { A: { number: 't.map(w, w.now.count)' } } }";
+    let look = Lab::load(&source(step), "", "en").unwrap().steps.remove(0).checks.remove(0).look;
+    assert_eq!(look.as_deref(), Some("labrun timeline -n shop deployments.apps/web spec.replicas"));
 }
