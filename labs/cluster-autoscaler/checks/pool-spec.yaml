@@ -1,39 +1,34 @@
 format: 1
-about: A manifest's NodePool is applied, with these nodes and this autoscaling.
+about: A manifest's NodePool is applied.
 params:
-  manifest: { about: The manifest that holds the NodePool. }
-  autoscaling: { about: Fields that its `autoscaling` must have. }
-  what: { about: The same in words. }
-  max: { about: "Its maxNodes, or 0 for any.", default: 0 }
+  manifest: { about: The file. }
+  pool: { about: Its NodePool., default: default-pool }
+  autoscaling: { about: Fields that it must have. }
+  max: { about: Its maxNodes., default: null }
   nodes: { about: Its numNodes., default: 2 }
-  offers: { about: What each node offers., default: { cpu: 1930m, memory: 6Gi } }
-  without: { about: What its nodes must not have., default: [labels, taints] }
+  offers: { about: What a node offers., default: { cpu: 1930m, memory: 6Gi } }
+manifests: { "{{ manifest }}": "NodePool/{{ pool }}" }
 evidence:
-  # A slip in these would replace nodes and move Pods. Read from the file, it is found before `grade` applies anything.
-  written: { file: { path: "{{ manifest }}", as: yaml, object: NodePool } }
-  pool: { file: { path: "{{ manifest }}", as: applied, object: NodePool } }
-let:
-  extras: >-
-    written.?spec.?node.?allocatable.orValue({}).filter(key, !(key in offers))
-      + without.filter(key, ![null, {}, []].exists(nothing, alike(written.?spec.?node[?key].orValue(null), nothing)))
+  # A slip would replace nodes. In the file, `grade` finds it before applying it.
+  file: { file: { path: "{{ manifest }}", as: yaml } }
+  pools: { object: { apiVersion: labrun.internal/v1, kind: NodePool } }
 checks:
-  - title: "{{ manifest }} has nodes of {{ offers.cpu }} and {{ offers.memory }}"
-    actual: written.spec
-    has: { node: { allocatable: "{{ offers }}" } }
-  - title: "{{ manifest }} adds nothing to its nodes"
-    that: size(extras) == 0
+  - { title: The nodes have the right size, actual: file.spec.node.allocatable, is: "{{ offers }}" }
+  - title: The nodes have nothing more
+    each: "pool == 'big-pool' ? ['taints'] : ['taints', 'labels']"
+    that: file.spec.node[?item].orValue(null) in [null, {}, []]
     message: spec.node has more than the task asks for. Take it out.
-    show: { extra: extras }
-  - title: "{{ manifest }} has numNodes {{ nodes }}"
-    that: alike(written.spec.?numNodes.orValue(0), nodes)
-    message: "The task asks for numNodes: {{ nodes }}. That number sets the size by hand."
-  - title: "{{ manifest }} has maxNodes {{ max }}"
-    if: max > 0
-    actual: written.spec
-    has: { autoscaling: { maxNodes: "{{ max }}" } }
-  - title: "{{ manifest }} {{ what }}"
-    actual: pool.spec.autoscaling
-    has: "{{ autoscaling }}"
+  - { title: numNodes is right, actual: file.spec.?numNodes.orValue(0), is: "{{ nodes }}" }
+  - { title: maxNodes is right, if: max != null, actual: file.spec.autoscaling.maxNodes, is: "{{ max }}" }
+  - manifest: "{{ manifest }}"
+    as: applied
+    has: { spec: { autoscaling: "{{ autoscaling }}" } }
     mistakes:
-      - when: autoscaling.enabled && !pool.spec.autoscaling.enabled
+      - when: autoscaling.enabled && !applied.spec.autoscaling.enabled
         message: A minimum and a maximum do nothing until autoscaling is enabled.
+  - title: big-pool has not been changed since
+    if: pool == 'big-pool'
+    that: >-
+      !pools.exists(it, it.metadata.name == pool && !(alike(it.spec.autoscaling, applied.spec.autoscaling)
+        && alike(it.spec.node.allocatable, offers) && it.spec.node.?taints.orValue([]) == []))
+    message: The pool in the cluster differs from big-pool.yaml. Make it as the file has it.
