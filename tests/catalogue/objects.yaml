@@ -64,3 +64,30 @@ spec:
   ingress:
     - from: [{ podSelector: { matchLabels: { role: client } } }, { namespaceSelector: { matchLabels: { kubernetes.io/metadata.name: kube-system } } }]
       ports: [{ port: http }]
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata: { name: no-map }
+spec:
+  selector: { matchLabels: { app: no-map } }
+  template:
+    metadata: { labels: { app: no-map } }
+    spec: { containers: [{ name: app, image: "app:1", envFrom: [{ configMapRef: { name: late } }] }] }
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata: { name: no-node }
+spec:
+  selector: { matchLabels: { app: no-node } }
+  template:
+    metadata: { labels: { app: no-node } }
+    spec: { nodeSelector: { gpu: "yes" }, containers: [{ name: app, image: "app:1" }] }
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata: { name: no-secret }
+spec:
+  selector: { matchLabels: { app: no-secret } }
+  template:
+    metadata: { labels: { app: no-secret } }
+    spec: { volumes: [{ name: v, secret: { secretName: late } }], containers: [{ name: app, image: "app:1", volumeMounts: [{ name: v, mountPath: /v }] }] }

@@ -17,6 +17,16 @@ kubectl run client --image=app:1 --labels=role=client
 kubectl run pinned --image=app:1 --overrides='{"spec": {"nodeName": "node-1"}}'
 kubectl run lucky --image=app:1 --overrides='{"spec": {"nodeSelector": {"kubernetes.io/os": "linux"}}}'
 
+# For faults.yaml.
+for name in no-image stuck; do
+  kubectl create deployment "$name" --image=absent:1
+done
+kubectl create deployment crashing --image=needy:1
+kubectl create deployment zero --image=app:1 --replicas=0
+kubectl create job no-image --image=absent:1
+kubectl create service clusterip astray --tcp=80
+kubectl run forged --image=absent:1
+
 for name in undone reset; do
   kubectl create deployment "$name" --image=app:1
 done
@@ -33,6 +43,10 @@ kubectl set image deployment/reset app=app:1
 for workload in deployment/undone deployment/reset deployment/web statefulset/db daemonset/agent; do
   kubectl rollout status "$workload" --timeout=120s
 done
+
+kubectl expose deployment undone --port=80
+kubectl patch pod forged --subresource=status --type=merge --patch='{"status": {"phase": "Running", "containerStatuses":
+  [{"name": "forged", "image": "absent:1", "imageID": "", "ready": true, "started": true, "restartCount": 0, "state": {"running": {}}}]}}'
 
 kubectl wait --timeout=120s --for=condition=Complete job/report
 kubectl wait --timeout=120s --for=condition=Failed job/failing
