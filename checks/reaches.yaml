@@ -42,9 +42,9 @@ checks:
     look: kubectl -n {{ to_namespace or namespace }} describe {% if to is string %}{{ to }}{% endif %}
   - id: policies
     title: >-
-      NetworkPolicies {% if allowed %}let{% else %}do not let{% endif %}
+      NetworkPolicies {% if allowed %}let{% else %}keep{% endif %}
       {% if from is string %}{{ from }}{% elif from.ip %}{{ from.ip }}{% else %}a Pod{% if from.labels %}{% for key, value in from.labels %} {{ key }}={{ value }}{% endfor %}{% endif %}{% endif %}
-      {%- if from_namespace %} in {{ from_namespace }}{% endif %} reach
+      {%- if from_namespace %} in {{ from_namespace }}{% endif %} {% if allowed %}reach{% else %}from{% endif %}
       {% if to is string %}{{ to }}{% elif to.ip %}{{ to.ip }}{% else %}a Pod{% if to.labels %}{% for key, value in to.labels %} {{ key }}={{ value }}{% endfor %}{% endif %}{% endif %}
       {%- if to_namespace %} in {{ to_namespace }}{% endif %} on the port {{ port }}
     why: >-

@@ -17,4 +17,4 @@ checks:
       {%- elif replicas %}has {{ replicas }} of {{ replicas }} Ready{% else %}is ready{% endif %}
     why: "whyNot('ready', {'workload': object, 'pods': pods, 'by_hand': by_hand, 'replicas': replicas, 'at_least': at_least})"
     wait: "{{ wait }}"
-    look: kubectl{% if namespace %} -n {{ namespace }}{% endif %} describe {{ workload }}
+    look: kubectl{% if namespace %} -n {{ namespace }}{% endif %} describe {% if workload | lower is starting_with(pat='po') %}{{ workload }}{% else %}pods {{ workload | split(pat='/') | last }}-{% endif %}

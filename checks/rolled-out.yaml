@@ -17,7 +17,7 @@ evidence:
         {%- elif workload | lower is starting_with(pat='st') %}statefulsets{% else %}daemonsets{% endif %}.apps
       name: "{{ workload | split(pat='/') | last }}"
       namespace: "{{ namespace }}"
-      fields: { template: spec.template, replicas: spec.replicas, generation: metadata.generation, status: status }
+      fields: { template: spec.template, replicas: spec.replicas, generation: metadata.generation, status: status, paused: spec.paused }
   pods: { object: { kind: Pod, namespace: "{{ namespace }}" } }
   by_hand: { history: { resource: pods, subresource: status, verbs: [write], ok: true, namespace: "{{ namespace }}" } }
 let:

@@ -22,7 +22,7 @@ checks:
     look: &look kubectl{% if namespace %} -n {{ namespace }}{% endif %} describe service {{ name }}
   - id: port
     if: "[port, target_port, node_port, port_name].exists(asked, asked != null)"
-    title: "Service/{{ name }} has {% if port %}the port {{ port }}{% else %}the port that the task asks for{% endif %}"
+    title: "Service/{{ name }} has {% if port %}the port {{ port }}{% else %}a port{% endif %}, set as the task asks"
     why: >-
       whyNot('service-port', {'service': service, 'workload': selects == null ? null : selected, 'pods': pods,
         'port': port, 'target_port': target_port, 'node_port': node_port, 'name': port_name, 'protocol': protocol})

@@ -70,6 +70,7 @@ steps:
       - title: payments still has an init container that runs to its end
         objects:
           Deployment/payments: { spec: { template: { spec: { initContainers: [{ image: "payments:3", restartPolicy: null }] } } } }
+        message: Without one, nothing migrates the tables.
 
   - id: thumbnails
     setup: broken.yaml

@@ -78,9 +78,9 @@ impl Judge<'_> {
 
     fn give_up_on_stalls(&self, step: &Step, verdict: &mut StepVerdict, now: Timestamp) -> Result<()> {
         if verdict.checks.iter().any(|check| check.waiting && check.stall.is_some()) {
-            let LabCluster { lab, cluster, histories, replayed, .. } = self.lab_cluster;
+            let LabCluster { lab, cluster, histories, replayed, is_for_marks, .. } = self.lab_cluster;
             let history = histories.of_log(cluster.audit_log())?;
-            check::give_up_on_stalls(step, verdict, &history, now, &lab.needs, *replayed);
+            check::give_up_on_stalls(step, verdict, &history, now, &lab.needs, *replayed || *is_for_marks);
         }
         Ok(())
     }

@@ -32,7 +32,11 @@ pub(super) fn select(happening: &Happening, requests: &[Value], writes: &[Value]
         by_name.entry([&write["namespace"], &write["name"]]).or_default().push(&write["n"]);
     }
     for request in requests.iter().filter(|request| is_about(happening, request)) {
-        let change = if happening.action == Action::Read { as_read(request, &by_name, &changes) } else { changes.remove(&request["n"]) };
+        let change = if happening.action == Action::Read {
+            as_read(request, &by_name, &changes)
+        } else {
+            changes.remove(&request["n"])
+        };
         match moment(happening, request, change) {
             Ok(moment) => {
                 moments.entries.push(moment);
@@ -45,8 +49,13 @@ pub(super) fn select(happening: &Happening, requests: &[Value], writes: &[Value]
 }
 
 /// A plain `kubectl get` is answered with a table, so the object is taken from the last write before it.
-fn as_read(request: &Value, by_name: &HashMap<[&Value; 2], Vec<&Value>>, changes: &HashMap<Value, Change>) -> Option<Change> {
-    let writes = by_name.get(&[&request["namespace"], &request["name"]]).filter(|_| request["response"]["kind"] == "Table")?;
+fn as_read(
+    request: &Value,
+    by_name: &HashMap<[&Value; 2], Vec<&Value>>,
+    changes: &HashMap<Value, Change>,
+) -> Option<Change> {
+    let writes =
+        by_name.get(&[&request["namespace"], &request["name"]]).filter(|_| request["response"]["kind"] == "Table")?;
     let last = writes[..writes.partition_point(|n| n.as_u64() < request["n"].as_u64())].last()?;
     Some(Change { before: Value::Null, after: changes[*last].after.clone() })
 }
@@ -57,7 +66,9 @@ fn is_about(happening: &Happening, request: &Value) -> bool {
     let is_named = is_whole_list || happening.pattern.as_ref().is_none_or(|pattern| matches_glob(pattern, name));
     let leaves_object = happening.writes.is_some()
         && ["token", "exec", "attach", "portforward", "proxy"].iter().any(|part| request["subresource"] == *part);
-    is_named && !leaves_object && (happening.action != Action::Create || request["verb"] == "create" || request["code"] == 201)
+    is_named
+        && !leaves_object
+        && (happening.action != Action::Create || request["verb"] == "create" || request["code"] == 201)
 }
 
 fn moment(happening: &Happening, request: &Value, change: Option<Change>) -> Result<Value, Option<String>> {

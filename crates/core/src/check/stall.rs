@@ -68,15 +68,15 @@ pub fn give_up_on_stalls(
     history: &History,
     now: Timestamp,
     needs: &[Need],
-    replayed: bool,
+    is_for_marks: bool,
 ) {
     // The other add-ons act on loads, timers and commits, of which the history says nothing.
     let is_all_in_history = needs.iter().all(|need| matches!(need, Need::Nodes | Need::Pods));
     if !is_all_in_history || writes_since(history, &[], now - QUIET).next().is_some() {
         return;
     }
-    // A real kubelet notices any mending late, and so may a machine that grades many at once.
-    let least = if replayed || needs.contains(&Need::Pods) { Stall::uncertain() } else { Stall::default() };
+    // A real kubelet notices any mending late, and a starved controller is as quiet as one that has finished.
+    let least = if is_for_marks || needs.contains(&Need::Pods) { Stall::uncertain() } else { Stall::default() };
     for (check, verdict) in step.checks.iter().zip(&mut verdict.checks) {
         if let Some((stall, wait)) = verdict.stall.clone().zip(check.wait) {
             verdict.waiting &= stall.and(least.clone()).may_yet_end(history, now - wait);
@@ -93,7 +93,7 @@ mod tests {
     use crate::lab::{Lab, LabSource};
 
     /// Whether a check with a wait of 20 s still waits at the second 100, after these requests.
-    fn waits(stall: Option<Stall>, requests: &[(i64, &str, &str, &str)], needs: &[Need], replayed: bool) -> bool {
+    fn waits(stall: Option<Stall>, requests: &[(i64, &str, &str, &str)], needs: &[Need], is_for_marks: bool) -> bool {
         let yaml =
             "format: 1\nid: t\nnamespace: t\nsteps: [{ id: s, checks: [{ use: ready, with: { workload: Pod/a } }] }]";
         let files = [("lab.yaml", yaml), ("text/en/lab.md", "# T"), ("text/en/s.md", "# S")];
@@ -109,7 +109,7 @@ mod tests {
         let history = History::new(requests.iter().map(line).collect::<String>().into_bytes());
         let check = CheckVerdict { waiting: true, stall, ..CheckVerdict::new("", Status::Failed, "") };
         let mut verdict = StepVerdict::new(&lab.steps[0], vec![check]);
-        give_up_on_stalls(&lab.steps[0], &mut verdict, &history, at(100), needs, replayed);
+        give_up_on_stalls(&lab.steps[0], &mut verdict, &history, at(100), needs, is_for_marks);
         verdict.checks[0].waiting
     }
 

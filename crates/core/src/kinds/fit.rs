@@ -10,7 +10,8 @@ use crate::lab::split_registry;
 use crate::text::{Path, Segment, brief};
 
 /// The flags that are not false when they are left out.
-const TRUE_BY_DEFAULT: [&str; 4] = ["automountServiceAccountToken", "allowPrivilegeEscalation", "hostUsers", "enableServiceLinks"];
+const TRUE_BY_DEFAULT: [&str; 4] =
+    ["automountServiceAccountToken", "allowPrivilegeEscalation", "hostUsers", "enableServiceLinks"];
 /// The numbers outside `status` that the API server leaves out when they are 0.
 const ZERO_BY_DEFAULT: [&str; 3] = ["minReadySeconds", "initialDelaySeconds", "hostPort"];
 /// The fields that tell the items of a list apart.
@@ -50,8 +51,12 @@ pub(super) fn marker(expected: &Value) -> Option<Marker<'_>> {
 /// The first place where `object` lacks what is `expected`.
 pub fn misfit(object: &Value, expected: &Value) -> Option<Misfit> {
     let text = |key: &str| object[key].as_str().unwrap_or_default();
-    let comparison =
-        Comparison { field: super::root(text("apiVersion"), text("kind")), path: Path::new(), is_exact: false, is_below_only: false };
+    let comparison = Comparison {
+        field: super::root(text("apiVersion"), text("kind")),
+        path: Path::new(),
+        is_exact: false,
+        is_below_only: false,
+    };
     let misfits = if expected.get("stringData").is_some() && text("kind") == "Secret" {
         comparison.of(&with_string_data(object), expected)
     } else {
@@ -101,7 +106,9 @@ impl Comparison {
 
     fn of(&self, found: &Value, wanted: &Value) -> Vec<Misfit> {
         match (marker(wanted), found, wanted) {
-            (Some(Marker::Only(inner)), ..) => Self { is_exact: true, is_below_only: true, ..self.clone() }.of(found, inner),
+            (Some(Marker::Only(inner)), ..) => {
+                Self { is_exact: true, is_below_only: true, ..self.clone() }.of(found, inner)
+            }
             (Some(Marker::AnyOf(choices)), ..) => self.any_of(found, choices),
             (_, Value::Object(found), Value::Object(wanted)) => self.maps(found, wanted),
             // A map that is left out has the defaults of its fields. One that is expected empty must be there.
@@ -136,7 +143,9 @@ impl Comparison {
             wanted.iter().flat_map(|(key, wanted)| self.at(key.as_str()).of(own(key), wanted)).collect();
         // The empty selector selects everything, which no other does.
         if self.is_exact || is_selector && wanted.values().all(is_empty) {
-            let surplus = found.iter().filter(|(key, value)| wanted.get(*key).is_none_or(|own| is_selector && is_empty(own)) && !is_empty(value));
+            let surplus = found.iter().filter(|(key, value)| {
+                wanted.get(*key).is_none_or(|own| is_selector && is_empty(own)) && !is_empty(value)
+            });
             misfits.extend(surplus.flat_map(|(key, value)| self.at(key.as_str()).differs(value, &Value::Null)));
         }
         misfits

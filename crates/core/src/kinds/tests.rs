@@ -81,7 +81,12 @@ fn other_kinds_have_their_own_equivalents() {
         ("Secret", "data: { a: dg== }, stringData: 'k:v'", "stringData: { k: v }", "stringData.k"),
         ("Secret", "data: { k: dg== }, stringData: { k: w }", "stringData: { k: w }", ""),
         ("Pod", "spec: {}", "spec: { enableServiceLinks: false }", "spec.enableServiceLinks"),
-        ("NetworkPolicy", "spec: { podSelector: { matchLabels: { a: b } } }", "spec: { podSelector: { matchLabels: {} } }", "spec.podSelector.matchLabels"),
+        (
+            "NetworkPolicy",
+            "spec: { podSelector: { matchLabels: { a: b } } }",
+            "spec: { podSelector: { matchLabels: {} } }",
+            "spec.podSelector.matchLabels",
+        ),
         ("NetworkPolicy", "spec: { podSelector: {} }", "spec: { podSelector: { matchLabels: {} } }", ""),
         ("Role", "rules: [{ apiGroups: [''], verbs: [get] }]", "rules: { only: [{ verbs: [get] }] }", ""),
         ("Role", "rules: [{ verbs: [get, delete] }]", "rules: { only: [{ verbs: [get] }] }", "rules[0].verbs[1]"),

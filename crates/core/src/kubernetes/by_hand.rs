@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Judged, because, items, text, title};
+use super::{Judged, because, count, items, text, title};
 
 /// The learner's successful writes to the `status` subresource of Pods, or of a Job.
 #[derive(Default, Deserialize)]
@@ -13,9 +13,19 @@ pub struct StatusWrites(Vec<Value>);
 fn sets_outcome(write: &Value) -> bool {
     let request = &write["request"];
     let is_outcome = |field: &str| ["phase", "containerStatuses", "initContainerStatuses"].contains(&field);
-    let edits_outcome = |operation: &Value| text(&operation["path"]).split('/').nth(2).is_none_or(is_outcome);
+    let is_kubelets = |condition: &Value| condition["type"] == "Ready" || condition["type"] == "ContainersReady";
+    let edits_outcome = |operation: &Value| match text(&operation["path"]).split('/').skip(2).collect::<Vec<_>>()[..] {
+        ["conditions"] => items(&operation["value"]).iter().any(is_kubelets),
+        ["conditions", _] => is_kubelets(&operation["value"]),
+        ["conditions", index, ..] => {
+            index.parse().is_ok_and(|index: usize| is_kubelets(&write["response"]["status"]["conditions"][index]))
+        }
+        [field, ..] => is_outcome(field),
+        [] => true,
+    };
     write["resource"] != "pods"
         || super::entries(&request["status"]).any(|(field, _)| is_outcome(field))
+        || items(&request["status"]["conditions"]).iter().any(is_kubelets)
         || items(request).iter().any(edits_outcome)
 }
 
@@ -23,6 +33,14 @@ impl StatusWrites {
     /// The objects, as they then were, whose outcome was written.
     pub fn objects(&self) -> impl Iterator<Item = &Value> {
         self.0.iter().filter(|write| sets_outcome(write)).map(|write| &write["response"])
+    }
+
+    /// The place in the history of each such write to one of these objects.
+    pub fn places(&self, is_wanted: impl Fn(&Value) -> bool) -> impl Iterator<Item = i64> {
+        self.0
+            .iter()
+            .filter(move |write| sets_outcome(write) && is_wanted(&write["response"]))
+            .map(|write| count(&write["n"]))
     }
 
     pub fn ensure_none_of<'a>(&self, objects: impl Iterator<Item = &'a Value>) -> Judged {

@@ -115,6 +115,10 @@ impl Awaited for Callee {
     }
 
     fn stall(&self, work: &Work) -> Option<Stall> {
+        let End { object, pods, .. } = &self.end;
+        if object["kind"] == "Service" && service::selected(object, pods, work).is_err() {
+            return Some(service::stall_without_pods(object));
+        }
         let sockets = self.sockets(false, work).unwrap_or_default();
         let pods = sockets.iter().map(|(peer, _)| peer.pod).filter(|pod| pod["status"].is_object());
         Some(stall::of_pods(pods).unwrap_or_default())

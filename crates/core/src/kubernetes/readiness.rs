@@ -150,15 +150,18 @@ fn pod_is_ready(pod: &Value) -> Judged {
 
 /// What holds up a controller with this status and these Pods, after a space, or nothing.
 pub fn hindrance<'a>(status: &Value, pods: impl Iterator<Item = &'a Value>) -> String {
+    let troubled = pods.filter(|pod| !workload::is_ready(pod) && pod["status"]["phase"] != "Succeeded");
+    let newest = troubled.max_by_key(|pod| text(&pod["metadata"]["creationTimestamp"]));
     let refusal = condition(&status["conditions"], "ReplicaFailure");
-    if refusal["status"] == "True" {
+    // A Pod that was made since shows that the refusal is an old ReplicaSet's.
+    let is_stale =
+        newest.is_some_and(|pod| text(&pod["metadata"]["creationTimestamp"]) > text(&refusal["lastTransitionTime"]));
+    if refusal["status"] == "True" && !is_stale {
         return format!(
             " It cannot make its Pods{}. Once that is mended, its next try may be minutes away, unless you run `kubectl rollout restart`.",
             explained(refusal)
         );
     }
-    let troubled = pods.filter(|pod| !workload::is_ready(pod) && pod["status"]["phase"] != "Succeeded");
-    let newest = troubled.max_by_key(|pod| text(&pod["metadata"]["creationTimestamp"]));
     let Some(pod) = newest else { return String::new() };
     let is_left_behind = status["updateRevision"].is_string()
         && pod["metadata"]["labels"]["controller-revision-hash"] != status["updateRevision"];
@@ -202,6 +205,8 @@ pub fn trouble(pod: &Value) -> String {
         format!("is in CrashLoopBackOff, and last {}", exit(last))
     } else if state["waiting"].is_object() {
         format!("is waiting{}", explained(&state["waiting"]))
+    } else if last.is_object() {
+        format!("is not ready, and has been restarted: it last {}", exit(last))
     } else if sort == "container" {
         "is running, and has not passed its startup or readiness probe".to_owned()
     } else {

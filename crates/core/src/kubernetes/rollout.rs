@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::by_hand::StatusWrites;
 use super::readiness::{Progress, hindrance};
-use super::workload::{all_containers, full_image, has_image, images, pods_of};
+use super::workload::{all_containers, belongs_to, full_image, has_image, images, pods_of};
 use super::{Awaited, Judged, Work, asked_number, bad_parameter, because, count, listed, or, plain, stall, text};
 use crate::check::Stall;
 
@@ -86,8 +86,22 @@ impl Timeline {
     fn ensure_complete(&self, changes: &[&Value], pods: &[Value], by_hand: &StatusWrites) -> Judged {
         let (kind, name) = self.kind_and_name()?;
         by_hand.ensure_none_of(pods_of(kind, name, pods))?;
-        if changes.iter().any(|change| self.is_complete(change)) {
-            return Ok(());
+        // The Pod may be gone by now, and the workload's timeline keeps what the controller believed.
+        let under_way = |place: i64| {
+            let last = self.changes.partition_point(|change| count(&change["n"]) < place).checked_sub(1)?;
+            Some(&self.changes[last]["now"]["generation"])
+        };
+        let faked: HashSet<&Value> = by_hand.places(|pod| belongs_to(pod, kind, name)).filter_map(under_way).collect();
+        let is_faked = |change: &Value| faked.contains(&change["now"]["generation"]);
+        let mut complete = changes.iter().filter(|change| self.is_complete(change)).peekable();
+        if complete.peek().is_some() {
+            if complete.any(|change| !is_faked(change)) {
+                return Ok(());
+            }
+            return because(format!(
+                "The status of a Pod of {} was written by hand during that rollout, so it shows nothing. Roll it out again.",
+                self.workload
+            ));
         }
         if changes.last().copied() != self.changes.last() {
             return because(format!(
@@ -100,7 +114,12 @@ impl Timeline {
         if progress.is_complete() {
             return because(format!("The controller has not yet acted on the last change to {}.", self.workload));
         }
-        because(progress.in_words(&self.workload) + &hindrance(&state["status"], pods_of(kind, name, pods)))
+        let cause = if state["paused"] == true {
+            " It is paused.".to_owned()
+        } else {
+            hindrance(&state["status"], pods_of(kind, name, pods))
+        };
+        because(progress.in_words(&self.workload) + &cause)
     }
 
     /// Only the rollout that is under way can yet be completed.
@@ -147,10 +166,12 @@ impl Rollout {
         if let Some(image) = &self.image {
             timeline.ensure_had(image)?;
             moments.retain(|change| timeline.has(change, image));
+        } else if let Some(from) = &self.from {
+            moments.retain(|change| !timeline.has(change, from));
         }
         if let Some(from) = self.from.as_ref().filter(|_| moments.is_empty()) {
             return because(format!(
-                "{title} was not updated from {from} to that image. Making it anew is no rollout: give it {from}, and then change the image."
+                "{title} was not updated from {from}. Making it anew is no rollout: give it {from}, and then change the image."
             ));
         }
         if let Some((from, image)) = self.from.as_ref().zip(self.image.as_ref()) {
@@ -297,7 +318,9 @@ impl Rollback {
             because(format!("{title} still has the image {from}."))
         } else {
             because(format!(
-                "{title} has left {from}, but its Pod template is not the one that it had before{goal}. {}",
+                "{title} has left {from}, but its Pod template is not the one that it had before{goal}. {} \
+                 Variables, volumes, probes and resources are part of it too. Compare the revisions with `kubectl rollout history --revision=N`, \
+                 and go back with `kubectl rollout undo --to-revision=N`.",
                 timeline.present()
             ))
         }

@@ -189,11 +189,21 @@ pub struct Endpoints {
     manual: bool,
 }
 
+/// A controller may yet make the first Pod that a Service selects.
+pub fn stall_without_pods(service: &Value) -> Stall {
+    if selector(service).is_ok() { Stall::uncertain() } else { Stall::default() }
+}
+
 impl Awaited for Endpoints {
     fn stall(&self, work: &Work) -> Option<Stall> {
-        let Ok(pods) = selected(&self.service, &self.pods, work) else { return Some(Stall::default()) };
+        let Ok(pods) = selected(&self.service, &self.pods, work) else {
+            return Some(stall_without_pods(&self.service));
+        };
         let listed: usize = self.slices.iter().map(|slice| items(&slice["endpoints"]).len()).sum();
-        let all_ready = || if listed < pods.len() { Stall::uncertain() } else { Stall::default() };
+        // A controller may yet make those that are lacking.
+        let wanted = asked_number("ready", &self.ready).ok().flatten().unwrap_or(1);
+        let all_ready =
+            || if listed < pods.len() || (pods.len() as i64) < wanted { Stall::uncertain() } else { Stall::default() };
         Some(stall::of_pods(pods.iter().copied()).unwrap_or_else(all_ready))
     }
 

@@ -32,11 +32,11 @@ pub fn of_controller<'a>(generation: &Value, status: &Value, pods: impl Iterator
         return None;
     }
     let refusal = condition(&status["conditions"], "ReplicaFailure");
-    Some(match of_pods(pods) {
-        found if refusal["status"] != "True" => found.unwrap_or_else(Stall::uncertain),
-        _ if text(&refusal["message"]).contains("serviceaccount") => Stall::noticed_late(&["serviceaccounts"]),
-        _ => Stall::uncertain(),
-    })
+    let lacks_account = text(&refusal["message"]).contains("serviceaccount");
+    let of_refusal = (refusal["status"] == "True")
+        .then(|| if lacks_account { Stall::noticed_late(&["serviceaccounts"]) } else { Stall::uncertain() });
+    // An old ReplicaSet's refusal stays until the new one's Pods are available.
+    Some(of_pods(pods).into_iter().chain(of_refusal).reduce(Stall::and).unwrap_or_else(Stall::uncertain))
 }
 
 /// For those of the Pods that have yet to become Ready, if there are any.

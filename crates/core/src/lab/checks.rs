@@ -182,6 +182,11 @@ impl Expansion<'_> {
         } else if let Some(name) = &entry.uses {
             validate_keys_beside_use(place);
             self.add_reusable(name, &entry.with, &id, place, caller);
+            if let Some(title) = entry.title.clone() {
+                let title =
+                    self.messages.translate(title, &place.at("title"), &self.step.scopes[scope].values, self.problems);
+                self.step.checks[first..].iter_mut().for_each(|check| check.title.clone_from(&title));
+            }
         } else if !is_stub && let Some(check) = self.long_check(&entry, id.clone(), scope, place) {
             self.step.checks.push(check);
         }
@@ -298,8 +303,10 @@ impl Expansion<'_> {
 }
 
 fn validate_keys_beside_use(place: &Place) {
-    for (key, own) in
-        place.entries().filter(|(key, _)| !["use", "with", "if", "id", "points", "hidden"].contains(key)).take(1)
+    for (key, own) in place
+        .entries()
+        .filter(|(key, _)| !["use", "with", "if", "id", "title", "points", "hidden"].contains(key))
+        .take(1)
     {
         own.problem(
             format!("`{key}` has no effect beside `use`"),

@@ -217,4 +217,3 @@ pub struct Case {
 fn list_or_null<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Request>, D::Error> {
     Option::deserialize(deserializer).map(Option::unwrap_or_default)
 }
-

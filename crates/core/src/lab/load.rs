@@ -112,7 +112,14 @@ impl Loader<'_> {
         let needs = Need::completed(&file.needs);
         let simulate = Simulate::read(&root.at("simulate"), &values, &needs);
         let parameters = root.at("with").rendered(&values).as_object().cloned().unwrap_or_default();
-        let shared = Shared { values: &values, parameters: &parameters, files: &files, needs: &needs, simulate: &simulate, is_packed: file.packed };
+        let shared = Shared {
+            values: &values,
+            parameters: &parameters,
+            files: &files,
+            needs: &needs,
+            simulate: &simulate,
+            is_packed: file.packed,
+        };
 
         let count = root.at("steps").raw().as_array().map_or(0, Vec::len);
         if count == 0 {

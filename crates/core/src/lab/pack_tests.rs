@@ -66,8 +66,17 @@ fn the_learners_copy_gives_nothing_away_and_keeps_what_they_need() {
 
 #[test]
 fn the_copy_records_all_that_the_whole_lab_looks_at_and_shows_the_same() {
-    let built_in =
-        ["op-scale", "rbac-basics", "hpa-math", "vpa", "cluster-autoscaler", "argo-replicas", "dpa-migration", "workloads", "troubleshooting"];
+    let built_in = [
+        "op-scale",
+        "rbac-basics",
+        "hpa-math",
+        "vpa",
+        "cluster-autoscaler",
+        "argo-replicas",
+        "dpa-migration",
+        "workloads",
+        "troubleshooting",
+    ];
     for whole in built_in.map(LabSource::built_in).into_iter().chain([source()]) {
         let load = |source: &LabSource| Lab::load_as_seen(source, "7", "8", "en").unwrap().without_hidden_checks();
         for (whole, copy) in load(&whole).steps.iter().zip(&load(&whole.learners_copy().unwrap()).steps) {

@@ -89,7 +89,8 @@ impl TimelineSource {
         let mut short = HistorySource { write: Some(self.resource.clone()), ..HistorySource::default() };
         if self.name.is_empty() && short.complete(place).is_some() {
             self.resource = short.resource;
-            self.name = short.name.filter(|name| !name.contains('*') && short.subresource.is_none()).unwrap_or_default();
+            self.name =
+                short.name.filter(|name| !name.contains('*') && short.subresource.is_none()).unwrap_or_default();
             if self.name.is_empty() {
                 place.problem("the timeline does not name one object", "write one such as `resource: Deployment/web`");
             }

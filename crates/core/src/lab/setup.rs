@@ -76,9 +76,13 @@ impl Expansion<'_> {
             Vec::new()
         });
         for document in documents.iter().filter(|_| self.problems.thorough) {
-            let [api_version, kind] = ["apiVersion", "kind"].map(|key| document.value[key].as_str().unwrap_or_default());
+            let [api_version, kind] =
+                ["apiVersion", "kind"].map(|key| document.value[key].as_str().unwrap_or_default());
             for objection in crate::kinds::root(api_version, kind).objections(&document.value) {
-                place.problem(format!("{path}:{}: {}", document.line(&objection.path), objection.message), objection.fix);
+                place.problem(
+                    format!("{path}:{}: {}", document.line(&objection.path), objection.message),
+                    objection.fix,
+                );
             }
         }
     }

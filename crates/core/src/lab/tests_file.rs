@@ -117,7 +117,12 @@ impl Tests {
         let root = reader.root();
         let tests: Self = root.typed(root.rendered(&lab.variables))?;
         root.validate_format(tests.format);
-        let counts = [("seeds", tests.seeds.len()), ("variants", tests.variants.len()), ("free", tests.free.len()), ("ways", tests.ways.len())];
+        let counts = [
+            ("seeds", tests.seeds.len()),
+            ("variants", tests.variants.len()),
+            ("free", tests.free.len()),
+            ("ways", tests.ways.len()),
+        ];
         for (key, count) in counts {
             root.at(key).ensure_at_most(MAX_ENTRIES, count, &format!("entries under `{key}`"))?;
         }
@@ -157,6 +162,11 @@ impl Variant {
         self.failures().filter(move |(own, _)| *own == step).filter_map(|(_, check)| check)
     }
 
+    /// The id of an entry names each check that it brings in.
+    pub fn names_check(written: &str, id: &str) -> bool {
+        id.strip_prefix(written).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+    }
+
     fn failures(&self) -> impl Iterator<Item = (&str, Option<&str>)> {
         self.fails
             .iter()
@@ -175,7 +185,7 @@ impl Variant {
                 continue;
             };
             let checks = || step.checks.iter().map(|check| check.id.as_str());
-            if let Some(check) = check.filter(|check| !checks().any(|known| known == *check)) {
+            if let Some(check) = check.filter(|check| !checks().any(|known| Self::names_check(check, known))) {
                 place.problem(format!("step `{id}` has no check `{check}`"), text::suggest(check, checks()));
             }
         }

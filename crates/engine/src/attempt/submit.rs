@@ -70,7 +70,8 @@ impl AttemptState {
     /// The verdicts come from reading the record back, so they are those that `grade` will reach.
     async fn make_record(&self, lab: &Lab, digest: String) -> Result<(Vec<u8>, Files, Vec<StepVerdict>)> {
         self.ensure_running()?;
-        let (lab_cluster, workspace) = (self.lab_cluster(lab).await?, self.workspace()?);
+        let (mut lab_cluster, workspace) = (self.lab_cluster(lab).await?, self.workspace()?);
+        lab_cluster.is_for_marks = true;
         lab_cluster.ensure_working().await?;
         let on_wait = |check: &Check| self.host().tell(Progress::WaitingForCheck { title: check.title.clone() });
         let judge = Judge { lab_cluster: &lab_cluster, workspace: &workspace, on_wait: Some(&on_wait) };

@@ -54,15 +54,15 @@ impl Rest {
         loop {
             while timeout(QUIET, self.change()).await.is_ok() {}
             let is_at_rest = self.hpas.borrow().list().iter().all(can_wait);
-            if is_at_rest { self.doze(controller).await } else { self.change().await }
+            if is_at_rest { self.doze(|| controller.pause()).await } else { self.change().await }
         }
     }
 
-    /// Until the next change.
-    async fn doze(&mut self, controller: &Program) {
+    /// Until the next change. Dropping what `pause` gives lets the controller go on.
+    async fn doze<Pause>(&mut self, pause: impl Fn() -> Pause) {
         let mut length = QUIET;
         loop {
-            let pause = controller.pause();
+            let pause = pause();
             tokio::select! {
                 // Its first sync comes before it has caught up, so it must not be behind on the HPAs themselves.
                 _ = self.hpas.changed() => return,
@@ -113,8 +113,20 @@ fn can_wait(hpa: &Value) -> bool {
 #[cfg(test)]
 mod tests {
     use serde_json::json;
+    use tokio::sync::watch::Sender;
 
     use super::*;
+
+    #[tokio::test]
+    async fn a_change_to_any_input_is_taken_up_during_a_pause() {
+        for changed in 0..4 {
+            let (hpas, senders) = (Sender::new(Mirror::default()), [(); 4].map(|()| Sender::new(Mirror::default())));
+            let mut rest = Rest { hpas: hpas.subscribe(), inputs: senders.each_ref().map(Sender::subscribe) };
+            senders[changed].send_modify(|_| {});
+            let _ = rest.doze(|| ()).now_or_never();
+            assert!(!rest.inputs[changed].has_changed().unwrap());
+        }
+    }
 
     #[test]
     fn only_an_hpa_that_no_clock_and_no_unwatched_object_can_move_may_wait() {

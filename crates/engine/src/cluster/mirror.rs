@@ -5,10 +5,12 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::Duration;
 
 use futures::StreamExt;
-use kube::api::{ApiResource, DynamicObject, TypeMeta};
+use kube::api::ApiResource;
 use kube::runtime::watcher::{self, Event, watcher};
 use serde_json::Value;
 use tokio::sync::watch;
+
+use super::raw_object::RawObject;
 
 /// One failure is routine: a watch that has been quiet for minutes must list again. The wait doubles with each further one.
 const FIRST_RETRY: Duration = Duration::from_millis(10);
@@ -101,9 +103,11 @@ impl Mirrors {
 
 async fn follow(client: kube::Client, resource: ApiResource, mirror: watch::Sender<Mirror>) {
     // The items of a list lack these.
-    let types = TypeMeta { api_version: resource.api_version.clone(), kind: resource.kind.clone() };
-    let plain =
-        |object| serde_json::to_value(DynamicObject { types: Some(types.clone()), ..object }).unwrap_or_default();
+    let plain = |RawObject { mut fields, .. }| {
+        fields.insert("apiVersion".to_owned(), resource.api_version.as_str().into());
+        fields.insert("kind".to_owned(), resource.kind.as_str().into());
+        Value::Object(fields)
+    };
     let mut events = watcher(kube::Api::all_with(client, &resource), watcher::Config::default()).boxed();
     let mut listed = Vec::new();
     let mut retry = FIRST_RETRY;

@@ -18,6 +18,7 @@ mod outage;
 pub mod pins;
 mod plan;
 mod programs;
+mod raw_object;
 mod room;
 mod services;
 mod shrink;

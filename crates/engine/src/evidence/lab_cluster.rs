@@ -23,6 +23,8 @@ pub struct LabCluster<'a> {
     pub api: Api,
     /// Whether the learner's files were made on another cluster, as in `grade`.
     pub replayed: bool,
+    /// Whether the verdicts go into a hand-in.
+    pub is_for_marks: bool,
     /// Folders that a learner's script must not see even if they lie among the system's programs.
     pub secrets: Vec<PathBuf>,
     /// Where the history is: this cluster's log, after those of the clusters that resets have ended.
@@ -43,6 +45,7 @@ impl<'a> LabCluster<'a> {
             segments,
             histories: Arc::default(),
             replayed: false,
+            is_for_marks: false,
             secrets: Vec::new(),
             refusals: RefCell::default(),
         })

@@ -61,7 +61,9 @@ impl LabCluster<'_> {
             said => said,
         });
         let history = self.histories.of_step(&self.segments, step.number)?;
-        let has_written = || history.learners(&[]).any(|entry| entry["ok"] == true && entry["verb"] != "get" && entry["verb"] != "list");
+        let has_written = || {
+            history.learners(&[]).any(|entry| entry["ok"] == true && entry["verb"] != "get" && entry["verb"] != "list")
+        };
         let failure = why.as_deref().map(|said| setup::SetupFailure::new(said, is_reached, has_written()));
 
         // The history has the request whatever the answer, so a learner's admission policy cannot stand in the way.

@@ -56,7 +56,11 @@ impl Engine {
             let outline = Lab::lint(&folder)?;
             let backend = Backend::choose(host, options.backend, &outline.needs)?;
             addon::fetch_with_images(host, backend, &outline).await?;
-            let seeds = if options.seeds.is_empty() { Tests::load(&folder, &outline)?.seeds_for(&outline) } else { options.seeds };
+            let seeds = if options.seeds.is_empty() {
+                Tests::load(&folder, &outline)?.seeds_for(&outline)
+            } else {
+                options.seeds
+            };
             let jobs = options.jobs.map_or_else(|| machine::default_jobs(backend, &outline), usize::from);
             let clusters = Semaphore::new(jobs.min(Semaphore::MAX_PERMITS));
             let learners_copy = folder.learners_copy()?;
@@ -183,7 +187,12 @@ impl SelfTest<'_> {
         } else {
             format!(", but for what needs a hand-in: {}", beyond.join(", "))
         };
-        Ok(Trial::new(name, format!("the solved workspace gets full marks{but}"), findings))
+        let claim = if lab.steps.iter().all(|step| lab.needs_hand_in(step)) {
+            "files alone earn nothing, since every step needs a hand-in".to_owned()
+        } else {
+            format!("the solved workspace gets full marks{but}")
+        };
+        Ok(Trial::new(name, claim, findings))
     }
 
     /// What `grade` makes of these files, where a step that fails only for want of a hand-in counts as passed.

@@ -131,7 +131,13 @@ impl Mutation {
             }
         }
         let Self { noticed, free, replayed, findings, .. } = self;
-        let claim = format!("all damage is noticed ({noticed} noticed, {free} free, {replayed} took a replay)");
+        let mut claim = format!("all damage is noticed ({noticed} noticed, {free} free, {replayed} took a replay)");
+        let steps = self_test.load(seed)?.steps;
+        let fileless: Vec<&str> =
+            steps.iter().filter(|step| step.paths().next().is_none()).map(|step| step.id.as_str()).collect();
+        if !fileless.is_empty() {
+            claim += &format!("; only variants can test the steps that leave no file: {}", fileless.join(", "));
+        }
         Ok(Trial::new(name, claim, findings))
     }
 }

@@ -126,7 +126,7 @@ fn compare(variant: &Variant, verdicts: &[StepVerdict]) -> Vec<Finding> {
         (Status::Passed, true) => Some(Finding::new(format!("step {} passes, and it must fail", verdict.id))),
         (Status::Failed, false) => Some(Finding::about("this step fails, and it must pass", verdict)),
         (Status::Failed, true) => {
-            let has_failed = |id: &str| verdict.faults().any(|check| check.id == id);
+            let has_failed = |id: &str| verdict.faults().any(|check| Variant::names_check(id, &check.id));
             let spared = variant.failing_checks(&verdict.id).find(|id| !has_failed(id))?;
             let failed: Vec<&str> = verdict.faults().map(|check| check.id.as_str()).collect();
             Some(Finding::about(

@@ -66,6 +66,17 @@
   cases:
     - [rolled-out, { workload: Deployment/web, image: "app:1" }, has 0 of 1 Pods Ready]
 
+# The Pod was called Ready for a moment, and has gone.
+- states: [{ template: *one, replicas: 1, generation: 0, status: {} }, { template: *one, replicas: 1, generation: 0, status: *done }]
+  writes:
+    - resource: pods
+      "n": 1
+      request: { status: { conditions: [{ type: Ready, status: "True" }] } }
+      response: { metadata: { labels: { pod-template-hash: h }, ownerReferences: [{ kind: ReplicaSet, name: web-h, controller: true }] } }
+  cases:
+    - [rolled-out, { workload: Deployment/web, image: "app:1" }, written by hand during that rollout]
+    - [rolled-out, { workload: Deployment/web, from: "app:1" }, was not updated from]
+
 # The Pod was mended, and not its template. A container that admission adds does not matter.
 - objects:
     - { kind: StatefulSet, metadata: { name: edited }, spec: { template: *one }, status: *done }

@@ -22,6 +22,16 @@
       metadata: { name: refused }
       spec: { replicas: 1 }
       status: { conditions: [{ type: ReplicaFailure, status: "True", message: 'serviceaccount "a" not found' }] }
+    - kind: Deployment
+      metadata: { name: mended }
+      spec: { replicas: 1 }
+      status: { conditions: [{ type: ReplicaFailure, status: "True", message: 'serviceaccount "a" not found', lastTransitionTime: "1" }] }
+    - kind: Pod
+      metadata: { name: mended-h-x, creationTimestamp: "2", labels: { pod-template-hash: h }, ownerReferences: [{ kind: ReplicaSet, name: mended-h, controller: true }] }
+      spec: *probed
+      status: { containerStatuses: [{ state: *running }] }
+    - { kind: Job, metadata: { name: half } }
+    - { kind: Pod, metadata: { name: half-x, ownerReferences: [{ kind: Job, name: half, controller: true }] }, status: { containerStatuses: [{ ready: true, state: *running }] } }
     - { kind: Service, metadata: { name: crashing }, spec: { selector: { app: crashing }, ports: [{ port: 80 }] } }
     - { kind: Service, metadata: { name: slow }, spec: { selector: { app: slow }, ports: [{ port: 80 }] } }
     - { kind: Service, metadata: { name: lost }, spec: { selector: { app: lost }, ports: [{ port: 80 }] } }
@@ -47,7 +57,9 @@
     - [ready, { workload: Deployment/zero }, "[stalled]"]
     - [ready, { workload: Deployment/refused }, "[late for serviceaccounts]"]
     - [endpoints, { service: crashing }, "[stalled]"]
-    - [endpoints, { service: lost }, "[stalled]"]
+    - [endpoints, { service: lost }, "[late for *]"]
+    - [ready, { workload: Deployment/mended }, "readiness probe. [starting from 127]"]
+    - [job, { name: half }, "[under way]"]
     - [endpoints, { service: slow }, "[starting from 127]"]
     - [reaches, { from: Pod/large, to: Service/crashing, port: 80 }, "[stalled]"]
     - [reaches, { from: Pod/large, to: Service/slow, port: 80 }, "[starting from 127]"]

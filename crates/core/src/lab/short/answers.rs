@@ -140,7 +140,10 @@ impl Expansion<'_> {
             (value.clone(), self.messages.translate(message.clone(), &own, &check_scope.values, self.problems))
         });
         let look = check_scope.reads(right.expr()).iter().find_map(|source| match source {
-            Source::Object(object) => Some(look(&object.kind, object.name.as_deref(), object.namespace.as_deref())),
+            Source::Object(object) => {
+                let name = object.name.as_deref().filter(|_| !is_drawn(&place.at(key)));
+                Some(look(&object.kind, name, object.namespace.as_deref()))
+            }
             Source::History(history) => {
                 Some(look(&history.resource, history.name.as_deref(), history.namespace.as_deref()))
             }
@@ -213,7 +216,8 @@ impl Expansion<'_> {
                 for objection in kinds::root(&source.api_version, &source.kind).objections(&nested) {
                     place.at("field").problem(objection.message, objection.fix);
                 }
-                let what = format!("{} {name}", source.kind);
+                let what =
+                    if is_drawn(place) { format!("the {}", source.kind) } else { format!("{} {name}", source.kind) };
                 Some(Observed::Field { object: self.evidence(scope, Source::Object(source), place)?, path, what })
             }
             _ => {
@@ -222,6 +226,11 @@ impl Expansion<'_> {
             }
         }
     }
+}
+
+/// Whether the object of a right answer is named by a template. Which one it is may then be another answer.
+fn is_drawn(right: &Place) -> bool {
+    right.raw()["of"].as_str().is_some_and(|of| of.contains('{'))
 }
 
 /// Such a template gives a value, and not an expression.

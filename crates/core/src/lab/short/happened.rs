@@ -152,15 +152,14 @@ impl Expansion<'_> {
             place.at("has").problem("`has` is not a map", "write the object's fields between { and }");
         }
         let is_learners = requests.by.as_deref().is_none_or(|by| by == "learner");
-        let writes =
-            (is_whole && is_learners && action != Action::Create).then(|| HistorySource {
-                name: pattern.clone(),
-                subresource: Some("*".to_owned()),
-                by: Some("*".to_owned()),
-                verbs: vec!["write".to_owned(), "delete".to_owned()],
-                ok: true,
-                ..requests.clone()
-            });
+        let writes = (is_whole && is_learners && action != Action::Create).then(|| HistorySource {
+            name: pattern.clone(),
+            subresource: Some("*".to_owned()),
+            by: Some("*".to_owned()),
+            verbs: vec!["write".to_owned(), "delete".to_owned()],
+            ok: true,
+            ..requests.clone()
+        });
         let requests = Source::History(requests);
         if self.problems.thorough {
             vocabulary::evidence(&requests, self.needs, &place);

@@ -99,6 +99,11 @@ impl Expansion<'_> {
             let (title, test) = match fields.as_object().is_some_and(serde_json::Map::is_empty) {
                 _ if is_absent => (format!("There is no {what}"), Test::Absent { object, what }),
                 true => (format!("{what} exists"), Test::Fits { object, fields, what: Some(what) }),
+                // Other entries may ask more of the same object.
+                false if entry.points.is_some() => {
+                    let title = format!("{what} has the right {}", innermost_keys(&fields).join(", "));
+                    (title, Test::Fits { object, fields, what: Some(what) })
+                }
                 false => (format!("{what} is as the task asks"), Test::Fits { object, fields, what: Some(what) }),
             };
             let plain =
@@ -164,6 +169,19 @@ impl Expansion<'_> {
             _ => None,
         }
     }
+}
+
+/// The keys of `fields`, below those that every kind has.
+fn innermost_keys(fields: &Value) -> Vec<&str> {
+    let is_wrapper = |key: &str| ["spec", "status", "metadata", "template", "jobTemplate"].contains(&key);
+    let entries = fields.as_object().into_iter().flatten().filter(|(key, _)| *key != "apiVersion");
+    entries
+        .flat_map(
+            |(key, value)| {
+                if is_wrapper(key) && value.is_object() { innermost_keys(value) } else { vec![key.as_str()] }
+            },
+        )
+        .collect()
 }
 
 /// The parameters of the reusable check `ready`.

@@ -159,7 +159,11 @@ fn a_read_that_was_answered_with_a_table_has_the_object_as_it_was_then() {
     let mut events: Vec<Value> = world.log.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
     (events[1]["verb"], events[1]["responseObject"]) = ("get".into(), json!({ "kind": "Table" }));
     world.log = events.iter().map(|event| format!("{event}\n")).collect();
-    let says = |count: u32| world.says(&format!("checks: [{{ happened: {{ read: deploy/web, has: {{ spec: {{ replicas: {count} }} }} }} }}]"));
+    let says = |count: u32| {
+        world.says(&format!(
+            "checks: [{{ happened: {{ read: deploy/web, has: {{ spec: {{ replicas: {count} }} }} }} }}]"
+        ))
+    };
     assert!(says(3).is_empty() && says(4).contains("spec.replicas was 3"), "{}", says(3));
 }
 
@@ -173,6 +177,22 @@ fn a_failed_setup_is_the_labs_fault_unless_the_learner_may_be_why() {
     ] {
         assert_eq!(setup::SetupFailure::new(said, is_reached, has_written).is_labs_fault, is_labs_fault, "{said}");
     }
+}
+
+#[test]
+fn wording_says_what_an_entry_is_about_and_names_no_object_that_was_drawn() {
+    let step = "checks:\n- { objects: { Pod/a: { spec: { hostname: a }, metadata: { labels: { a: b } } } }, points: 1 }\n\
+        - { use: cronjob, with: { name: a }, title: It runs nightly, id: own }\n\
+        answers: { a.txt: { NODE: { name: { of: 'Pod/{{ app }}', field: spec.nodeName } } } }";
+    let checks = Lab::lint(&source(step)).unwrap().steps.remove(0).checks;
+    let titles: Vec<&str> = checks.iter().map(|check| check.title.as_str()).collect();
+    assert!(
+        titles.contains(&"Pod a has the right hostname, labels") && titles.contains(&"It runs nightly"),
+        "{titles:?}"
+    );
+    assert!(!format!("{:?}", checks.last().map(|check| (&check.look, &check.test))).contains("web-"));
+    assert!(checks.iter().any(|check| crate::lab::Variant::names_check("own", &check.id)));
+    assert!(!crate::lab::Variant::names_check("own", "owner.a"));
 }
 
 #[test]
@@ -313,7 +333,11 @@ fn a_slip_in_a_short_form_is_named_with_its_line() {
         ("objects:\n  Pod/p: { absent: 'true' }", 8, "write `absent: true`"),
         ("objects:\n  Deploymnet/web: present", 8, "did you mean `Deployment`?"),
         ("objects: { Widget/a: present }", 7, "give its `apiVersion`"),
-        ("evidence: { t: { timeline: { resource: pods, fields: {} } } }\nchecks: [{ title: a, that: t == t }]", 7, "does not name one object"),
+        (
+            "evidence: { t: { timeline: { resource: pods, fields: {} } } }\nchecks: [{ title: a, that: t == t }]",
+            7,
+            "does not name one object",
+        ),
         ("objects: { Pod: present }", 7, "does not name one object"),
         ("objects: { Pod/a: gone }", 7, "`present`, `absent`"),
         ("objects: { Pod/a: { points: 3 } }", 7, "an entry under `checks`"),
@@ -340,7 +364,7 @@ fn a_slip_in_a_short_form_is_named_with_its_line() {
             8,
             "`hostname`",
         ),
-        ("manifests:\n  p.yaml: Pod/p\n  q.yaml: Pod/q", 9, "solution/q.yaml is missing"),
+        ("manifests:\n  p.yaml: Pod/p\n  a.txt: Pod/q", 9, "solution/a.txt is missing"),
         ("manifests: { path: p.yaml, objects: [Pod/p] }", 7, "start each with `-`"),
         ("checks: [{ happened: { write: pods }, obstacles: [{ when: 'true', message: A }] }]", 7, "does not wait"),
         ("setup: nothing.sh\nobjects: { Pod/a: present }", 7, "has no nothing.sh"),
@@ -355,7 +379,13 @@ fn a_slip_in_a_short_form_is_named_with_its_line() {
 fn a_change_is_a_successful_write_or_deletion_and_a_mistake_with_no_when_is_any_other() {
     let step = "evidence: { all: { history: { change: deploy/web/*, by: '*' } } }\n\
         checks: [{ title: A, that: size(all) == 3, mistakes: [{ when: 'all == []', message: None. }, { message: Other. }] }]";
-    let writes = [("lab", "", 1), ("learner", "refused", 2), ("learner", "dry", 2), ("learner", "scale", 2), ("learner", "delete", 0)];
+    let writes = [
+        ("lab", "", 1),
+        ("learner", "refused", 2),
+        ("learner", "dry", 2),
+        ("learner", "scale", 2),
+        ("learner", "delete", 0),
+    ];
     assert_eq!([0, 4, 5].map(|count| World::after(&writes[..count]).says(step)), ["None.", "Other.", ""]);
 }
 

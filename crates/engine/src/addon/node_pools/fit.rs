@@ -34,7 +34,7 @@ pub fn has_other_rules(pod: &Value) -> bool {
         || items(&spec["containers"]).iter().flat_map(|it| items(&it["ports"])).any(|port| port["hostPort"].is_number())
 }
 
-/// What `pod` takes of a node: all that runs together, or an init container if that is more.
+/// What `pod` takes of a node: all that runs together, or an init container if that is more, unless the Pod has requests of its own.
 pub fn requests(pod: &Value) -> Amounts<'_> {
     fn of(container: &Value) -> impl Iterator<Item = (&str, i64)> {
         let requests = container["resources"]["requests"].as_object().into_iter().flatten();
@@ -50,6 +50,7 @@ pub fn requests(pod: &Value) -> Amounts<'_> {
         let so_far = total.entry(resource).or_default();
         *so_far = amount.max(*so_far);
     }
+    total.extend(of(&pod["spec"]));
     total
 }
 

@@ -39,6 +39,8 @@ pub struct Container<'a> {
     pub load: i64,
     /// Those in force, which are not those of its spec while the node cannot resize it.
     pub resources: &'a Value,
+    /// The memory limit of the Pod as a whole.
+    pub pod_limit: Option<i64>,
     pub status: Status,
 }
 
@@ -55,7 +57,12 @@ impl<'a> Container<'a> {
                 let mut status = Status::read(reported);
                 // A run that this kubelet did not start is one that somebody wrote into the status.
                 if status.has_run() && !RunId::is_one(&status.id) {
-                    status = Status::read(&Value::Null);
+                    let Status { id, image, last, restarts, state, .. } =
+                        std::mem::replace(&mut status, Status::read(&Value::Null));
+                    // The first release gave no IDs. Its container starts again, with the same past.
+                    if id.is_empty() && last.is_some() && matches!(state, State::Running { .. }) {
+                        status = Status { image, last, restarts: (restarts - 1).max(0), ..status };
+                    }
                 }
                 if !status.has_run() && spec["image"] != status.image {
                     status.image = text(&spec["image"]).to_owned();
@@ -70,6 +77,8 @@ impl<'a> Container<'a> {
                     does: image.map(|(_, image)| image.running(&command_line(spec))).unwrap_or_default(),
                     load: if role == Role::Main && index == 0 { look.world.memory } else { 0 },
                     resources: if is_resize_refused { &reported["resources"] } else { &spec["resources"] },
+                    pod_limit: amount("memory", &pod["spec"]["resources"]["limits"]["memory"])
+                        .filter(|limit| *limit > 0),
                     status,
                 });
             }
@@ -115,11 +124,20 @@ impl<'a> Container<'a> {
     }
 
     pub fn exceeds_limit(&self, bytes: i64) -> bool {
-        self.memory_limit().is_some_and(|limit| bytes > limit)
+        self.memory_limit().into_iter().chain(self.pod_limit).any(|limit| bytes > limit)
     }
 
     pub fn is_out_of_memory(&self) -> bool {
         self.exceeds_limit(self.load.max(self.does.memory_used().unwrap_or_default() as i64))
+    }
+
+    /// The ports that it is certain to open, since no command, variable or file can have told it otherwise.
+    pub fn fixed_ports(&self) -> impl Iterator<Item = &String> {
+        let is_plain = ["command", "args", "env", "envFrom"].iter().all(|key| items(&self.spec[key]).is_empty())
+            && items(&self.spec["volumeMounts"])
+                .iter()
+                .all(|mount| text(&mount["name"]).starts_with("kube-api-access-"));
+        self.does.listens.iter().filter(move |_| is_plain).flat_map(|ports| ports.keys())
     }
 
     /// Says something about this container.

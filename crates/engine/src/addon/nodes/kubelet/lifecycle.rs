@@ -25,7 +25,8 @@ pub fn advance<'a>(look: &mut Look<'a>, all: &mut [Container<'a>], index: usize)
     // A first crash is followed at once by a second run. Any later one has a back-off, which ends this.
     for _ in 0..4 {
         if all[index].status.is_waiting() {
-            start(look, &mut all[index]);
+            let taken = taken_port(all, index);
+            start(look, &mut all[index], taken);
         }
         let probes = Probes::of(look, all, &all[index]);
         let container = &mut all[index];
@@ -71,10 +72,17 @@ fn restarts_after(look: &Look, role: Role, code: i64) -> bool {
     }
 }
 
+/// A Pod's containers share their ports, so only the first to open one has it.
+fn taken_port(all: &[Container], index: usize) -> Option<Fault> {
+    let running = all.iter().filter(|other| other.status.running_since().is_some());
+    let mut open = running.flat_map(Container::fixed_ports);
+    open.find(|port| all[index].fixed_ports().any(|own| own == *port))?.parse().ok().map(Fault::PortTaken)
+}
+
 /// Starts a waiting container, or says why it goes on waiting.
-fn start<'a>(look: &mut Look<'a>, container: &mut Container<'a>) {
+fn start<'a>(look: &mut Look<'a>, container: &mut Container<'a>, taken_port: Option<Fault>) {
     let variables = env::resolve(look, container);
-    let fault = variables.as_ref().map(|variables| fault(look, container, variables));
+    let fault = variables.as_ref().map(|variables| fault(look, container, variables).or(taken_port));
     let started = back_off(look, container, fault.ok()).and_then(|crashes| {
         image::pull(look, container)?;
         let fault = fault.map_err(String::clone).and_then(|fault| image::ensure_user(look, container).map(|()| fault));

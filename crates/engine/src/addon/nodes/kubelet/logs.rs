@@ -59,6 +59,7 @@ pub(super) fn lines(container: &Value, id: &str, simulate: &Simulate) -> Vec<Str
         Some(Fault::WrongVariable(index)) => {
             variables.get(index).map(|(name, value)| format!("the environment variable {name} must be {value:?}"))
         }
+        Some(Fault::PortTaken(port)) => Some(format!("cannot listen on :{port}: address already in use")),
         Some(Fault::MissingFile(index)) => {
             does.needs_files.iter().flatten().nth(index).map(|path| format!("cannot open {path}: no such file"))
         }

@@ -9,12 +9,13 @@ const SCHEME: &str = "simulated://";
 /// The hexadecimal digits that only make the ID unique. Four for each of four numbers follow them.
 const UNIQUE: usize = 48;
 
-/// Why a program gives up as it starts. Each has an index into its list in the lab's table.
+/// Why a program gives up as it starts. Each has an index into its list in the lab's table, or a port.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fault {
     UnsetVariable(usize),
     WrongVariable(usize),
     MissingFile(usize),
+    PortTaken(usize),
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -33,6 +34,7 @@ impl RunId {
             Some(Fault::UnsetVariable(index)) => (1, index),
             Some(Fault::WrongVariable(index)) => (2, index),
             Some(Fault::MissingFile(index)) => (3, index),
+            Some(Fault::PortTaken(port)) => (4, port),
         };
         let numbers = [self.image.map_or(0, |index| index + 1), kind, index, self.crashes];
         let digits = numbers.map(|number| format!("{:04x}", number.min(0xffff))).concat();
@@ -53,6 +55,7 @@ impl RunId {
             1 => Some(Fault::UnsetVariable(number(2))),
             2 => Some(Fault::WrongVariable(number(2))),
             3 => Some(Fault::MissingFile(number(2))),
+            4 => Some(Fault::PortTaken(number(2))),
             _ => None,
         };
         Self { image: number(0).checked_sub(1), fault, crashes: number(3) }

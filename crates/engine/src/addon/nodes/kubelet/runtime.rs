@@ -22,7 +22,7 @@ const NO_PROCESS: &str = "unable to start container process";
 /// The warning with which a Pod stays `ContainerCreating`, although all that its volumes refer to is there.
 pub fn sandbox_error(look: &Look, all: &[Container]) -> Option<Event> {
     let spec = &look.pod["spec"];
-    let limit = memory_limit(all).unwrap_or(i64::MAX);
+    let limit = all.first().and_then(|it| it.pod_limit).or(memory_limit(all)).unwrap_or(i64::MAX);
     let mut volumes = items(&spec["volumes"]).iter().map(|volume| text(&volume["name"]));
     if let Some(token) = volumes.find(|name| name.starts_with("kube-api-access-")).filter(|_| limit < TOKEN_VOLUME) {
         let file = format!("{}/volumes/kubernetes.io~projected/{token}/..data/token", folder(look));
@@ -51,7 +51,7 @@ pub fn sandbox_error(look: &Look, all: &[Container]) -> Option<Event> {
     Some(Event::warning("FailedCreatePodSandBox", format!("Failed to create pod sandbox: {why}")))
 }
 
-/// A Pod has a limit only if each of its containers has.
+/// Without one of its own, a Pod has a limit only if each of its containers has.
 fn memory_limit(all: &[Container]) -> Option<i64> {
     let together: Option<i64> = all.iter().filter(|it| it.serves()).map(Container::memory_limit).sum();
     all.iter().filter(|it| it.role == Role::Init).try_fold(together?, |most, it| Some(most.max(it.memory_limit()?)))

@@ -70,6 +70,39 @@ fn a_crash_loop_ends_in_back_off() {
 }
 
 #[test]
+fn a_pods_containers_share_its_ports_and_its_memory_limit() {
+    let reason =
+        |spec: Value| at_rest(&spec)["status"]["containerStatuses"][1]["lastState"]["terminated"]["reason"].take();
+    let web = json!({ "name": "a", "image": "web" });
+    assert_eq!(reason(json!({ "containers": [web, { "name": "b", "image": "web" }] })), "Error");
+    assert_eq!(
+        reason(json!({ "containers": [web, { "name": "b", "image": "web", "args": ["--port=81"] }] })),
+        Value::Null
+    );
+    let limit = json!({ "limits": { "memory": "100Mi" } });
+    assert_eq!(
+        reason(json!({ "resources": limit, "containers": [web, { "name": "b", "image": "greedy" }] })),
+        "OOMKilled"
+    );
+    let too_big = json!({ "resources": { "requests": { "cpu": "100" } }, "containers": [web] });
+    assert_eq!(at_rest(&too_big)["status"]["reason"], "OutOfcpu");
+}
+
+#[test]
+fn a_container_that_the_first_release_started_keeps_its_past() {
+    let mut pod = at_rest(&json!({ "containers": [{ "name": "a", "image": "plain" }] }));
+    let old = &mut pod["status"]["containerStatuses"][0];
+    (old["containerID"], old["restartCount"]) = (Value::Null, 1.into());
+    old["lastState"] = json!({ "terminated": { "reason": "OOMKilled", "exitCode": 137 } });
+    let status = look(&pod, &table(), 1_900_000_000).status.unwrap();
+    let new = &status["containerStatuses"][0];
+    assert_eq!(
+        [&new["restartCount"], &new["lastState"]["terminated"]["reason"], &new["ready"]],
+        [&json!(1), &json!("OOMKilled"), &json!(true)]
+    );
+}
+
+#[test]
 fn every_broken_container_comes_to_rest() {
     // Its life hangs on the other's port.
     let other = json!({ "name": "b", "image": "plain", "livenessProbe": { "tcpSocket": { "port": 80 } } });

@@ -26,7 +26,7 @@ use crate::lab::Simulate;
 /// Why nothing can be run in a container, or sent to one.
 pub const NO_CONTAINERS: &str = "this lab's nodes are a stand-in and run no containers";
 /// What an author can do about that.
-pub const REMEDY: &str = "A lab that needs this must have `needs: [pods]`.";
+pub const REMEDY: &str = "Only a lab with real Pods (`needs: [pods]`) allows this.";
 pub const KUBELET_PORT: u16 = 10250;
 /// After a failure to accept, such as for want of file descriptors.
 const PAUSE: Duration = Duration::from_millis(100);
