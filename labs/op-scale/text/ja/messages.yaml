@@ -1,71 +1,56 @@
 # The checks' titles and messages, from the English as it is written. Model-translated.
 
-# lab.yaml
-specReplicasPath is the registered path: specReplicasPath が登録されたパスと一致する
-statusReplicasPath is the registered path: statusReplicasPath が登録されたパスと一致する
-labelSelectorPath is the registered path: labelSelectorPath が登録されたパスと一致する
+# lab.yaml, with the titles and messages that its short forms bring
+specReplicasPath in scale-paths.txt is right: scale-paths.txt の specReplicasPath が正しい
+statusReplicasPath in scale-paths.txt is right: scale-paths.txt の statusReplicasPath が正しい
+labelSelectorPath in scale-paths.txt is right: scale-paths.txt の labelSelectorPath が正しい
 That is not the path that the cluster has registered.: クラスタに登録されているパスと違います。
-Shard a asks for 2 replicas: Shard a のレプリカ数が 2 である
-Shard a was scaled to 5 through its scale subresource: Shard a を scale サブリソース経由で 5 にした
-The history has no `kubectl scale` of Shard a to 5 from before its status was written.:
-  status を書き込む前に Shard a を `kubectl scale` で 5 にした記録がありません。
-Step 4 has already set the status; `labrun reset 3` takes you back.:
-  すでにステップ 4 で status が書き込まれています。`labrun reset 3` で戻れます。
-spec.replicas is what the scale subresource said: spec.replicas が scale サブリソースの応答と一致する
-status.replicas is what the scale subresource said: status.replicas が scale サブリソースの応答と一致する
+shard-a.yaml is as the task asks: shard-a.yaml が課題どおりである
+Perhaps it was saved after the next step changed the value. Scale a to 2, save it again, and scale it back.:
+  次のステップで値が変わったあとに保存したのかもしれません。a を 2 にして保存し直し、そのあと元の数に戻してください。
+You changed the scale of shards.scale.labhub.io a as the task asks: Shard a を scale サブリソース経由で 5 にした
+The history has no `kubectl scale` of a to 5 before step 4. After that step, `labrun reset 3` takes you back.:
+  ステップ 4 より前に a を `kubectl scale` で 5 にした記録がありません。ステップ 4 を終えている場合は、`labrun reset 3` で戻れます。
+spec.replicas in after-scale.txt is right: after-scale.txt の spec.replicas が正しい
+status.replicas in after-scale.txt is right: after-scale.txt の status.replicas が正しい
 That is not what the scale subresource said after you scaled.: スケールした直後の scale サブリソースの応答と違います。
 It is a guess, or it was saved after the next step changed the value. Who had written the status by then?:
   予想で書いたか、次のステップで値が変わったあとに保存したようです。その時点で status を書いた人はいたでしょうか。
-The status of Shard a was written through its status subresource: Shard a の status を status サブリソース経由で書き込んだ
-The history has no write to the status subresource of Shard a that left replicas 5 and selector app=shard-a.:
+You changed the status of shards.scale.labhub.io a as the task asks: Shard a の status を status サブリソース経由で書き込んだ
+The history does not show that you changed the status of shards.scale.labhub.io a as the task asks.:
   Shard a の status サブリソースに書き込んで、replicas を 5、selector を app=shard-a にした記録がありません。
-Your patch was refused for its type; a custom resource needs --type=merge.:
-  パッチの種類が原因で拒否されています。カスタムリソースには --type=merge が必要です。
-REFERENCE is that column of `kubectl get hpa`: REFERENCE が `kubectl get hpa` の列と一致する
-That is not what the REFERENCE column says.: REFERENCE 列の表示と違います。
-Block b asks for 3 replicas: Block b のレプリカ数が 3 である
-Relay r asks for 2 replicas: Relay r のレプリカ数が 2 である
-Relay r was scaled to 4 while the typo was there: 打ち間違いがある状態で Relay r を 4 にスケールした
-The history has no `kubectl scale` of Relay r to 4 from while its CRD had the typo.:
-  CRD に打ち間違いがある間に Relay r を `kubectl scale` で 4 にした記録がありません。
-Relay r had 2 replicas then: そのとき Relay r のレプリカ数は 2 だった
-It had another count when you scaled it under the typo. Apply relay-r.yaml, and scale it to 4 again.:
-  打ち間違いがある間に scale したとき、レプリカ数が 2 ではありませんでした。relay-r.yaml を適用してから、もう一度 4 にしてください。
-The scale of Relay r was read, and the read failed: Relay r の scale を読み、失敗した
-The history has no failed read of the scale of Relay r. The schema must not have a field `replica`, nor keep unknown fields.:
-  Relay r の scale の読み取りに失敗した記録がありません。スキーマに `replica` フィールドを入れたり、未知のフィールドを保持させたりしないでください。
-scale-rc is the exit code that kubectl scale gave: scale-rc が kubectl scale の終了コードと一致する
-That is not how `kubectl scale` exited. Save $? straight after it, before any other command.:
-  "`kubectl scale` の終了コードと違います。ほかのコマンドを実行する前に、すぐ $? を保存してください。"
-spec.replicas is what Relay r had afterwards: spec.replicas がスケール後の Relay r の値と一致する
-That is not what Relay r had after that scale.: スケールしたあとの Relay r の値と違います。
-The report holds the error that the read gave: 読み取り時のエラーがレポートに入っている
-The error from reading the scale is not in this file, word for word.: scale を読んだときのエラーが、そのままの形でこのファイルに入っていません。
-kubectl prints errors on stderr, which > and >> do not capture; add 2>&1.:
-  kubectl はエラーを標準エラー出力に書くので、> や >> だけでは保存されません。2>&1 を付けてください。
-The table expects shards ok, blocks nosel and relays ok: 表の期待値が shards は ok、blocks は nosel、relays は ok である
-"The table must have these three rows and no other: shards.scale.labhub.io ok, blocks.scale.labhub.io nosel and relays.scale.labhub.io ok.":
-  表には shards.scale.labhub.io ok、blocks.scale.labhub.io nosel、relays.scale.labhub.io ok の 3 行だけを書いてください。
-The run before the fix found the typo: 修正前の実行で打ち間違いを検出した
-With the typo in place, the audit says OK for shards and blocks, and MISMATCH for relays. This file does not.:
-  打ち間違いがある間は、shards と blocks が OK、relays が MISMATCH になるはずです。このファイルはそうなっていません。
-It looks saved after the fix. Apply relay-crd.yaml again, save a run, and then apply the fix again.:
-  修正後に保存したようです。relay-crd.yaml を適用し直して実行結果を保存し、そのあと修正をもう一度適用してください。
-The audit was really run before the fix: 修正前に監査を実際に実行した
-The history has no audit from while the typo was there. Apply relay-crd.yaml, save a run, and then apply the fix.:
-  打ち間違いがある間に監査を実行した記録がありません。relay-crd.yaml を適用して実行結果を保存し、そのあと修正を適用してください。
-Relay r was scaled to 4 after the fix: 修正後に Relay r を 4 にスケールした
-Relay r has not been scaled to 4 with `kubectl scale` since its CRD was fixed.:
-  CRD を修正したあと、Relay r を `kubectl scale` で 4 にしていません。
-The run after the fix is all OK: 修正後の実行がすべて OK である
-With the typo fixed, the audit says OK for all three CRDs. This file does not.:
-  打ち間違いを直せば、3 つの CRD がすべて OK になるはずです。このファイルはそうなっていません。
-The audit was really run after the fix: 修正後に監査を実際に実行した
-The history has no audit from after the fix. Run the script again, and save its output.:
-  修正後に監査を実行した記録がありません。もう一度スクリプトを実行して、出力を保存してください。
-Perhaps it was saved after the next step changed the value. Bring a to 2 replicas and save it again. If you had scaled it to 5, return it to 5 afterwards.:
-  次のステップで値が変わったあとに保存したのかもしれません。a を 2 にして保存し直してください。すでに 5 にしていた場合は、そのあと 5 に戻してください。
+A custom resource needs --type=merge.: カスタムリソースには --type=merge が必要です。
 Save it with a scaled to 5, after you have written the status.: a を 5 にしたまま、status を書き込んだあとで保存してください。
+REFERENCE in hpa-status.txt is right: hpa-status.txt の REFERENCE が正しい
+That is not the right answer.: 正しい答えではありません。
+block-b.yaml is as the task asks: block-b.yaml が課題どおりである
+relay-r.yaml is as the task asks: relay-r.yaml が課題どおりである
+You changed the scale of relays.scale.labhub.io r as the task asks: Relay r を課題どおりにスケールした
+The history has no `kubectl scale` of r to 4 under the typo.: 打ち間違いがある間に r を `kubectl scale` で 4 にした記録がありません。
+r had 2 replicas then: そのとき r のレプリカ数は 2 だった
+It had another count when you scaled it. Apply relay-r.yaml, and scale it again.:
+  スケールしたとき、レプリカ数が 2 ではありませんでした。relay-r.yaml を適用してから、もう一度スケールしてください。
+The report holds the read's error: 読み取り時のエラーがレポートに入っている
+The error from reading the scale is not in this file, word for word.: scale を読んだときのエラーが、そのままの形でこのファイルに入っていません。
+No read has failed. The schema must not have a field `replica`, nor keep unknown fields.:
+  読み取りに失敗した記録がありません。スキーマに `replica` フィールドを入れたり、未知のフィールドを保持させたりしないでください。
+kubectl prints errors on stderr; add 2>&1.: kubectl はエラーを標準エラー出力に書きます。2>&1 を付けてください。
+scale-rc in typo-report.txt is right: typo-report.txt の scale-rc が正しい
+Save $? straight after `kubectl scale`.: "`kubectl scale` の直後に $? を保存してください。"
+spec.replicas in typo-report.txt is right: typo-report.txt の spec.replicas が正しい
+That is not what the cluster said.: クラスタの応答と違います。
+The table is the task's: 表が課題どおりである
+The table must have the task's three rows, and no other.: 表には課題の 3 行だけを書いてください。
+The run before the fix found the typo: 修正前の実行で打ち間違いを検出した
+Before the fix, shards and blocks are OK, and relays is a MISMATCH.: 修正前は、shards と blocks が OK、relays が MISMATCH になるはずです。
+It looks saved after the fix. Apply relay-crd.yaml, save a run, and apply the fix again.:
+  修正後に保存したようです。relay-crd.yaml を適用し直して実行結果を保存し、そのあと修正をもう一度適用してください。
+The audit ran before the fix: 修正前に監査を実際に実行した
+The history has no audit under the typo. Apply relay-crd.yaml, save a run, and apply the fix.:
+  打ち間違いがある間に監査を実行した記録がありません。relay-crd.yaml を適用して実行結果を保存し、そのあと修正を適用してください。
+Use `kubectl scale` to take r to 4 after the fix.: 修正したあとで、r を `kubectl scale` で 4 にしてください。
+The run after the fix is all OK: 修正後の実行がすべて OK である
+Save a run from after the fix, when all three are OK.: 修正後にスクリプトを実行し、3 つすべてが OK になった結果を保存してください。
 
 # hpa-condition
 "{{ hpa }} reports {{ condition_type }}": "{{ hpa }} が {{ condition_type }} を報告している"
