@@ -57,15 +57,16 @@ fn mutation_deletes_keys_and_widens_rights() {
     let user = User::new();
     copy_dir(&project("labs/rbac-basics"), &user.path("lab"));
     let lab = std::fs::read_to_string(user.path("lab/lab.yaml")).unwrap();
-    let lax = "    checks:
+    let lax = "steps:
+  - id: account
+    manifests: { account.yaml: 'ServiceAccount/{{ app }}' }
+    evidence: { account: { file: { path: account.yaml, as: applied } } }
+    checks: [{ title: No token, that: '!account.?automountServiceAccountToken.orValue(false)' }]
+  - id: grant
+    manifests: { role.yaml: Role/config-reader, binding.yaml: RoleBinding/config-reader }
+    checks:
       - { use: access, with: { user: '{{ user }}', can: [get configmaps, list configmaps], cannot: [list secrets] } }\n";
-    let (first, grant) = lab.split_once("  - id: grant\n").unwrap();
-    let first = first.split_once("  - id: forbidden").unwrap().0.replace(
-        "actual: account.automountServiceAccountToken\n        is: false",
-        "that: account.?automountServiceAccountToken.orValue(false) == false",
-    );
-    let first = first.split_once("      - title: The account in").unwrap().0.replace("      now:", "      #");
-    user.write("lab/lab.yaml", format!("{first}  - id: grant\n{}{lax}", grant.split_once("    evidence:").unwrap().0));
+    user.write("lab/lab.yaml", format!("{}{lax}", lab.split_once("steps:\n").unwrap().0));
     user.write("lab/tests.yaml", "format: 1\nways: { account: [apply], grant: [apply] }\nfree: { '*': [metadata, roleRef, 'subjects[0]', 'rules[0].*s[*'] }\n");
     for step in ["forbidden", "ask", "narrow"] {
         std::fs::remove_dir_all(user.path(&format!("lab/steps/{step}"))).unwrap();
