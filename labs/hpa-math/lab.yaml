@@ -28,137 +28,94 @@ variables:
   evening: { cel: evening_targets * target }
   window: { range: [3, 5] }
 
+with:
+  target: &web { apiVersion: apps/v1, kind: Deployment, name: web }
+  settings: { min: 1, max: 10, cpu: 50, request: "{{ request }}" }
+
 steps:
   - id: two-versions
-    manifests:
-      - { path: web-hpa.yaml, objects: [HorizontalPodAutoscaler/web] }
-    files: [read-back.txt]
+    manifests: { web-hpa.yaml: HorizontalPodAutoscaler/web }
     evidence:
-      hpa: { file: { path: web-hpa.yaml, as: applied } }
-      requests: { history: { resource: horizontalpodautoscalers } }
-      statuses: { history: { resource: horizontalpodautoscalers, name: web, subresource: status, by: controller } }
-      hpas: &hpas { object: { apiVersion: autoscaling/v2, kind: HorizontalPodAutoscaler } }
-      deployments: { object: { apiVersion: apps/v1, kind: Deployment } }
-      answer: { file: { path: read-back.txt, as: key-value } }
+      writes: &writes { history: { write: hpa/web } }
+      statuses: &statuses { history: { write: hpa/web/status, by: controller } }
+      hpas: &hpas { object: hpa }
+      deployments: { object: Deployment }
     let:
-      extras: hpa.metadata.?annotations.orValue({})
-      made: requests.filter(e, e.ok && !e.dryRun && e.name == 'web' && e.verb in ['create', 'patch'])
-      reads: requests.filter(e, e.ok && e.verb in ['get', 'list'] && e.name in ['', 'web'] && made.exists(m, m.n < e.n))
+      notes: hpa.metadata.?annotations.orValue({})
       at_first: "{'currentReplicas': 2, 'currentMetrics': [{'resource': {'current': {'averageUtilization': calm_percent} } }]}"
       live: hpas.filter(h, h.metadata.name == 'web')
-      measured: >-
-        (statuses.filter(e, e.ok).map(e, e.response) + live).filter(h, size(h.spec.metrics) == 1 && includes(h.status, at_first))
-      last: measured[size(measured) - 1]
+      measured: (statuses.map(e, e.response) + live).filter(h, size(h.spec.metrics) == 1 && includes(h.status, at_first))
     checks:
-      - title: web-hpa.yaml is an autoscaling/v1 HPA for web, from 2 to 5 replicas at 50%
-        actual: hpa
+      - manifest: web-hpa.yaml
+        as: hpa
         has:
           apiVersion: autoscaling/v1
-          spec:
-            scaleTargetRef: { apiVersion: apps/v1, kind: Deployment, name: web }
-            minReplicas: 2
-            maxReplicas: 5
-            targetCPUUtilizationPercentage: 50
-      - title: web-hpa.yaml changes nothing through annotations
+          spec: { scaleTargetRef: *web, minReplicas: 2, maxReplicas: 5, targetCPUUtilizationPercentage: 50 }
+      - title: No annotation changes the HPA
         that: >-
-          !('autoscaling.alpha.kubernetes.io/metrics' in extras)
-          && !extras[?'autoscaling.alpha.kubernetes.io/behavior'].orValue('').contains('Disabled')
+          !('autoscaling.alpha.kubernetes.io/metrics' in notes)
+          && !notes[?'autoscaling.alpha.kubernetes.io/behavior'].orValue('').contains('Disabled')
         message: An annotation adds a metric, or turns scaling off. Remove it.
-      - title: The HPA was read back as autoscaling/v2
-        that: reads.exists(e, e.uri.startsWith('/apis/autoscaling/v2/'))
-        message: The history has no read of the HPA web through autoscaling/v2.
-        look: &read kubectl get horizontalpodautoscalers.v2.autoscaling web -o yaml
-      - title: The controller can measure web as it was at first
-        that: >-
-          size(measured) > 0 || size(live) > 0 && deployments.exists(d, includes(d, {
-            'metadata': {'name': 'web', 'annotations': {'labrun/total-cpu': '{{ calm }}m', 'labrun/cpu': null} },
-            'spec': {'replicas': 2, 'template': {'spec': {'containers': [{'resources': {'requests': {'cpu': '{{ request }}m'} } }]} } } }))
-        wait: 3
-        message: >-
-          The HPA has not measured web as it was at first: 2 replicas that request {{ request }}m each, and no load but
-          labrun/total-cpu={{ calm }}m. Delete the HPA if it is there, put the Deployment back to that, and apply web-hpa.yaml again.
-        look: kubectl describe deployment web
-      - title: The controller has measured web
+      - happened: { read: hpa/web, where: "e.uri.contains('/v2/') && writes[0].n < e.n" }
+        message: Read it back with `kubectl get horizontalpodautoscalers.v2.autoscaling web`.
+      - title: The HPA has measured web
         that: size(measured) > 0
         wait: 40
-        message: The HPA web has not yet measured its 2 replicas under their first load.
-        look: kubectl describe hpa web
-      - title: METRIC_TYPE is the metric's type in v2
-        actual: answer.METRIC_TYPE
-        equals: last.spec.metrics[0].type
-        message: That is not `spec.metrics[0].type`.
-        look: *read
-      - title: TARGET_TYPE is the target's type in v2
-        actual: answer.TARGET_TYPE
-        equals: last.spec.metrics[0].resource.target.type
-        message: That is not `spec.metrics[0].resource.target.type`.
-        look: *read
-      - title: UTILISATION is what the controller measured
-        actual: answer.UTILISATION.replace('%', '').trim()
-        equals: last.status.currentMetrics[0].resource.current.averageUtilization
-        message: That is not the utilisation that web had on 2 replicas, under its first load.
-        mistakes:
-          - when: "!live.exists(h, includes(h.status, at_first))"
-            message: The HPA no longer shows it. Each Pod then used {{ calm // 2 }}m of the {{ request }}m that it requests.
-          - when: alike(answer.UTILISATION.replace('%', '').trim(), 50)
-            message: 50 is the goal, under `spec`. What was measured is under `status`.
-        look: *read
+        message: The HPA has not measured 2 Pods that request {{ request }}m, with no load but labrun/total-cpu={{ calm }}m.
+        obstacles:
+          - when: >-
+              live == [] || !deployments.exists(d, includes(d, {
+                'metadata': {'name': 'web', 'annotations': {'labrun/total-cpu': '{{ calm }}m', 'labrun/cpu': null} },
+                'spec': {'replicas': 2, 'template': {'spec': {'containers': [{'resources': {'requests': {'cpu': '{{ request }}m'} } }]} } } }))
+            message: Delete the HPA, put web back to that, and apply the file again.
+    answers:
+      read-back.txt:
+        METRIC_TYPE: { text: "measured[0].spec.metrics[0].type" }
+        TARGET_TYPE: { text: "measured[0].spec.metrics[0].resource.target.type" }
+        UTILISATION:
+          percent: measured[0].status.currentMetrics[0].resource.current.averageUtilization
+          wrong: { 50: "50 is the goal, under `spec`. What was measured is under `status`." }
+          mistakes:
+            - { when: "!live.exists(h, h in measured)", message: "The HPA no longer shows it. Each Pod then used {{ calm // 2 }}m." }
 
   - id: no-requests
-    files: [no-requests.txt]
     evidence:
-      report: { object: { apiVersion: apps/v1, kind: Deployment, name: report } }
+      report: { object: Deployment/report }
+      statuses: { history: { write: hpa/report/status, by: controller } }
       hpas: *hpas
-      statuses: { history: { resource: horizontalpodautoscalers, name: report, subresource: status, by: controller } }
-      answer: { file: { path: no-requests.txt, as: key-value } }
     let:
-      resources: report.spec.template.spec.containers[0].resources
+      pod: report.spec.template.spec
       live: hpas.filter(h, h.metadata.name == 'report')
-      # Picked by value and not by time: a limit of the same size gives this status first, and the request then writes no other.
-      measured: >-
-        (statuses.filter(e, e.ok).map(e, e.response) + live).map(h, h.status.?currentMetrics[?0].?resource.?current.orValue({}))
+      measured: >- # By value, not by time: a limit of the same size gives this status too.
+        (statuses.map(e, e.response) + live).map(h, h.status.?currentMetrics[?0].?resource.?current.orValue({}))
           .filter(m, alike(m, {'averageValue': '{{ report_usage }}m', 'averageUtilization': report_percent}))
     checks:
-      - title: report has a CPU request of {{ request }}m
-        that: alike(resources.?requests.?cpu.orValue(''), '{{ request }}m')
-        message: The container of the Deployment report does not have that request.
+      - objects:
+          Deployment/report: { spec: { template: { spec: { containers: [{ resources: { requests: { cpu: "{{ request }}m" } } }] } } } }
         mistakes:
-          - when: has(resources.limits.cpu) && !resources.?requests.?cpu.hasValue()
-            message: You set a limit. A Pod with no request takes its limit for one, but the task asks for the request itself.
-          - when: alike(resources.requests.cpu, request)
-            message: Without the m, the number is whole CPUs.
-        look: kubectl get deployment report -o jsonpath='{.spec.template.spec.containers[0].resources}'
-      - title: The controller can measure report
-        that: >-
-          size(measured) > 0 || size(live) > 0
-          && report.spec.replicas > 0 && !has(report.spec.paused) && size(report.spec.template.spec.containers) == 1
-          && includes(report.metadata, {'annotations': {'labrun/cpu': '{{ report_usage }}m', 'labrun/total-cpu': null} })
-        wait: 1
-        message: >-
-          That takes the HPA report, and a Deployment that is not paused, has a replica and one container, and has no load but
-          labrun/cpu={{ report_usage }}m. Put back what you changed. `labrun reset 2` does that too.
-        look: kubectl describe deployment,hpa report
-      - title: The controller has measured report
+          - { when: "alike(pod.containers[0].resources.requests.cpu, request)", message: "Without the m, that is whole CPUs." }
+          - { when: "has(pod.containers[0].resources.limits.cpu)", message: "You set a limit, and the task asks for a request." }
+      - title: The HPA has measured report
         that: size(measured) > 0
         wait: 40
-        message: The HPA report has not yet measured a Pod with that request.
-        look: &report kubectl describe hpa report
-      - use: once-reported
-        with:
-          hpa: report
-          file: no-requests.txt
-          condition_type: ScalingActive
-          moment: c.status == 'False' && s.?currentReplicas.orValue(0) > 0
-          when: while its Pod had no request
-          again: >-
-            To see it again, run
+        message: The HPA has not measured a Pod with that request.
+        obstacles:
+          - when: >-
+              live == [] || report.spec.replicas == 0 || has(report.spec.paused) || size(pod.containers) != 1
+              || !includes(report.metadata.?annotations.orValue({}), {'labrun/cpu': '{{ report_usage }}m', 'labrun/total-cpu': null})
+            message: >-
+              That takes the HPA, and an unpaused Deployment with a replica, one container and no load but
+              labrun/cpu={{ report_usage }}m. `labrun reset 2` puts them back.
+    answers:
+      no-requests.txt:
+        ScalingActive:
+          condition: >-
+            statuses.map(e, e.response.status).filter(s, has(s.currentReplicas))
+              .map(s, s.conditions).flatten().filter(c, c.type == 'ScalingActive' && c.status == 'False')
+          message: >-
+            That is not what it said with no request. To see it again, take that out for a moment:
             `kubectl patch deployment report --type=json -p '[{"op":"remove","path":"/spec/template/spec/containers/0/resources"}]'`.
-            Give the request back afterwards.
-      - title: UTILISATION is what the controller then measured
-        actual: answer.UTILISATION.replace('%', '').trim()
-        equals: measured[size(measured) - 1].averageUtilization
-        message: That is not the utilisation of report with a request of {{ request }}m. It is the Pod's usage, as a percentage of its request.
-        look: *report
+        UTILISATION: { percent: "measured[0].averageUtilization", message: That is not the usage as a percentage of the request. }
 
   - id: twice
     files: [twice.txt]
@@ -168,11 +125,10 @@ steps:
         with:
           hpa: api
           millicores: "{{ doubled }}"
-          settings: &given { min: 1, max: 10, cpu: 50, request: "{{ request }}" }
           file: twice.txt
           usage_key: CPU_PER_POD
           too_many: It is too high. The formula's `value` is what one Pod uses, not the total.
-          too_few: It is too low. The formula's `target` is 50% of the request, and the result is all replicas, not the added ones.
+          too_few: It is too low. `target` is 50% of the request, and the result is all replicas, not the added ones.
 
   - id: half
     files: [half.txt]
@@ -182,170 +138,139 @@ steps:
         with:
           hpa: queue
           millicores: "{{ halved }}"
-          settings: *given
           file: half.txt
           percent_key: UTILISATION
-          too_many: It is too high. The controller goes straight to the formula's result, not down by one.
-          too_few: It is too low. The formula's `target` is 50% of the request.
+          too_many: It is too high. It goes straight to the formula's result, not down by one.
+          too_few: It is too low. `target` is 50% of the request.
 
   - id: tolerance
-    files: [tolerance.txt]
-    evidence:
-      writes: { history: { resource: deployments.apps, name: edge, verbs: [write] } }
-      statuses: { history: { resource: horizontalpodautoscalers, name: edge, subresource: status, by: controller } }
-      answer: { file: { path: tolerance.txt, as: key-value } }
-    let:
-      # Here the path does matter: coming down to this load leaves one more replica than going up to it.
-      # The load is matched too, since a sample taken halfway to the second load can look like the first.
-      decisions: >-
-        statuses.filter(e, e.ok && includes(e.response.spec.metrics, [{'resource': {'target': {'averageUtilization': 50} } }])
-          && includes(at(writes, e), {'metadata': {'annotations': {'labrun/total-cpu': '{{ inside }}m'} } })
-          && includes(e.response.status, {'currentReplicas': edge_replicas, 'currentMetrics':
-          [{'resource': {'current': {'averageUtilization': inside_percent} } }]})).map(e, e.response.status.desiredReplicas)
+    evidence: { writes: { history: { write: deploy/edge } } }
     checks:
       - { id: load-inside, use: load-set, with: { workload: edge, load: "{{ inside }}m" } }
       - { id: load-outside, use: load-set, with: { workload: edge, load: "{{ outside }}m" } }
-      - title: The controller saw {{ inside }}m on {{ edge_replicas }} replicas
-        that: size(decisions) > 0
+      - happened: # The load is matched too, since a sample halfway to the second can look like the first.
+          write: hpa/edge/status
+          by: controller
+          has: { spec: { metrics: [{ resource: { target: { averageUtilization: 50 } } }] } }
+          where: >-
+            it.status.currentReplicas == edge_replicas && it.status.currentMetrics[0].resource.current.averageUtilization == inside_percent
+            && alike(at(writes, e).metadata.annotations['labrun/total-cpu'], '{{ inside }}m')
+        all: seen
         wait: 3
         message: >-
-          The HPA edge never saw {{ inside }}m on {{ edge_replicas }} replicas with its goal of 50%, as happens when that load comes second
-          or is changed at once. Set {{ edge_replicas * target }}m until edge has {{ edge_replicas }} replicas, then {{ inside }}m until TARGETS changes,
-          and then {{ outside }}m.
-        look: &edge kubectl get hpa edge
+          The HPA never saw {{ inside }}m on {{ edge_replicas }} replicas at its goal of 50%. Set {{ edge_replicas * target }}m until
+          edge has that many, then {{ inside }}m until TARGETS changes, then {{ outside }}m.
       - use: hpa-settled
         with:
           hpa: edge
           millicores: "{{ outside }}"
-          settings: *given
           file: tolerance.txt
           key: SECOND
           too_few: It is too low. Outside the tolerance the formula applies, and it rounds up.
-      - title: FIRST is the number of replicas that the controller chose
-        actual: answer.FIRST
-        equals: decisions[size(decisions) - 1]
-        message: That is not what the controller chose under {{ inside }}m.
-        mistakes:
-          - when: alike(answer.FIRST, edge_replicas + 1)
-            message: That is the bare formula. How far is value / target from 1?
-        look: *edge
+    answers:
+      tolerance.txt:
+        FIRST:
+          number: seen.reverse()[0].response.status.desiredReplicas
+          wrong: { "{{ edge_replicas + 1 }}": "That is the bare formula. How far is value / target from 1?" }
 
   - id: cap
-    files: [cap.txt]
-    evidence:
-      created: { history: { resource: horizontalpodautoscalers, name: web, verbs: [write] } }
+    evidence: { writes: *writes, statuses: *statuses, hpas: *hpas }
+    let:
+      capped: >-
+        (statuses.map(e, e.response) + hpas).filter(h, includes(h, {'metadata': {'name': 'web'}, 'spec': {'maxReplicas': 5},
+          'status': {'desiredReplicas': 5, 'currentMetrics': [{'resource': {'current': {'averageUtilization': peak_percent} } }]} }))
     checks:
       - { use: load-set, with: { workload: web, load: "{{ peak }}m" } }
-      - title: web has its HPA
-        that: created.exists(e, e.ok)
-        message: This step uses the HPA of step 1. Do that step first.
+      - { title: web has its HPA, that: size(writes) > 0, message: Do step 1 first. }
       - use: hpa-settled
         with:
           hpa: web
           millicores: "{{ peak }}"
-          settings: &web { min: 2, max: 5, cpu: 50, request: "{{ request }}" }
+          settings: &capped { min: 2, max: 5, cpu: 50, request: "{{ request }}" }
           file: cap.txt
           percent_key: UTILISATION
           too_many: It is too high. Whatever the formula gives, maxReplicas has the last word.
-      - use: once-reported
-        with:
-          hpa: web
-          file: cap.txt
-          condition_type: ScalingLimited
-          moment: >-
-            h.spec.maxReplicas == 5 && s.desiredReplicas == 5 && c.status == 'True'
-            && s.?currentMetrics[?0].?resource.?current.?averageUtilization.orValue(0) == {{ peak_percent }}
-          when: at rest under {{ peak }}m
-          again: To see it, set that load with an HPA of 2 to 5 replicas at 50%, and wait until REPLICAS stops changing.
-          wait: 5
+    answers:
+      cap.txt:
+        ScalingLimited:
+          condition: capped.map(h, condition(h, 'ScalingLimited')).filter(c, c.status == 'True')
+          message: That is not what it said at rest under {{ peak }}m. To see it, set that load and wait.
 
   - id: window
-    manifests:
-      # The default window has to be seen at work before this shortens it.
-      - { path: web-hpa-v2.yaml, objects: [HorizontalPodAutoscaler/web], apply: replay }
-    files: [window.txt]
-    evidence:
-      hpa: { file: { path: web-hpa-v2.yaml, as: applied } }
+    manifests: [{ path: web-hpa-v2.yaml, objects: [HorizontalPodAutoscaler/web], apply: replay }] # The default window comes first.
+    evidence: { writes: *writes, hpas: *hpas }
     checks:
       - { use: load-set, with: { workload: web, load: "{{ evening }}m" } }
-      - use: hpa-target
-        with: { manifest: web-hpa-v2.yaml, target: { apiVersion: apps/v1, kind: Deployment, name: web }, min: 2, max: 5, cpu: 50 }
-      - title: web-hpa-v2.yaml has a scale-down window of {{ window }} s
-        actual: hpa
+      - { use: hpa-target, with: { manifest: web-hpa-v2.yaml, min: 2, max: 5, cpu: 50 } }
+      - manifest: web-hpa-v2.yaml
+        as: hpa
         has: { spec: { behavior: { scaleDown: { stabilizationWindowSeconds: "{{ window }}" } } } }
-        mistakes:
-          - when: hpa.spec.behavior.scaleUp.stabilizationWindowSeconds == window
-            message: You gave it to `scaleUp`.
-      - title: web-hpa-v2.yaml leaves the rest of behavior at its defaults
+        mistakes: [{ when: hpa.spec.behavior.scaleUp.stabilizationWindowSeconds == window, message: You gave it to `scaleUp`. }]
+      - title: The rest of behavior has its defaults
         that: >-
           !has(hpa.spec.behavior) || [hpa.spec.behavior].all(b,
             b.scaleUp.stabilizationWindowSeconds == 0 && b.scaleUp.selectPolicy == 'Max' && b.scaleDown.selectPolicy == 'Max'
             && alike(b.scaleDown.policies, [{'type': 'Percent', 'value': 100, 'periodSeconds': 15}])
             && alike(b.scaleUp.policies, b.scaleDown.policies + [{'type': 'Pods', 'value': 4, 'periodSeconds': 15}]))
-        message: The task asks for the scale-down window alone. Leave out `scaleUp`, `policies` and `selectPolicy`.
-      - { use: still-applied, with: { hpa: web, manifest: web-hpa-v2.yaml } }
+        message: Set the scale-down window alone, and no `scaleUp`, `policies` or `selectPolicy`.
+      # A write through v1 is step 1 done again, which must not cost this step.
+      - title: The HPA is still as the file says
+        that: hpas.exists(h, h.metadata.name == 'web' && (alike(h.spec, hpa.spec) || writes.reverse()[0].uri.contains('/v1/')))
+        message: &anew An HPA is gone, or differs from its file. Make it anew, with `kubectl replace --force -f`.
       - use: hpa-settled
         with:
           hpa: web
           millicores: "{{ evening }}"
-          settings: *web
+          settings: *capped
           file: window.txt
           too_many: It is too high. A window only delays the fall.
           too_few: It is too low. The load has fallen, but it is not gone.
-      - use: once-reported
-        with:
-          hpa: web
-          file: window.txt
-          condition_type: AbleToScale
-          moment: >-
-            s.desiredReplicas == 5 && c.message.contains('recent recommendation')
-            && s.?currentMetrics[?0].?resource.?current.?averageUtilization.orValue(0) == {{ evening_targets * 10 }}
-          when: while it kept 5 replicas under {{ evening }}m
-          again: >-
-            To see it, run `kubectl patch hpa web -p '{"spec":{"behavior":null}}'` for the default window. Set {{ peak }}m
-            until web has 5 replicas, and then {{ evening }}m. Apply web-hpa-v2.yaml again afterwards.
-          wait: 1
+      - happened:
+          write: hpa/web/status
+          by: controller
+          where: >-
+            it.status.desiredReplicas == 5 && condition(it, 'AbleToScale').message.contains('recent recommendation')
+            && it.status.currentMetrics[0].resource.current.averageUtilization == evening_targets * 10
+        as: held
+        wait: 1
+        message: &hold >-
+          The task asks why web keeps 5 replicas. To see that, run `kubectl patch hpa web -p '{"spec":{"behavior":null}}'`.
+          Set {{ peak }}m until it has 5, then {{ evening }}m. Apply the file again afterwards.
+    answers:
+      window.txt:
+        AbleToScale: { condition: "condition(held, 'AbleToScale')", message: *hold }
 
   - id: out-of-reach
-    manifests:
-      - { path: agent-hpa.yaml, objects: [HorizontalPodAutoscaler/agent] }
-      - { path: archive-hpa.yaml, objects: [HorizontalPodAutoscaler/archive] }
-    files: [out-of-reach.txt]
-    evidence:
-      archive: { file: { path: archive-hpa.yaml, as: applied } }
+    manifests: { agent-hpa.yaml: HorizontalPodAutoscaler/agent, archive-hpa.yaml: HorizontalPodAutoscaler/archive }
+    evidence: { hpas: *hpas, agent: { file: { path: agent-hpa.yaml, as: applied } } }
     checks:
       - use: hpa-target
         with: { manifest: agent-hpa.yaml, target: { apiVersion: apps/v1, kind: DaemonSet, name: agent }, min: 1, max: 3, cpu: 50 }
-      - title: archive-hpa.yaml scales archive by ephemeral-storage
-        actual: archive
+      - manifest: archive-hpa.yaml
+        as: archive
         has:
-          apiVersion: autoscaling/v2
           spec:
             scaleTargetRef: { apiVersion: apps/v1, kind: Deployment, name: archive }
             minReplicas: 1
             maxReplicas: 3
-            metrics: [{ type: Resource, resource: { name: ephemeral-storage, target: { type: Utilization, averageUtilization: 50 } } }]
-      - title: archive-hpa.yaml has no other metric
-        that: size(archive.spec.?metrics.orValue([])) <= 1
-        message: The task asks for that metric alone.
-      - { id: agent-applied, use: still-applied, with: { hpa: agent, manifest: agent-hpa.yaml } }
-      - { id: archive-applied, use: still-applied, with: { hpa: archive, manifest: archive-hpa.yaml } }
-      - id: agent-reported
-        use: once-reported
-        with:
-          hpa: agent
-          file: out-of-reach.txt
-          condition_type: AbleToScale
-          # An HPA that named another kind failed too, but with another message.
-          moment: c.status == 'False' && c.message.contains('could not find the requested resource')
-          when: when it tried the DaemonSet
-          message_key: MESSAGE
-      - id: archive-reported
-        use: once-reported
-        with:
-          hpa: archive
-          file: out-of-reach.txt
-          condition_type: ScalingActive
-          moment: c.status == 'False' && c.message.contains('ephemeral-storage') && h.spec.metrics[0].type == 'Resource'
-          when: when it asked for ephemeral-storage
-          again: It asks only while the Deployment archive exists and has 1 to 3 replicas.
+            metrics: { only: [{ resource: { name: ephemeral-storage, target: { type: Utilization, averageUtilization: 50 } } }] }
+      - title: Both are still as their files say
+        that: "[agent, archive].all(own, hpas.exists(h, h.metadata.name == own.metadata.name && alike(h.spec, own.spec)))"
+        message: *anew
+      - happened:
+          write: hpa/agent/status
+          by: controller
+          where: condition(it, 'AbleToScale').message.contains('could not find the requested resource')
+        as: unable
+      - happened:
+          write: hpa/archive/status
+          by: controller
+          where: it.spec.metrics[0].type == 'Resource' && condition(it, 'ScalingActive').message.contains('ephemeral-storage')
+        as: inactive
+        message: The HPA archive asks for its metric only while its Deployment has 1 to 3 replicas.
+      - answers:
+          out-of-reach.txt:
+            AbleToScale: { condition: "condition(unable, 'AbleToScale')" }
+            MESSAGE: { text: "condition(unable, 'AbleToScale').message" }
+            ScalingActive: { condition: "condition(inactive, 'ScalingActive')" }
+        message: That is not what the HPA reports, so read it again.
