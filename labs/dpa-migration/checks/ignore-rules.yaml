@@ -1,20 +1,17 @@
 format: 1
-about: An Application ignores the fields of Datadog's agent, and perhaps no field by its path.
+about: An Application ignores the fields of Datadog's agent.
 params:
-  manifest: { about: The learner's file. }
-  paths: { about: Whether it may also ignore fields by their path., default: true }
+  manifest: { about: The file. }
+  paths: { about: Whether it may name paths too., default: false }
 evidence:
-  application: { file: { path: "{{ manifest }}", as: yaml } }
-let:
-  rules: "[application.spec.?ignoreDifferences.orValue([])].flatten().filter(rule, rule != null)"
+  app: { file: { path: "{{ manifest }}", as: yaml } }
 checks:
-  - title: "{{ manifest }} ignores the fields of datadog-cluster-agent"
+  - title: The agent's fields are ignored
     that: >-
-      rules.exists(rule, includes(rule, {'managedFieldsManagers': ['datadog-cluster-agent']})
-        && 'apps'.matches('^' + rule.group.replace('*', '.*') + '$') && 'Deployment'.matches('^' + rule.kind.replace('*', '.*') + '$')
-        && rule.?name.orValue('') in [null, '', 'api'] && rule[?'namespace'].orValue('') in [null, '', '{{ namespace }}'])
-    message: A rule that covers the Deployment api, in the group apps, must list datadog-cluster-agent under managedFieldsManagers.
-  - title: "{{ manifest }} ignores no field by its path"
+      app.spec.ignoreDifferences.exists(rule, 'datadog-cluster-agent' in rule.managedFieldsManagers && glob(rule.group, 'apps') && glob(rule.kind, 'Deployment')
+        && rule.?name.orValue('') in [null, '', 'api'] && rule[?'namespace'].orValue('') in [null, '', 'payments'])
+    message: A rule for the Deployment api, in the group apps, must list datadog-cluster-agent under managedFieldsManagers.
+  - title: No field is ignored by its path
     if: "!paths"
-    that: "!rules.exists(rule, [rule.?jsonPointers.orValue([]), rule.?jqPathExpressions.orValue([])].exists(list, !(list in [null, []])))"
-    message: Remove jsonPointers and jqPathExpressions. This step is about what holds without them.
+    that: app.spec.ignoreDifferences.all(rule, ['jsonPointers', 'jqPathExpressions'].all(key, rule[?key].orValue([]) in [null, []]))
+    message: Remove jsonPointers and jqPathExpressions.
