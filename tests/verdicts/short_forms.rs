@@ -21,7 +21,9 @@ fn a_step_begins_once_and_a_corrected_mistake_costs_nothing() {
     user.run(&["check", "2"]).expect(1).says("beans");
     user.sh("kubectl patch configmap bed -p 'data: { crop: beans }' -o jsonpath='version = {.metadata.resourceVersion}' >bed.txt");
     user.run(&["submit", "--output", "early.zip"]);
-    let passed = |zip: &str| steps_with(&user.run(&["grade", "./lab", zip, "--format", "json"]).json()["submissions"][0], "passed");
+    let passed = |zip: &str| {
+        steps_with(&user.run(&["grade", "./lab", zip, "--format", "json"]).json()["submissions"][0], "passed")
+    };
     assert_eq!(passed("early.zip"), [1, 2], "soil that was wet before the step began earns nothing");
 
     user.run(&["show", "3"]).expect(0);

@@ -63,10 +63,10 @@ pub fn marks(step: &Step) -> HistorySource {
 
 /// Whether the script has succeeded, or else why it last failed. Nothing if it has not run.
 pub fn outcome(marks: &[Value]) -> Option<Result<(), SetupFailure<'_>>> {
-    let failures = marks.iter().map(|mark| &mark["request"]["data"]).filter_map(|data| {
+    let mut failures = marks.iter().map(|mark| &mark["request"]["data"]).filter_map(|data| {
         Some(SetupFailure { said: data["failure"].as_str()?, is_labs_fault: data["fault"] == "lab" })
     });
-    if failures.clone().any(|failure| failure.said.is_empty()) { Some(Ok(())) } else { failures.last().map(Err) }
+    if failures.clone().any(|failure| failure.said.is_empty()) { Some(Ok(())) } else { failures.next_back().map(Err) }
 }
 
 impl Expansion<'_> {

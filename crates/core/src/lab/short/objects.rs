@@ -36,7 +36,9 @@ impl Expected {
                 return None;
             }
         };
-        for key in ["points", "hidden", "title", "wait", "look"].into_iter().filter(|key| fields.contains_key(*key)) {
+        if let Some(key) =
+            ["points", "hidden", "title", "wait", "look"].into_iter().find(|key| fields.contains_key(*key))
+        {
             let fix = format!("write an entry under `checks`: `- {{ objects: {{ ... }}, {key}: ... }}`");
             place.at(key).problem(format!("`{key}` is no field of an object"), fix);
             return None;
