@@ -94,7 +94,7 @@ steps:
           Deployment/report: { spec: { template: { spec: { containers: [{ resources: { requests: { cpu: "{{ request }}m" } } }] } } } }
         mistakes:
           - { when: "alike(pod.containers[0].resources.requests.cpu, request)", message: "Without the m, that is whole CPUs." }
-          - { when: "has(pod.containers[0].resources.limits.cpu)", message: "You set a limit, and the task asks for a request." }
+          - { when: "has(pod.containers[0].resources.limits.cpu)", message: A limit does not stand in for that request. }
       - title: The HPA has measured report
         that: size(measured) > 0
         wait: 40

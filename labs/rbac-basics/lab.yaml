@@ -81,12 +81,12 @@ steps:
           - when: asked.exists(it, it[0] == item)
             message: When you asked, it had other rights than step 3 gives. Finish that step, and ask again.
         show: { question: item }
-        look: kubectl auth can-i list configmaps --as={{ user }}
+        look: &ask kubectl auth can-i --list --as={{ user }}
     answers:
       can-i.txt:
-        list-here: { text: "asked.filter(it, it == ['list in {{ namespace }}', 'yes'])[0][1]" }
-        delete-here: { text: "asked.filter(it, it == ['delete in {{ namespace }}', 'no'])[0][1]" }
-        list-elsewhere: { text: "asked.filter(it, it == ['list in default', 'no'])[0][1]" }
+        list-here: { text: "asked.filter(it, it == ['list in {{ namespace }}', 'yes'])[0][1]", look: *ask }
+        delete-here: { text: "asked.filter(it, it == ['delete in {{ namespace }}', 'no'])[0][1]", look: *ask }
+        list-elsewhere: { text: "asked.filter(it, it == ['list in default', 'no'])[0][1]", look: *ask }
 
   - id: narrow
     manifests: { backup-role.yaml: Role/backup }

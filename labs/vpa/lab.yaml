@@ -123,9 +123,11 @@ steps:
       initial.txt:
         POD_REQUEST:
           quantity: sized.spec.containers[0].resources.requests.cpu
+          look: &web-pods kubectl describe pods -l app=web
           wrong: { "{{ web_request }}m": "That is the template's request, which only an old Pod keeps." }
         POD_LIMIT:
           quantity: sized.spec.containers[0].resources.limits.cpu
+          look: *web-pods
           wrong:
             "{{ web_request * ratio }}m": The limit does not stay as it was. Its ratio to the request does.
             "{{ max_cpu }}m": maxAllowed bounds the request, and not the limit.

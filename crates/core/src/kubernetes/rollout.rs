@@ -87,12 +87,11 @@ impl Timeline {
         let (kind, name) = self.kind_and_name()?;
         by_hand.ensure_none_of(pods_of(kind, name, pods))?;
         // The Pod may be gone by now, and the workload's timeline keeps what the controller believed.
-        let under_way = |place: i64| {
-            let last = self.changes.partition_point(|change| count(&change["n"]) < place).checked_sub(1)?;
-            Some(&self.changes[last]["now"]["generation"])
-        };
-        let faked: HashSet<&Value> = by_hand.places(|pod| belongs_to(pod, kind, name)).filter_map(under_way).collect();
-        let is_faked = |change: &Value| faked.contains(&change["now"]["generation"]);
+        let by_template = self.changes.chunk_by(|one, next| one["now"]["template"] == next["now"]["template"]);
+        let starts: Vec<i64> = by_template.map(|run| count(&run[0]["n"])).collect();
+        let rollout_at = |place: i64| starts.partition_point(|start| *start <= place);
+        let faked: HashSet<usize> = by_hand.places(|pod| belongs_to(pod, kind, name)).map(rollout_at).collect();
+        let is_faked = |change: &Value| faked.contains(&rollout_at(count(&change["n"])));
         let mut complete = changes.iter().filter(|change| self.is_complete(change)).peekable();
         if complete.peek().is_some() {
             if complete.any(|change| !is_faked(change)) {

@@ -35,8 +35,17 @@ impl<'a> SetupFailure<'a> {
     /// `is_reached` says that every earlier step has passed, and `has_written` that the learner has changed the cluster.
     pub fn new(said: &'a str, is_reached: bool, has_written: bool) -> Self {
         // With these the API server says that the cluster's objects are in the way, or are missing.
-        let refusals = ["forbidden", "denied", "not found", "already exists", "conflict", "immutable"];
-        let is_refused = refusals.iter().any(|words| said.to_lowercase().contains(words));
+        let refusals = [
+            "(Forbidden)",
+            "is forbidden",
+            "\" not found",
+            "denied request",
+            "denied the request",
+            "already exists",
+            "(Conflict)",
+            "is immutable",
+        ];
+        let is_refused = refusals.iter().any(|words| said.contains(words));
         Self { said, is_labs_fault: is_reached && !(has_written && is_refused) }
     }
 }

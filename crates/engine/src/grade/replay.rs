@@ -157,7 +157,7 @@ impl<'a> ClusterRun<'a> {
                 return Ok(Ending::NeedsNewCluster);
             }
             // The learner's files of an earlier step may have left the cluster unfit for it, and the verdict then says so.
-            match self.lab_cluster.begin(step, step.number == 1).await {
+            match self.lab_cluster.begin(step, true).await {
                 Err(error) if error.fault == Fault::Lab && step.number > 1 => tracing::debug!("{error}"),
                 other => other?,
             }

@@ -67,7 +67,7 @@
     - [rolled-out, { workload: Deployment/web, image: "app:1" }, has 0 of 1 Pods Ready]
 
 # The Pod was called Ready for a moment, and has gone.
-- states: [{ template: *one, replicas: 1, generation: 0, status: {} }, { template: *one, replicas: 1, generation: 0, status: *done }]
+- states: [{ template: *one, replicas: 1, generation: 0, status: {} }, { template: *one, replicas: 1, generation: 1, status: { <<: *done, observedGeneration: 1 } }]
   writes:
     - resource: pods
       "n": 1

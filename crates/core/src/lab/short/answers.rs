@@ -145,7 +145,9 @@ impl Expansion<'_> {
                 Some(look(&object.kind, name, object.namespace.as_deref()))
             }
             Source::History(history) => {
-                Some(look(&history.resource, history.name.as_deref(), history.namespace.as_deref()))
+                let look = look(&history.resource, history.name.as_deref(), history.namespace.as_deref());
+                // An answer is a field, which a table may not show.
+                Some(if look.ends_with(" -o yaml") { look } else { look + " -o yaml" })
             }
             Source::Timeline(timeline) => {
                 let object = format!("{}/{}", timeline.resource, timeline.name);

@@ -171,6 +171,8 @@ fn a_read_that_was_answered_with_a_table_has_the_object_as_it_was_then() {
 fn a_failed_setup_is_the_labs_fault_unless_the_learner_may_be_why() {
     for (said, is_reached, has_written, is_labs_fault) in [
         ("timed out", true, true, true),
+        ("yq: command not found", true, true, true),
+        ("a: Permission denied", true, true, true),
         ("timed out", false, true, false),
         ("namespaces \"a\" not found", true, false, true),
         ("namespaces \"a\" not found", true, true, false),
