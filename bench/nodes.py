@@ -14,6 +14,8 @@ from measure import Bench, cpu_seconds, family
 
 PLAIN = "op-scale"
 WITH_NODES = "hpa-math"
+# It begins with no Pod, so it shows what the nodes themselves cost.
+EMPTY_NODES = "workloads"
 STARTS = 5
 # Long enough to hold the collection of garbage that an idle Go program makes every two minutes.
 IDLE = 120
@@ -46,12 +48,13 @@ def compare(bench: Bench, measure: str, with_nodes: float, plain: float, unit: s
 
 
 def cost(bench: Bench) -> None:
-    starts: dict[str, list[float]] = {WITH_NODES: [], PLAIN: []}
+    starts: dict[str, list[float]] = {WITH_NODES: [], EMPTY_NODES: [], PLAIN: []}
     for number in range(STARTS):
         for lab, times in starts.items():
             with started(bench, lab, str(number)) as (_, taken):
                 times.append(taken)
-    compare(bench, f"CPU time to start {WITH_NODES}", statistics.median(starts[WITH_NODES]), statistics.median(starts[PLAIN]), " s")
+    for lab in (WITH_NODES, EMPTY_NODES):
+        compare(bench, f"CPU time to start {lab}", statistics.median(starts[lab]), statistics.median(starts[PLAIN]), " s")
 
     # Side by side, so that whatever else the machine does weighs on both.
     with started(bench, PLAIN, "idle") as (plain, _), started(bench, WITH_NODES, "idle") as (with_nodes, _):

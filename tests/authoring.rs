@@ -32,7 +32,8 @@ fn the_tutorial_works_as_written() {
     let (user, page) = (User::new(), fs::read_to_string(project("docs/writing-a-lab.md")).unwrap());
     let mut script: String = page.split("```sh\n").skip(1).map(|block| block.split_once("```").unwrap().0).collect();
     // With the list of seeds, the marker no longer counts.
-    script += "sed -i s/1001/stolen/ ana/.labrun.json; labrun grade my-lab ana --seeds seeds.csv --format json";
+    script +=
+        "sed -i s/1001/stolen/ ana/.labrun.json; labrun grade my-lab ana --seeds seeds.csv --format json --exit-zero";
     let labrun = user.command(&[]);
     let path = format!("{}:{}", Path::new(BINARY).parent().unwrap().display(), std::env::var("PATH").unwrap());
     let mut bash = Command::new("bash");

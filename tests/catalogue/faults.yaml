@@ -9,6 +9,6 @@
 - [ready, { workload: Deployment/absent, wait: 3600 }, There is no, "kubectl create deployment absent --image=app:1"]
 - [ready, { workload: Pod/forged, wait: 3600 }, written by hand, "kubectl delete pod forged && kubectl run forged --image=app:1"]
 - [rolled-out, { workload: Deployment/stuck, now: true, wait: 3600 }, ImagePull, "kubectl set image deployment/stuck '*=app:1'"]
-- [endpoints, { service: astray, wait: 3600 }, selects app=astray, kubectl set selector service astray app=web]
+- [endpoints, { service: astray, wait: 3600 }, ImagePull, kubectl set selector service astray app=web]
 - [reaches, { from: Pod/client, to: Service/undone, port: 80, wait: 3600 }, "listens on: 8080", "kubectl delete service undone && kubectl expose deployment undone --port=80 --target-port=8080"]
 - [job, { name: no-image, wait: 3600 }, ImagePull, "kubectl delete job no-image && kubectl create job no-image --image=report:ok"]

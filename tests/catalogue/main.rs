@@ -55,6 +55,8 @@ fn right_work_passes_and_wrong_work_fails_until_it_is_mended_and_a_hand_in_agree
         .collect();
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
 
+    // A hand-in gives up no wait early.
+    user.write("lab/lab.yaml", format!("{lab:#}").replace("3600", "0"));
     user.run(&["submit", "--git"]).expect(0);
     let record = std::fs::read_to_string(user.path("work/hand-in.labrun")).unwrap();
     assert!(record.contains("aHVudGVyMg=="), "the hand-in lacks the password that a check compares");

@@ -24,7 +24,7 @@ done
 kubectl create deployment crashing --image=needy:1
 kubectl create deployment zero --image=app:1 --replicas=0
 kubectl create job no-image --image=absent:1
-kubectl create service clusterip astray --tcp=80
+kubectl expose deployment broken --name=astray --port=80
 kubectl run forged --image=absent:1
 
 for name in undone reset; do

@@ -126,7 +126,10 @@ fn what_admission_and_the_scheduler_add_is_no_part_of_a_manifest() {
     user.run(&["check"]).expect(0);
     // The Pod comes before the account that it needs.
     user.run(&["grade", "./lab", "work"]).expect(0);
-    user.sh("kubectl debug a --image=b; kubectl get pod/a pvc/a serviceaccount/own -o yaml >first.yaml");
+    // Simulated nodes refuse this, and real ones do not.
+    user.sh("kubectl delete validatingadmissionpolicybinding labrun-no-containers
+        for _ in $(seq 300); do kubectl debug a --image=b && exit; sleep 0.2; done; exit 1");
+    user.sh("kubectl get pod/a pvc/a serviceaccount/own -o yaml >first.yaml");
     user.run(&["check"]).expect(0);
     user.run(&["grade", "./lab", "work"]).expect(0);
 }

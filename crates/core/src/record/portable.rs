@@ -15,10 +15,13 @@ const SERVERS_METADATA: [&str; 8] = [
     "selfLink",
 ];
 const BOUND_BY_CONTROLLER: &str = "pv.kubernetes.io/bound-by-controller";
-const SERVERS_ANNOTATIONS: [&str; 8] = [
+const SERVERS_ANNOTATIONS: [&str; 11] = [
     LAST_APPLIED,
     BOUND_BY_CONTROLLER,
     "pv.kubernetes.io/bind-completed",
+    "volume.kubernetes.io/storage-provisioner",
+    "volume.beta.kubernetes.io/storage-provisioner",
+    "volume.kubernetes.io/selected-node",
     "deployment.kubernetes.io/revision",
     "deprecated.daemonset.template.generation",
     "kubernetes.io/service-account.uid",

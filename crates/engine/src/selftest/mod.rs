@@ -152,10 +152,13 @@ impl SelfTest<'_> {
     async fn copying(&self, solved: &[Option<Files>]) -> Result<Option<Trial>> {
         let mut solved = self.seeds.iter().zip(solved).filter_map(|(seed, files)| Some((seed, files.as_ref()?)));
         let Some((first, copied)) = solved.next() else { return Ok(None) };
-        let drawn = self.load(first)?.drawn;
-        for (seed, _) in solved.filter(|(_, own)| *own != copied) {
+        let first_lab = self.load(first)?;
+        // A step that needs a hand-in gives nothing for files, whosever they are.
+        let graded = first_lab.steps.iter().filter(|step| !first_lab.needs_hand_in(step));
+        let paths: Vec<&str> = graded.flat_map(Step::paths).collect();
+        for (seed, _) in solved.filter(|(_, own)| paths.iter().any(|path| own.get(*path) != copied.get(*path))) {
             let lab = self.load(seed)?;
-            if lab.drawn == drawn {
+            if lab.drawn == first_lab.drawn {
                 continue;
             }
             let claim = format!("the files of seed {first} fail under seed {seed}");
