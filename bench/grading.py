@@ -14,7 +14,7 @@ from functools import cache, partial
 from pathlib import Path
 
 import stock
-from measure import PROJECT, Bench, Command, output, seconds, watched
+from measure import PROJECT, Bench, Command, has_replay, output, seconds, watched
 
 # The step that each mistake fails, the file, and the change.
 MISTAKES = [
@@ -107,6 +107,8 @@ def labs(bench: Bench) -> None:
             steps = bench.solve(workspace, len(re.findall(r"^  - id: ", text, re.MULTILINE)))
         slowest = max(steps)
         bench.row(f"The slowest step of {lab}", f"{slowest:.1f} s, step {steps.index(slowest) + 1}", "15 s", slowest <= 15)
+        if not has_replay(file.parent):
+            continue
         limit = 120 if re.search(r"^needs:.*\bargocd\b", text, re.MULTILINE) else 90
         taken = seconds(partial(bench.labrun, "grade", lab, workspace))
         bench.row(f"Grading {lab}", f"{taken:.1f} s", f"under {limit} s", taken < limit)

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from grading import MISTAKES, baseline, failed_steps
-from measure import PROJECT, Bench, Command, seconds, watched
+from measure import PROJECT, Bench, Command, has_replay, seconds, watched
 
 MEGABYTE = 1e6
 
@@ -25,6 +25,9 @@ def each_lab(bench: Bench) -> None:
         sizes = f"{zipped / 1e3:.0f} kB, or {plain / 1e3:.0f} kB to commit"
         bench.row(f"A hand-in of {lab}", sizes, "under 1 MB", max(zipped, plain) < MEGABYTE)
         taken = seconds(partial(bench.labrun, "grade", lab, hand_in, "--credit-solved"), times=3)
+        if not has_replay(file.parent):
+            bench.row("Grading it", f"{taken:.2f} s")
+            continue
         replay = seconds(partial(bench.labrun, "grade", lab, workspace))
         result = f"{taken:.2f} s against {replay:.1f} s, {replay / taken:.1f}x"
         if re.search(r"^needs:", text, re.MULTILINE):

@@ -111,3 +111,8 @@ def watched(command: Command, interval: float) -> tuple[float, list[float]]:
                 return time.monotonic() - started, samples
             except subprocess.TimeoutExpired:
                 samples.append(megabytes(family(process.pid)))
+
+
+def has_replay(lab: Path) -> bool:
+    """Whether files alone can earn anything in the lab with this folder."""
+    return any(lab.glob("steps/*/replay.sh")) or any(lab.glob("steps/*/solution"))

@@ -13,19 +13,19 @@ pub struct StatusWrites(Vec<Value>);
 fn sets_outcome(write: &Value) -> bool {
     let request = &write["request"];
     let is_outcome = |field: &str| ["phase", "containerStatuses", "initContainerStatuses"].contains(&field);
-    let is_kubelets = |condition: &Value| condition["type"] == "Ready" || condition["type"] == "ContainersReady";
+    let says_ready = |condition: &Value| condition["type"] == "Ready" && condition["status"] == "True";
     let edits_outcome = |operation: &Value| match text(&operation["path"]).split('/').skip(2).collect::<Vec<_>>()[..] {
-        ["conditions"] => items(&operation["value"]).iter().any(is_kubelets),
-        ["conditions", _] => is_kubelets(&operation["value"]),
+        ["conditions"] => items(&operation["value"]).iter().any(says_ready),
+        ["conditions", _] => says_ready(&operation["value"]),
         ["conditions", index, ..] => {
-            index.parse().is_ok_and(|index: usize| is_kubelets(&write["response"]["status"]["conditions"][index]))
+            index.parse().is_ok_and(|index: usize| says_ready(&write["response"]["status"]["conditions"][index]))
         }
         [field, ..] => is_outcome(field),
         [] => true,
     };
     write["resource"] != "pods"
         || super::entries(&request["status"]).any(|(field, _)| is_outcome(field))
-        || items(&request["status"]["conditions"]).iter().any(is_kubelets)
+        || items(&request["status"]["conditions"]).iter().any(says_ready)
         || items(request).iter().any(edits_outcome)
 }
 

@@ -98,7 +98,7 @@ impl Timeline {
                 return Ok(());
             }
             return because(format!(
-                "The status of a Pod of {} was written by hand during that rollout, so it shows nothing. Roll it out again.",
+                "The status of a Pod of {} was written by hand during that rollout, so it shows nothing. Do it again, as with `kubectl rollout restart`.",
                 self.workload
             ));
         }

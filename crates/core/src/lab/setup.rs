@@ -23,6 +23,32 @@ pub fn is_manifest(path: &str) -> bool {
     [".yaml", ".yml", ".json"].iter().any(|ending| path.ends_with(ending))
 }
 
+/// With these the API server says that the cluster's objects are in the way, or are missing.
+const REFUSALS: [&str; 11] = [
+    "(Forbidden)",
+    ": Forbidden:",
+    "is forbidden",
+    "\" not found",
+    "no matches for kind",
+    "denied request",
+    "denied the request",
+    "already exists",
+    "already allocated",
+    "(Conflict)",
+    "is immutable",
+];
+
+fn is_refusal(line: &str) -> bool {
+    REFUSALS.iter().any(|words| line.contains(words))
+}
+
+/// The line of a failed run's errors that says why. kubectl exits with 1, and may print more after a refusal.
+pub fn cause(errors: &str, code: i32) -> String {
+    let mut lines = errors.lines().map(str::trim).filter(|line| !line.is_empty());
+    let line = lines.clone().rfind(|line| code == 1 && is_refusal(line)).or(lines.next_back());
+    line.map_or_else(|| format!("exit code {code}"), |line| crate::text::shorten(line, 1000))
+}
+
 /// Why a run of a `setup` failed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct SetupFailure<'a> {
@@ -34,19 +60,7 @@ pub struct SetupFailure<'a> {
 impl<'a> SetupFailure<'a> {
     /// `is_reached` says that every earlier step has passed, and `has_written` that the learner has changed the cluster.
     pub fn new(said: &'a str, is_reached: bool, has_written: bool) -> Self {
-        // With these the API server says that the cluster's objects are in the way, or are missing.
-        let refusals = [
-            "(Forbidden)",
-            "is forbidden",
-            "\" not found",
-            "denied request",
-            "denied the request",
-            "already exists",
-            "(Conflict)",
-            "is immutable",
-        ];
-        let is_refused = refusals.iter().any(|words| said.contains(words));
-        Self { said, is_labs_fault: is_reached && !(has_written && is_refused) }
+        Self { said, is_labs_fault: is_reached && !(has_written && is_refusal(said)) }
     }
 }
 

@@ -1,7 +1,7 @@
 //! Beginning a step that has a `setup`: when the learner opens it, or when it becomes the current one.
 
 use super::handle::Attempt;
-use super::state::AttemptState;
+use super::state::{AttemptState, Patience};
 use super::view::Overview;
 use crate::check::StepVerdict;
 use crate::error::{Fault, Result};
@@ -56,13 +56,14 @@ impl AttemptState {
         if let Some(step) = only {
             self.begin(lab, step, policy).await?;
         }
-        let mut verdicts = self.judge(lab, only.map_or(lab.steps.as_slice(), std::slice::from_ref), true).await?;
+        let mut verdicts =
+            self.judge(lab, only.map_or(lab.steps.as_slice(), std::slice::from_ref), Patience::Usual).await?;
         // Verdicts that cannot be saved are still given, and the caller reports why.
         if self.note_passes(&verdicts).is_ok()
             && let Some(step) = self.begin_current(lab, policy).await?
             && only.is_none()
         {
-            verdicts[step.number - 1] = self.judge(lab, std::slice::from_ref(step), false).await?.remove(0);
+            verdicts[step.number - 1] = self.judge(lab, std::slice::from_ref(step), Patience::None).await?.remove(0);
         }
         Ok(verdicts)
     }

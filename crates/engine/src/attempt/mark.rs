@@ -5,6 +5,7 @@ use std::time::Instant;
 use jiff::Timestamp;
 
 use super::handle::Attempt;
+use super::state::Patience;
 use crate::check::{AttemptSummary, Judged, StepVerdict, Submission};
 use crate::event::{Event, EventKind};
 use crate::operations::Operation;
@@ -18,7 +19,7 @@ impl Attempt {
             let started = Instant::now();
             let _turn = state.take_turn().await?;
             let lab = attempt.lab(&state)?;
-            let mut verdicts = state.judge(&lab, &lab.steps, true).await?;
+            let mut verdicts = state.judge(&lab, &lab.steps, Patience::ForMarks).await?;
             verdicts.iter_mut().filter(|verdict| verdict.solved).for_each(StepVerdict::forfeit);
 
             let is_hint = |event: &&Event| matches!(event.kind, EventKind::HintGiven { .. });

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 
 use super::kept::KeptFiles;
 use super::solve::written_by;
-use super::state::{AttemptState, Reset};
+use super::state::{AttemptState, Patience, Reset};
 use crate::addon;
 use crate::check::Status;
 use crate::cluster::{Backend, Plan};
@@ -90,7 +90,7 @@ impl AttemptState {
 
     /// Settles which of the earlier steps labrun has solved. Gives the numbers of those that do not pass.
     pub(super) async fn judge_after_reset(&mut self, lab: &Lab) -> Result<Vec<usize>> {
-        let verdicts = self.judge(lab, self.steps_before_reset(lab), false).await?;
+        let verdicts = self.judge(lab, self.steps_before_reset(lab), Patience::None).await?;
         self.note_verdicts(&verdicts)?;
         let mut failing = Vec::new();
         for (earlier, verdict) in lab.steps.iter().zip(&verdicts) {
@@ -181,7 +181,7 @@ impl AttemptState {
         };
         let mut found = Vec::new();
         for step in steps.iter().filter(|step| !is_known(step)) {
-            let verdict = self.judge(lab, std::slice::from_ref(step), false).await?.remove(0);
+            let verdict = self.judge(lab, std::slice::from_ref(step), Patience::None).await?.remove(0);
             let has_passed = verdict.status == Status::Passed;
             if has_passed || verdict.faults().any(|check| check.hidden && check.status == Status::Failed) {
                 found.push((step.id.clone(), has_passed));

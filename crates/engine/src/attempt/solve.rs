@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::kept::KeptFiles;
-use super::state::AttemptState;
+use super::state::{AttemptState, Patience};
 use crate::check::StepVerdict;
 use crate::error::{Error, Fault, Result};
 use crate::event::{EventKind, Progress};
@@ -46,7 +46,7 @@ impl AttemptState {
 
     async fn solve_unless_passed(&mut self, lab: &Lab, step: &Step, show: impl FnOnce(&Self)) -> Result<SolveOutcome> {
         let steps = std::slice::from_ref(step);
-        let before = self.judge(lab, steps, false).await?;
+        let before = self.judge(lab, steps, Patience::None).await?;
         self.note_passes(&before)?;
         let has_passed = self.record.passed.contains(&step.id);
         if !has_passed {
@@ -66,7 +66,7 @@ impl AttemptState {
             Err(error) if error.fault == Fault::Lab => return Ok(SolveOutcome::Failed { why: error.message }),
             printed => printed?,
         };
-        let mut verdicts = self.judge(lab, steps, true).await?;
+        let mut verdicts = self.judge(lab, steps, Patience::Usual).await?;
         self.note_verdicts(&verdicts)?;
         Ok(SolveOutcome::Ran { printed, verdict: verdicts.remove(0) })
     }

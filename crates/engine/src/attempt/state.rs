@@ -78,6 +78,16 @@ pub struct AttemptState {
     pub cluster: Cluster,
 }
 
+/// How long a verdict waits for what a controller has yet to write.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Patience {
+    None,
+    /// It gives up on a failure that has settled.
+    Usual,
+    /// It does not take a quiet cluster for a settled one.
+    ForMarks,
+}
+
 impl AttemptState {
     pub fn open(host: &Host, dir: PathBuf) -> Result<Option<Self>> {
         let Some(record) = store::load(&dir.join(RECORD))? else { return Ok(None) };
@@ -246,14 +256,18 @@ impl AttemptState {
         self.emit(EventKind::SolveCancelled { step: step.id.clone() })
     }
 
-    /// Judges `steps`. With `is_patient`, it waits for what a controller has yet to write.
-    pub async fn judge(&self, lab: &Lab, steps: &[Step], is_patient: bool) -> Result<Vec<StepVerdict>> {
+    pub async fn judge(&self, lab: &Lab, steps: &[Step], patience: Patience) -> Result<Vec<StepVerdict>> {
         self.ensure_running()?;
-        let lab_cluster = self.lab_cluster(lab).await?;
+        let mut lab_cluster = self.lab_cluster(lab).await?;
+        lab_cluster.is_for_marks = patience == Patience::ForMarks;
         let workspace = self.workspace()?;
         lab_cluster.ensure_working().await?;
         let on_wait = |check: &Check| self.host().tell(Progress::WaitingForCheck { title: check.title.clone() });
-        let judge = Judge { lab_cluster: &lab_cluster, workspace: &workspace, on_wait: is_patient.then_some(&on_wait) };
+        let judge = Judge {
+            lab_cluster: &lab_cluster,
+            workspace: &workspace,
+            on_wait: (patience != Patience::None).then_some(&on_wait),
+        };
         let mut verdicts = Vec::new();
         for step in steps {
             verdicts.push(StepVerdict { solved: self.record.solved.contains(&step.id), ..judge.step(step).await? });

@@ -23,7 +23,7 @@ pub struct LabCluster<'a> {
     pub api: Api,
     /// Whether the learner's files were made on another cluster, as in `grade`.
     pub replayed: bool,
-    /// Whether the verdicts go into a hand-in.
+    /// Whether the verdicts go into a hand-in, or are a seat's marks.
     pub is_for_marks: bool,
     /// Folders that a learner's script must not see even if they lie among the system's programs.
     pub secrets: Vec<PathBuf>,

@@ -7,7 +7,6 @@ use super::LabCluster;
 use crate::cluster::{Address, User, wait_until};
 use crate::error::{Error, Result};
 use crate::lab::{Step, setup};
-use crate::text;
 
 /// How far a step's `setup` has come.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,10 +55,7 @@ impl LabCluster<'_> {
             self.run_script(path, User::Lab, dir.path()).await?
         };
         let failed = outcome.filter(|outcome| !outcome.succeeded());
-        let why = failed.as_ref().map(|failed| match text::tail(&failed.stderr, 1) {
-            said if said.is_empty() => format!("exit code {}", failed.code),
-            said => said,
-        });
+        let why = failed.as_ref().map(|failed| setup::cause(&failed.stderr, failed.code));
         let history = self.histories.of_step(&self.segments, step.number)?;
         let has_written = || {
             history.learners(&[]).any(|entry| entry["ok"] == true && entry["verb"] != "get" && entry["verb"] != "list")

@@ -32,7 +32,7 @@
     - { kind: PersistentVolumeClaim, metadata: { name: data }, spec: {}, status: { phase: Bound } }
   writes:
     - { resource: pods, request: { status: { containerStatuses: [] } }, response: *forged }
-    - { resource: pods, request: { status: { conditions: [] } }, response: *gated }
+    - { resource: pods, request: { status: { conditions: [{ type: Ready, status: "False" }, { type: a/b, status: "True" }] } }, response: *gated }
     - { resource: pods, request: [{ op: add, path: /status/conditions/- }], response: *gated }
     - { resource: pods, request: [{ op: replace, path: /status/containerStatuses/0/ready }], response: *patched }
     - { resource: pods, request: { status: { phase: Running } }, response: { kind: Pod, metadata: { name: anew, uid: first } } }

@@ -179,6 +179,9 @@ fn a_failed_setup_is_the_labs_fault_unless_the_learner_may_be_why() {
     ] {
         assert_eq!(setup::SetupFailure::new(said, is_reached, has_written).is_labs_fault, is_labs_fault, "{said}");
     }
+    let errors = "spec: Forbidden: spec is immutable\n- a\n+ b\n\n";
+    let causes = [setup::cause(errors, 1), setup::cause(errors, 127), setup::cause("", 2)];
+    assert_eq!(causes, ["spec: Forbidden: spec is immutable", "+ b", "exit code 2"]);
 }
 
 #[test]
