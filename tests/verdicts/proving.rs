@@ -53,6 +53,18 @@ fn a_history_of_what_is_not_served_is_reported() {
 }
 
 #[test]
+fn the_absence_of_what_is_not_served_is_reported() {
+    let user = with_lab("notes");
+    let lab = std::fs::read_to_string(user.path("lab/lab.yaml")).unwrap();
+    let absent =
+        "      - objects: { ConfigMap/old: absent, Widget/old: { apiVersion: example.com/v1, absent: true } }\n";
+    user.write("lab/lab.yaml", lab + absent);
+    let said = "asks that a Widget be absent, but the cluster serves no such kind in example.com/v1";
+    let tested = user.run(&["test", "./lab"]).expect(1).says(said);
+    assert!(!tested.stdout.contains("ConfigMap be absent"), "{}", tested.stdout);
+}
+
+#[test]
 fn mutation_deletes_keys_and_widens_rights() {
     let user = User::new();
     copy_dir(&project("labs/rbac-basics"), &user.path("lab"));

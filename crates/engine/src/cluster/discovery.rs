@@ -28,7 +28,7 @@ impl Discovery {
     }
 
     /// A kind that is served is remembered, along with the others of its `api_version`.
-    pub(super) async fn kind(&self, api_version: &str, kind: &str) -> Result<Option<(ApiResource, Scope)>> {
+    pub async fn kind(&self, api_version: &str, kind: &str) -> Result<Option<(ApiResource, Scope)>> {
         let key = (api_version.to_owned(), kind.to_owned());
         if let Some(known) = self.kinds().get(&key) {
             return Ok(Some(known.clone()));

@@ -1,9 +1,11 @@
-//! Finding a history of something that the cluster does not serve, which is empty whatever the learner does.
+//! Finding a check of something that the cluster does not serve, which comes out the same whatever the learner does.
 
 use super::Finding;
 use crate::error::Result;
 use crate::evidence::LabCluster;
 use crate::lab::Source;
+use crate::lab::format::ObjectSource;
+use crate::record::history::History;
 use crate::text;
 
 /// It looks at the first `solved` steps, whose solutions have added the kinds that they need.
@@ -15,6 +17,16 @@ pub(super) async fn findings(lab_cluster: &LabCluster<'_>, solved: usize) -> Res
             let (resource, subresource) = match source {
                 Source::History(source) => (&source.resource, source.subresource.as_deref()),
                 Source::Timeline(source) => (&source.resource, None),
+                // An `absent` under `objects`. Evidence of the lab's own may well be after the server's refusal.
+                Source::Object(source) if source.errors && name.starts_with('_') => {
+                    if !was_ever_served(lab_cluster, &history, source).await? {
+                        findings.push(Finding::new(format!(
+                            "step {} asks that a {} be absent, but the cluster serves no such kind in {}; check its kind and apiVersion",
+                            step.id, source.kind, source.api_version
+                        )));
+                    }
+                    continue;
+                }
                 _ => continue,
             };
             let (plural, group) = resource.split_once('.').map_or((resource.as_str(), None), |(a, b)| (a, Some(b)));
@@ -47,4 +59,12 @@ pub(super) async fn findings(lab_cluster: &LabCluster<'_>, solved: usize) -> Res
         }
     }
     Ok(findings)
+}
+
+async fn was_ever_served(lab_cluster: &LabCluster<'_>, history: &History, source: &ObjectSource) -> Result<bool> {
+    let (api_version, kind) = (source.api_version.as_str(), source.kind.as_str());
+    let is_recorded = history
+        .entries(&[("kind", kind)])
+        .any(|entry| entry["response"]["kind"] == kind && entry["response"]["apiVersion"] == api_version);
+    Ok(is_recorded || lab_cluster.api.discovery().kind(api_version, kind).await?.is_some())
 }
