@@ -1,6 +1,6 @@
 //! Rollouts and rollbacks, read from a workload's timeline.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use serde::Deserialize;
 use serde_json::Value;
@@ -87,18 +87,25 @@ impl Timeline {
         let (kind, name) = self.kind_and_name()?;
         by_hand.ensure_none_of(pods_of(kind, name, pods))?;
         // The Pod may be gone by now, and the workload's timeline keeps what the controller believed.
-        let by_template = self.changes.chunk_by(|one, next| one["now"]["template"] == next["now"]["template"]);
-        let starts: Vec<i64> = by_template.map(|run| count(&run[0]["n"])).collect();
-        let rollout_at = |place: i64| starts.partition_point(|start| *start <= place);
-        let faked: HashSet<usize> = by_hand.places(|pod| belongs_to(pod, kind, name)).map(rollout_at).collect();
-        let is_faked = |change: &Value| faked.contains(&rollout_at(count(&change["n"])));
+        // It may have been of any template until then, and going back to that template uses it again.
+        let mut faked: Vec<i64> = by_hand.places(|pod| belongs_to(pod, kind, name)).collect();
+        faked.sort_unstable();
+        let mut first_seen = HashMap::new();
+        for change in self.changes.iter().filter(|_| !faked.is_empty()) {
+            first_seen.entry(&change["now"]["template"]).or_insert(count(&change["n"]));
+        }
+        let faked_before = |place: i64| faked.partition_point(|write| *write < place);
+        let is_faked = |change: &Value| {
+            let since = first_seen.get(&change["now"]["template"]);
+            since.is_some_and(|since| faked_before(*since) < faked_before(count(&change["n"]).saturating_add(1)))
+        };
         let mut complete = changes.iter().filter(|change| self.is_complete(change)).peekable();
         if complete.peek().is_some() {
             if complete.any(|change| !is_faked(change)) {
                 return Ok(());
             }
             return because(format!(
-                "The status of a Pod of {} was written by hand during that rollout, so it shows nothing. Do it again, as with `kubectl rollout restart`.",
+                "The status of a Pod of {} was written by hand, so that rollout shows nothing. Get new Pods with `kubectl rollout restart`, and do the step again from there.",
                 self.workload
             ));
         }

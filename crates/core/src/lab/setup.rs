@@ -23,13 +23,14 @@ pub fn is_manifest(path: &str) -> bool {
     [".yaml", ".yml", ".json"].iter().any(|ending| path.ends_with(ending))
 }
 
+const UNKNOWN_KIND: &str = "no matches for kind";
 /// With these the API server says that the cluster's objects are in the way, or are missing.
 const REFUSALS: [&str; 11] = [
     "(Forbidden)",
     ": Forbidden:",
     "is forbidden",
     "\" not found",
-    "no matches for kind",
+    UNKNOWN_KIND,
     "denied request",
     "denied the request",
     "already exists",
@@ -42,9 +43,19 @@ fn is_refusal(line: &str) -> bool {
     REFUSALS.iter().any(|words| line.contains(words))
 }
 
-/// The line of a failed run's errors that says why. kubectl exits with 1, and may print more after a refusal.
+/// Parts each command's errors from those before, so that a refusal which the script put up with is not taken for the cause.
+pub const SEPARATOR: char = '\x1e';
+
+/// `script`, made to print a [`SEPARATOR`] before each command but `exit`. Its line numbers and `$_` stay as they are.
+pub fn with_separators(script: &str) -> String {
+    let separate = format!("_separate() {{ [[ $BASH_COMMAND = exit* ]] || printf {SEPARATOR} >&$_errors; }}");
+    format!(r#"exec {{_errors}}>&2; {separate}; set -T; trap '_separate "$_"' DEBUG; {script}"#)
+}
+
+/// The line of the last command's errors that says why a run failed. kubectl exits with 1, and may print more after a refusal.
 pub fn cause(errors: &str, code: i32) -> String {
-    let mut lines = errors.lines().map(str::trim).filter(|line| !line.is_empty());
+    let last = errors.rsplit(SEPARATOR).next().unwrap_or_default();
+    let mut lines = last.lines().map(str::trim).filter(|line| !line.is_empty());
     let line = lines.clone().rfind(|line| code == 1 && is_refusal(line)).or(lines.next_back());
     line.map_or_else(|| format!("exit code {code}"), |line| crate::text::shorten(line, 1000))
 }
@@ -58,10 +69,22 @@ pub struct SetupFailure<'a> {
 }
 
 impl<'a> SetupFailure<'a> {
-    /// `is_reached` says that every earlier step has passed, and `has_written` that the learner has changed the cluster.
-    pub fn new(said: &'a str, is_reached: bool, has_written: bool) -> Self {
-        Self { said, is_labs_fault: is_reached && !(has_written && is_refusal(said)) }
+    /// `is_reached` says that every earlier step has passed. `requests` are the learner's entries in the history.
+    pub fn new(said: &'a str, is_reached: bool, requests: impl IntoIterator<Item = Value>) -> Self {
+        // A kind that the script has just added is unknown for a moment, whatever the learner did.
+        let may_be_why = |entry: Value| {
+            changes_cluster(&entry)
+                && (!said.contains(UNKNOWN_KIND) || entry["resource"] == "customresourcedefinitions")
+        };
+        Self { said, is_labs_fault: is_reached && !(is_refusal(said) && requests.into_iter().any(may_be_why)) }
     }
+}
+
+/// `kubectl auth can-i` and `whoami` are creations too, which store nothing.
+fn changes_cluster(entry: &Value) -> bool {
+    let is_question = matches!(entry["verb"].as_str(), Some("get" | "list"))
+        || matches!(entry["group"].as_str(), Some("authorization.k8s.io" | "authentication.k8s.io"));
+    entry["ok"] == true && entry["dryRun"] != true && !is_question
 }
 
 /// The object to make by a dry run.

@@ -69,13 +69,31 @@
 # The Pod was called Ready for a moment, and has gone.
 - states: [{ template: *one, replicas: 1, generation: 0, status: {} }, { template: *one, replicas: 1, generation: 1, status: { <<: *done, observedGeneration: 1 } }]
   writes:
-    - resource: pods
+    - &called_ready
+      resource: pods
       "n": 1
       request: { status: { conditions: [{ type: Ready, status: "True" }] } }
       response: { metadata: { labels: { pod-template-hash: h }, ownerReferences: [{ kind: ReplicaSet, name: web-h, controller: true }] } }
   cases:
-    - [rolled-out, { workload: Deployment/web, image: "app:1" }, written by hand during that rollout]
+    - [rolled-out, { workload: Deployment/web, image: "app:1" }, so that rollout shows nothing]
     - [rolled-out, { workload: Deployment/web, from: "app:1" }, was not updated from]
+
+# Going back to its template uses that Pod again. A template that is new since then cannot.
+- states:
+    - &stuck { template: *one, replicas: 1, status: {} }
+    - { template: { spec: { containers: [{ name: app, image: "app:3" }] } }, replicas: 1, status: {} }
+    - &complete_one { template: *one, replicas: 1, status: *done }
+    - { template: { spec: { containers: [{ name: app, image: "app:4" }] } }, replicas: 1, status: *done }
+  writes: [*called_ready]
+  cases:
+    - [rolled-out, { workload: Deployment/web, image: "app:1" }, so that rollout shows nothing]
+    - [rolled-back, { workload: Deployment/web, from: "app:3" }, so that rollout shows nothing]
+    - [rolled-out, { workload: Deployment/web, image: "app:4" }, passes]
+# It was complete before the write.
+- states: [*complete_one, *stuck]
+  writes: [*called_ready]
+  cases:
+    - [rolled-out, { workload: Deployment/web, image: "app:1" }, passes]
 
 # The Pod was mended, and not its template. A container that admission adds does not matter.
 - objects:

@@ -169,15 +169,28 @@ fn a_read_that_was_answered_with_a_table_has_the_object_as_it_was_then() {
 
 #[test]
 fn a_failed_setup_is_the_labs_fault_unless_the_learner_may_be_why() {
-    for (said, is_reached, has_written, is_labs_fault) in [
-        ("timed out", true, true, true),
-        ("yq: command not found", true, true, true),
-        ("a: Permission denied", true, true, true),
-        ("timed out", false, true, false),
-        ("namespaces \"a\" not found", true, false, true),
-        ("namespaces \"a\" not found", true, true, false),
+    let write = json!({ "ok": true, "verb": "delete", "resource": "namespaces" });
+    let with = |key: &str, value: Value| {
+        let mut entry = write.clone();
+        entry[key] = value;
+        entry
+    };
+    let (missing, unknown) = ("namespaces \"a\" not found", "no matches for kind \"Widget\"");
+    for (said, is_reached, request, is_labs_fault) in [
+        ("timed out", true, write.clone(), true),
+        ("yq: command not found", true, write.clone(), true),
+        ("a: Permission denied", true, write.clone(), true),
+        ("timed out", false, write.clone(), false),
+        (missing, true, write.clone(), false),
+        (missing, true, with("verb", json!("get")), true),
+        (missing, true, with("ok", json!(false)), true),
+        (missing, true, with("dryRun", json!(true)), true),
+        (missing, true, with("group", json!("authorization.k8s.io")), true),
+        (unknown, true, write.clone(), true),
+        (unknown, true, with("resource", json!("customresourcedefinitions")), false),
     ] {
-        assert_eq!(setup::SetupFailure::new(said, is_reached, has_written).is_labs_fault, is_labs_fault, "{said}");
+        let failure = setup::SetupFailure::new(said, is_reached, [request.clone()]);
+        assert_eq!(failure.is_labs_fault, is_labs_fault, "{said} after {request}");
     }
     let errors = "spec: Forbidden: spec is immutable\n- a\n+ b\n\n";
     let causes = [setup::cause(errors, 1), setup::cause(errors, 127), setup::cause("", 2)];
@@ -283,7 +296,7 @@ fn a_step_earns_nothing_until_its_setup_has_succeeded() {
         let event = |(user, failure): &(&str, Option<&str>)| {
             let target = json!({ "resource": "configmaps", "namespace": "kube-system" });
             let event = json!({ "user": { "username": format!("labrun:{user}") }, "verb": "create", "requestURI": "/x?dryRun=All", "objectRef": target,
-                "responseStatus": { "code": 403 }, "requestObject": setup::mark(&lab.steps[0], failure.map(|said| setup::SetupFailure::new(said, false, true))) });
+                "responseStatus": { "code": 403 }, "requestObject": setup::mark(&lab.steps[0], failure.map(|said| setup::SetupFailure::new(said, false, []))) });
             format!("{event}\n")
         };
         let verdict =
