@@ -63,7 +63,7 @@ fn a_setup_that_is_broken_is_no_score() {
 }
 
 #[test]
-fn only_a_refusal_of_the_command_that_failed_is_laid_to_the_learner() {
+fn only_a_refusal_that_is_the_last_error_is_laid_to_the_learner() {
     let user = with_lab("garden");
     let script = |rest: &str| user.write("lab/steps/water/dry.sh", format!("#!/usr/bin/env bash\n{rest}\n"));
     script("false");
@@ -71,12 +71,10 @@ fn only_a_refusal_of_the_command_that_failed_is_laid_to_the_learner() {
     user.run(&["solve", "1"]).expect(0);
     user.run(&["solve", "2"]).expect(0);
     for (commands, code, said) in [
-        ("kubectl create configmap bed || true\nfalse", 2, "(exit code 1)"),
-        ("add() { kubectl create configmap bed || true; false; }\nadd", 2, "(exit code 1)"),
-        (": own\necho \"$_ words\" >&2; exit 1", 2, "(own words)"),
-        ("nothing-of-the-kind", 2, "line 2: nothing-of-the-kind"),
-        ("kubectl create configmap bed || exit 1", 1, "already exists"),
-        ("made=$(kubectl create configmap bed | cat)", 1, "already exists"),
+        ("kubectl create configmap bed || true\nkubectl wait configmap/bed --for=delete --timeout=1s", 2, "timed out"),
+        ("kubectl create configmap bed || true\nnothing-of-the-kind", 2, "line 3: nothing-of-the-kind"),
+        ("kubectl create configmap bed 2>/dev/null || true\nfalse", 2, "(exit code 1)"),
+        ("kubectl create configmap bed || { echo There is no bed. >&2; exit 1; }", 1, "already exists"),
     ] {
         script(commands);
         user.run(&["check", "3"]).expect(code).says(said);

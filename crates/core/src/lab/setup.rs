@@ -39,24 +39,19 @@ const REFUSALS: [&str; 11] = [
     "is immutable",
 ];
 
+/// How kubectl begins any other error.
+const OTHER_ERRORS: [&str; 4] = ["error:", "Error from server", "Unable to connect", "The connection to the server"];
+
 fn is_refusal(line: &str) -> bool {
     REFUSALS.iter().any(|words| line.contains(words))
 }
 
-/// Parts each command's errors from those before, so that a refusal which the script put up with is not taken for the cause.
-pub const SEPARATOR: char = '\x1e';
-
-/// `script`, made to print a [`SEPARATOR`] before each command but `exit`. Its line numbers and `$_` stay as they are.
-pub fn with_separators(script: &str) -> String {
-    let separate = format!("_separate() {{ [[ $BASH_COMMAND = exit* ]] || printf {SEPARATOR} >&$_errors; }}");
-    format!(r#"exec {{_errors}}>&2; {separate}; set -T; trap '_separate "$_"' DEBUG; {script}"#)
-}
-
-/// The line of the last command's errors that says why a run failed. kubectl exits with 1, and may print more after a refusal.
+/// The line of a failed run's errors that says why. kubectl exits with 1, and may print more after a refusal.
+/// A refusal before another error is one that the script put up with.
 pub fn cause(errors: &str, code: i32) -> String {
-    let last = errors.rsplit(SEPARATOR).next().unwrap_or_default();
-    let mut lines = last.lines().map(str::trim).filter(|line| !line.is_empty());
-    let line = lines.clone().rfind(|line| code == 1 && is_refusal(line)).or(lines.next_back());
+    let mut lines = errors.lines().map(str::trim).filter(|line| !line.is_empty());
+    let is_error = |line: &&str| is_refusal(line) || OTHER_ERRORS.iter().any(|words| line.starts_with(words));
+    let line = lines.clone().rfind(is_error).filter(|_| code == 1).or(lines.next_back());
     line.map_or_else(|| format!("exit code {code}"), |line| crate::text::shorten(line, 1000))
 }
 

@@ -3,7 +3,7 @@
 use http::Method;
 use serde_json::Value;
 
-use super::{LabCluster, lab_script};
+use super::LabCluster;
 use crate::cluster::{Address, User, wait_until};
 use crate::error::{Error, Result};
 use crate::lab::{Step, setup};
@@ -48,15 +48,14 @@ impl LabCluster<'_> {
             return Ok(());
         }
         let dir = self.cluster.host.scratch_dir()?;
-        let (script, variables) = if setup::is_manifest(path) {
-            (r#"kubectl apply -f "$LAB_DIR/$MANIFEST""#.to_owned(), vec![("MANIFEST".to_owned(), path.clone())])
+        let outcome = if setup::is_manifest(path) {
+            let file = vec![("MANIFEST".to_owned(), path.clone())];
+            Some(self.run_bash(path, r#"kubectl apply -f "$LAB_DIR/$MANIFEST""#, User::Lab, dir.path(), file).await?)
         } else {
-            let script = self.lab.files.get(path).ok_or_else(|| Error::lab(format!("the lab has no {path}")))?;
-            (setup::with_separators(script), lab_script::variables(self.lab)?)
+            self.run_script(path, User::Lab, dir.path()).await?
         };
-        let mut ran = self.run_bash(path, &script, User::Lab, dir.path(), variables).await?;
-        let why = (!ran.succeeded()).then(|| setup::cause(&ran.stderr, ran.code));
-        ran.stderr.retain(|character| character != setup::SEPARATOR);
+        let failed = outcome.filter(|outcome| !outcome.succeeded());
+        let why = failed.as_ref().map(|failed| setup::cause(&failed.stderr, failed.code));
         let history = self.histories.of_step(&self.segments, step.number)?;
         let failure = why.as_deref().map(|said| setup::SetupFailure::new(said, is_reached, history.learners(&[])));
 
@@ -66,6 +65,6 @@ impl LabCluster<'_> {
         let api = self.cluster.api(User::Lab).await?;
         let _ = api.send(Method::POST, address, "?dryRun=All", Some(("application/json", &mark))).await?;
         wait_until("note that the step has begun", || async { Ok(self.marks(step)?.len() > before.len()) }).await?;
-        if ran.succeeded() { Ok(()) } else { Err(Error::lab(format!("the lab's {path} {}", ran.summary()))) }
+        failed.map_or(Ok(()), |failed| Err(Error::lab(format!("the lab's {path} {}", failed.summary()))))
     }
 }
