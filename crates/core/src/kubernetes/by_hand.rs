@@ -30,17 +30,18 @@ fn sets_outcome(write: &Value) -> bool {
 }
 
 impl StatusWrites {
+    fn of_outcomes(&self) -> impl Iterator<Item = &Value> {
+        self.0.iter().filter(|write| sets_outcome(write))
+    }
+
     /// The objects, as they then were, whose outcome was written.
     pub fn objects(&self) -> impl Iterator<Item = &Value> {
-        self.0.iter().filter(|write| sets_outcome(write)).map(|write| &write["response"])
+        self.of_outcomes().map(|write| &write["response"])
     }
 
     /// The place in the history of each such write to one of these objects.
     pub fn places(&self, is_wanted: impl Fn(&Value) -> bool) -> impl Iterator<Item = i64> {
-        self.0
-            .iter()
-            .filter(move |write| sets_outcome(write) && is_wanted(&write["response"]))
-            .map(|write| count(&write["n"]))
+        self.of_outcomes().filter(move |write| is_wanted(&write["response"])).map(|write| count(&write["n"]))
     }
 
     pub fn ensure_none_of<'a>(&self, objects: impl Iterator<Item = &'a Value>) -> Judged {

@@ -6,11 +6,10 @@ use serde_json::Value;
 use super::by_hand::StatusWrites;
 use super::cron::Schedule;
 use super::readiness::{explained, hindrance};
-use super::workload::{has_image, images, is_leaving, is_ready, pods_of};
+use super::workload::{container_statuses, has_image, images, is_leaving, is_ready, pods_of};
 use super::{Awaited, Work, ensure_stays, stall};
 use super::{
-    Judged, bad_parameter, because, condition, count, ensure_alike, ensure_named, entries, items, listed, or, text,
-    title,
+    Judged, bad_parameter, because, condition, count, ensure_alike, ensure_named, entries, listed, or, text, title,
 };
 use crate::check::Stall;
 
@@ -124,10 +123,8 @@ impl Awaited for Completed {
         }
         // Nothing tells how long a running Pod will take.
         let pods = || pods_of("Job", &self.job.name, &self.pods);
-        let runs = |pod: &Value| {
-            let statuses = ["initContainerStatuses", "containerStatuses"].map(|key| items(&pod["status"][key]));
-            is_ready(pod) || statuses.into_iter().flatten().any(|own| own["state"]["running"].is_object())
-        };
+        let runs =
+            |pod: &Value| is_ready(pod) || container_statuses(pod).any(|own| own["state"]["running"].is_object());
         (!pods().any(runs)).then(|| stall::of_pods(pods()).unwrap_or_else(Stall::uncertain))
     }
 }

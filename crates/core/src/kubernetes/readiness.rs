@@ -99,11 +99,7 @@ impl Awaited for Ready {
                 )
             });
         }
-        let cause = if self.workload["spec"]["paused"] == true {
-            " It is paused.".to_owned()
-        } else {
-            hindrance(status, workload.pods(&self.pods))
-        };
+        let cause = rollout_hindrance(&self.workload["spec"]["paused"], status, workload.pods(&self.pods));
         because(progress.in_words(&title) + &cause)
     }
 
@@ -146,6 +142,11 @@ fn pod_is_ready(pod: &Value) -> Judged {
     } else {
         Ok(())
     }
+}
+
+/// Like [`hindrance`], for a workload that may be paused.
+pub fn rollout_hindrance<'a>(paused: &Value, status: &Value, pods: impl Iterator<Item = &'a Value>) -> String {
+    if paused == true { " It is paused.".to_owned() } else { hindrance(status, pods) }
 }
 
 /// What holds up a controller with this status and these Pods, after a space, or nothing.

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::by_hand::StatusWrites;
-use super::readiness::{Progress, hindrance};
+use super::readiness::{Progress, rollout_hindrance};
 use super::workload::{all_containers, belongs_to, full_image, has_image, images, pods_of};
 use super::{Awaited, Judged, Work, asked_number, bad_parameter, because, count, listed, or, plain, stall, text};
 use crate::check::Stall;
@@ -120,11 +120,7 @@ impl Timeline {
         if progress.is_complete() {
             return because(format!("The controller has not yet acted on the last change to {}.", self.workload));
         }
-        let cause = if state["paused"] == true {
-            " It is paused.".to_owned()
-        } else {
-            hindrance(&state["status"], pods_of(kind, name, pods))
-        };
+        let cause = rollout_hindrance(&state["paused"], &state["status"], pods_of(kind, name, pods));
         because(progress.in_words(&self.workload) + &cause)
     }
 

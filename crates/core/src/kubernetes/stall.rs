@@ -3,8 +3,8 @@
 use jiff::Timestamp;
 use serde_json::Value;
 
-use super::workload::{all_containers, is_live, is_ready};
-use super::{condition, count, items, text};
+use super::workload::{all_containers, container_statuses, is_live, is_ready};
+use super::{condition, count, text};
 use crate::check::Stall;
 use crate::lab::Source;
 
@@ -51,8 +51,8 @@ fn of_pod(pod: &Value) -> Stall {
         let said = text(&scheduled["message"]);
         return if said.contains("unbound") && said.contains("Claim") { of_claim() } else { Stall::default() };
     }
-    let containers = items(&status["initContainerStatuses"]).iter().chain(items(&status["containerStatuses"]));
-    let stalls = containers.map(|own| Stall { starting_from: starting_from(pod, own), ..Stall::default() });
+    let stalls =
+        container_statuses(pod).map(|own| Stall { starting_from: starting_from(pod, own), ..Stall::default() });
     stalls.reduce(Stall::and).unwrap_or_else(Stall::uncertain)
 }
 

@@ -115,6 +115,10 @@ pub fn belongs_to(pod: &Value, kind: &str, owner_name: &str) -> bool {
     }
 }
 
+pub fn container_statuses(pod: &Value) -> impl Iterator<Item = &Value> {
+    items(&pod["status"]["initContainerStatuses"]).iter().chain(items(&pod["status"]["containerStatuses"]))
+}
+
 pub fn is_leaving(object: &Value) -> bool {
     !object["metadata"]["deletionTimestamp"].is_null()
 }

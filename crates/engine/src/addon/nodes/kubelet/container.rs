@@ -44,6 +44,10 @@ pub struct Container<'a> {
     pub status: Status,
 }
 
+fn memory_limit_in(resources: &Value) -> Option<i64> {
+    amount("memory", &resources["limits"]["memory"]).filter(|limit| *limit > 0)
+}
+
 impl<'a> Container<'a> {
     /// The Pod's containers, in the order in which they start.
     pub fn all(look: &Look<'a>) -> Vec<Self> {
@@ -77,8 +81,7 @@ impl<'a> Container<'a> {
                     does: image.map(|(_, image)| image.running(&command_line(spec))).unwrap_or_default(),
                     load: if role == Role::Main && index == 0 { look.world.memory } else { 0 },
                     resources: if is_resize_refused { &reported["resources"] } else { &spec["resources"] },
-                    pod_limit: amount("memory", &pod["spec"]["resources"]["limits"]["memory"])
-                        .filter(|limit| *limit > 0),
+                    pod_limit: memory_limit_in(&pod["spec"]["resources"]),
                     status,
                 });
             }
@@ -120,7 +123,7 @@ impl<'a> Container<'a> {
     }
 
     pub fn memory_limit(&self) -> Option<i64> {
-        amount("memory", &self.resources["limits"]["memory"]).filter(|limit| *limit > 0)
+        memory_limit_in(self.resources)
     }
 
     pub fn exceeds_limit(&self, bytes: i64) -> bool {
