@@ -1,3 +1,5 @@
+mod lti;
+
 use std::fs::File;
 use std::io::Write;
 use std::os::unix::fs::OpenOptionsExt;
@@ -71,6 +73,9 @@ enum Command {
     },
     /// End the instructor's links, sign every instructor out, and print a new link
     InstructorLink(WhichClass),
+    /// Connect the class to an LMS, and see which scores have reached it
+    #[command(subcommand)]
+    Lti(lti::Command),
 }
 
 #[derive(clap::Args)]
@@ -184,6 +189,7 @@ impl Command {
             Self::Status(which) | Self::Links(Links { which, .. }) | Self::InstructorLink(which) => which,
             Self::Marks(Marks { which, .. }) | Self::Add { which, .. } | Self::JoinLink { which, .. } => which,
             Self::Remove(one) | Self::Link(one) | Self::Revoke(one) | Self::Reset { one, .. } => &one.which,
+            Self::Lti(command) => command.which(),
         }
     }
 }
@@ -198,6 +204,7 @@ impl Args {
             }
             Command::Marks(marks) => return marks.run(&mut access, &class).await,
             Command::Links(links) => return links.run(&mut access).await,
+            Command::Lti(command) => return command.run(&mut access).await,
             Command::Add { name, .. } => Order::Add { name },
             Command::Remove(one) => {
                 if class.roster.is_some() {

@@ -10,6 +10,7 @@ use labrun_engine::grade::Roster;
 use serde::{Deserialize, Serialize};
 
 use super::class_file::{self, Entry, Mode};
+use super::lti::{self, Registration};
 use crate::error::{Context, Error, Result};
 use crate::lab::{self, DEFAULT_LANGUAGE, LAB_FILE, Lab, LabSource};
 use crate::settings;
@@ -24,6 +25,7 @@ pub struct Class {
     pub location: String,
     pub roster: Option<Arc<Roster>>,
     pub assignments: Vec<Arc<Assignment>>,
+    pub lti: Vec<Registration>,
     /// The key that it is served with.
     pub tls_key: Option<PathBuf>,
 }
@@ -96,7 +98,7 @@ impl Class {
         let entry = Entry { lab: name.to_owned(), id: None, mode: Mode::Practice, opens: None, closes: None };
         let only = Assignment::new(&settings::library(), entry)?;
         let (title, location) = (only.lab.title.clone(), only.source.location.clone());
-        Ok(Self { title, location, roster: None, assignments: vec![Arc::new(only)], tls_key: None })
+        Ok(Self { title, location, roster: None, assignments: vec![Arc::new(only)], lti: Vec::new(), tls_key: None })
     }
 
     fn of_file(path: &Path) -> Result<Self> {
@@ -117,12 +119,14 @@ impl Class {
             }
             assignments.push(Arc::new(assignment));
         }
+        lti::ensure_distinct(&file.lti, &places)?;
         let roster = file.roster.map(|roster| Roster::read(&library.current_dir.join(roster))).transpose()?;
         Ok(Self {
             title: file.title,
             location: whole.to_string_lossy().into_owned(),
             roster: roster.map(Arc::new),
             assignments,
+            lti: file.lti,
             tls_key: None,
         })
     }

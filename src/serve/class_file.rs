@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use jiff::Timestamp;
 use serde::{Deserialize, Deserializer, Serialize};
 
+use super::lti::Registration;
 use crate::error::{Error, Result};
 use crate::text::{self, Document, Segment};
 
@@ -19,6 +20,8 @@ pub struct ClassFile {
     pub title: String,
     pub roster: Option<PathBuf>,
     pub assignments: Vec<Entry>,
+    #[serde(default)]
+    pub lti: Vec<Registration>,
 }
 
 #[derive(Deserialize)]

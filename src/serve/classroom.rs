@@ -14,6 +14,7 @@ use tokio::sync::{Semaphore, watch};
 use super::admission::{Admission, cores};
 use super::class::Class;
 use super::database::Database;
+use super::lti::Tool;
 use super::seats::Seat;
 use super::secrets::{Holder, Kind};
 use crate::error::{Context, Error, Result};
@@ -44,6 +45,7 @@ pub struct Classroom {
     pub(super) judges: Semaphore,
     /// Told when a cookie has stopped counting.
     pub(super) revoked: watch::Sender<()>,
+    pub(super) lti: Tool,
     _lock: File,
 }
 
@@ -78,6 +80,7 @@ impl Classroom {
             sandboxes.prepare(&assignment.id, &assignment.source, &assignment.lab).await?;
         }
         let room = Self {
+            lti: Tool::new(&class.lti, &dir)?,
             class,
             dir,
             engine: engine.clone(),
@@ -111,13 +114,13 @@ impl Classroom {
         self.database.set_url(url)
     }
 
+    pub(super) fn url(&self) -> Result<String> {
+        self.database.url()?.ok_or_else(|| Error::usage("the class has never been served, so it has no address"))
+    }
+
     /// One more link for the holder. The secret is in the fragment, which no proxy logs.
     pub fn new_link(&self, holder: Holder) -> Result<String> {
-        let url = self
-            .database
-            .url()?
-            .ok_or_else(|| Error::usage("the class has never been served, so it has no address"))?;
-        Ok(format!("{url}/enter#{}", self.database.add_secret(Kind::Link, holder)?))
+        Ok(format!("{}/enter#{}", self.url()?, self.database.add_secret(Kind::Link, holder)?))
     }
 
     pub(super) fn revoke(&self, holder: Holder) -> Result<()> {

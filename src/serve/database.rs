@@ -12,7 +12,7 @@ use crate::seat::lock;
 use crate::seat::protocol::json;
 
 /// Each brings the schema one version further. Those that have been released never change.
-const MIGRATIONS: [&str; 1] = [include_str!("schema-1.sql")];
+const MIGRATIONS: [&str; 2] = [include_str!("schema-1.sql"), include_str!("schema-2.sql")];
 const WHAT: &str = "use the class's database";
 
 pub struct Database(Mutex<Connection>);

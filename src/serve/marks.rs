@@ -7,6 +7,7 @@ use futures::{StreamExt, stream};
 
 use super::admission::cores;
 use super::class::{Assignment, Phase};
+use super::class_file::Mode;
 use super::classroom::Classroom;
 use super::people::{Person, unlisted_name};
 use super::seats::Seat;
@@ -15,7 +16,43 @@ use crate::error::{Context, Error, Result};
 use crate::seat::lock;
 use crate::seat::protocol::Purpose;
 
+/// What an LMS is told, and so the learner too.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Score {
+    pub score: u32,
+    pub max_score: u32,
+    /// It is what the learner's page shows, and the mark is yet to replace it.
+    pub is_provisional: bool,
+}
+
+impl Assignment {
+    /// A mark tells what hidden checks found. Practice that never closes has no later time for that, and has `--reveal`.
+    pub(super) fn may_publish_mark(&self) -> bool {
+        let has_hidden_checks = self.shown.steps.iter().any(|step| step.withheld > 0);
+        !has_hidden_checks || self.phase() == Phase::Closed || self.mode == Mode::Practice && self.closes.is_none()
+    }
+}
+
 impl Classroom {
+    /// What the LMS should have for the seat now. It wakes nothing. Call `score_changed` when its answer may change.
+    pub(super) fn score_to_publish(&self, seat: &Seat) -> Result<Option<Score>> {
+        let assignment = &seat.assignment;
+        let (is_marked, shown) = {
+            let standing = lock(&seat.standing);
+            (standing.is_marked, standing.began.and(standing.progress.as_ref()).map(|dated| dated.progress.score()))
+        };
+        if is_marked && assignment.may_publish_mark() {
+            let mark = self.database.mark(seat.id)?;
+            return Ok(mark.and_then(|mark| {
+                Some(Score { score: mark.score?, max_score: mark.max_score, is_provisional: false })
+            }));
+        }
+        // A page shows 0 before anything has been judged. After the close, only the mark will do.
+        let shown = shown.filter(|score| *score > 0 && assignment.phase() != Phase::Closed);
+        let max_score = assignment.shown.steps.iter().map(|step| step.points).sum();
+        Ok(shown.map(|score| Score { score, max_score, is_provisional: true }))
+    }
+
     async fn judge(&self, seat: &Seat, purpose: Purpose) -> Result<Submission> {
         let _turn = self.judges.acquire().await;
         let mut mark: Submission = seat.ask(purpose).await?;
@@ -32,6 +69,7 @@ impl Classroom {
         if mark.score.is_some() && (stands || !standing.is_marked) {
             self.database.set_mark(seat.id, mark, stands.then_some(&seat.assignment.digest))?;
             standing.is_marked = stands;
+            self.score_changed(seat);
         }
         Ok(())
     }

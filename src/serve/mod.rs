@@ -10,6 +10,7 @@ pub mod control;
 mod database;
 mod enrolment;
 pub mod http;
+pub mod lti;
 mod marks;
 pub mod orders;
 mod people;

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::classroom::Classroom;
+use super::lti::orders::LtiOrder;
 use super::secrets::Holder;
 use crate::error::{Error, Result};
 use crate::report::csv;
@@ -46,6 +47,7 @@ pub enum Order {
     JoinLink,
     RevokeJoinLink,
     InstructorLink,
+    Lti(LtiOrder),
 }
 
 impl Classroom {
@@ -76,6 +78,7 @@ impl Classroom {
             Order::JoinLink => replace_link(Holder::Newcomer),
             Order::RevokeJoinLink => self.revoke(Holder::Newcomer).map(nothing),
             Order::InstructorLink => replace_link(Holder::Instructor),
+            Order::Lti(order) => self.perform_lti(order).await,
         }
     }
 

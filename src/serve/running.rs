@@ -201,7 +201,10 @@ impl Classroom {
         let listen = async {
             loop {
                 match process.next_event().await {
-                    Ok(SeatEvent::Progress(progress)) => seat.note_progress(progress),
+                    Ok(SeatEvent::Progress(progress)) => {
+                        seat.note_progress(progress);
+                        self.score_changed(seat);
+                    }
                     Ok(_) => lock(&seat.standing).last_active = Instant::now(),
                     Err(error) => return error,
                 }

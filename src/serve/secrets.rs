@@ -62,7 +62,8 @@ impl Database {
         self.transaction(|database| {
             let insert = "INSERT INTO secrets (kind, holder, learner, sha256) VALUES (?, ?, ?, ?)";
             database.execute(insert, params![kind, holder, learner, digest(&secret)])?;
-            database.execute("UPDATE learners SET was_given_link = 1 WHERE id = ?", [learner])?;
+            let note = "UPDATE learners SET was_given_link = 1, is_revoked = is_revoked AND ? != 'link' WHERE id = ?";
+            database.execute(note, params![kind, learner])?;
             database.execute(&prune, params![kind, holder, learner])
         })?;
         Ok(secret)
@@ -83,9 +84,12 @@ impl Database {
         self.execute("DELETE FROM secrets WHERE sha256 = ?", [digest(secret)]).map(drop)
     }
 
-    /// Ends every link and cookie of the holder.
+    /// Ends every link and cookie of the holder. A learner's launches are refused too, until they get a new link.
     pub fn revoke(&self, holder: Holder) -> Result<()> {
-        self.execute("DELETE FROM secrets WHERE holder = ? AND learner IS ?", holder.columns()).map(drop)
+        self.transaction(|database| {
+            database.execute("UPDATE learners SET is_revoked = 1 WHERE id = ?", [holder.columns().1])?;
+            database.execute("DELETE FROM secrets WHERE holder = ? AND learner IS ?", holder.columns()).map(drop)
+        })
     }
 }
 

@@ -5,6 +5,7 @@
 mod common;
 mod course;
 mod limits;
+mod lti;
 mod routes;
 mod sandbox;
 mod seats;

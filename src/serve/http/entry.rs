@@ -71,7 +71,7 @@ impl Server {
         format!("{}-{}", self.cookie_prefix, if is_instructor { "instructor" } else { "learner" })
     }
 
-    fn session(&self, request: &Parts, is_instructor: bool) -> Answer<Session> {
+    pub(super) fn session(&self, request: &Parts, is_instructor: bool) -> Answer<Session> {
         for secret in cookies(&request.headers, &self.cookie_name(is_instructor)) {
             if let Some(holder) = self.room.database.holder(Kind::Cookie, &secret)? {
                 return Ok(Session { holder, secret });

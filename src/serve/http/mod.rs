@@ -4,7 +4,8 @@ mod entry;
 mod instructor;
 mod learner;
 mod listener;
-mod rate;
+mod lti;
+pub(super) mod rate;
 pub(super) mod site;
 pub(super) mod socket;
 
@@ -40,7 +41,8 @@ pub fn router(room: Arc<Classroom>, site: Site) -> Result<Router> {
         .route("/api/class/live", get(instructor::live))
         .route("/api/class/orders", post(instructor::order))
         .route("/api/class/marks", post(instructor::marks))
-        .route("/api/class/seat/{assignment}/{learner}", get(instructor::seat));
+        .route("/api/class/seat/{assignment}/{learner}", get(instructor::seat))
+        .merge(lti::routes());
     let server = Server { room, site: Arc::clone(&site), cookie_prefix, limits: Limits::default() };
     Ok(site.around(api.with_state(Arc::new(server))))
 }

@@ -11,14 +11,18 @@ use axum::middleware::{self, Next};
 use axum::response::{Html, IntoResponse, Response};
 use axum::routing::get;
 use axum::{Json, Router};
+use base64::prelude::{BASE64_STANDARD, Engine};
 use cookie::{Cookie, SameSite};
 use labrun_core::random;
 
 use crate::error::{Context, Error, Fault, Result};
+use crate::serve::lti::{LAUNCH_PATH, LOGIN_PATH};
 
 const MAX_BODY: usize = 16 << 10;
 const COOKIE_DAYS: i64 = 180;
 const NOTHING_ELSE: &str = "default-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'";
+/// An LMS frames these pages and takes a form from them, at an address that no registration names.
+const FOR_PLATFORMS: &str = "default-src 'none'; base-uri 'none'";
 const ON_EVERY_RESPONSE: [(&str, &str); 6] = [
     ("content-security-policy", NOTHING_ELSE),
     ("cache-control", "no-store"),
@@ -98,6 +102,12 @@ impl Site {
         [(header::SET_COOKIE, cookie.secure(self.origins[0].starts_with("https:")).max_age(life).to_string())]
     }
 
+    /// The page with the parameters of an LMS's request in it. It shows nothing that a cookie gives access to.
+    pub fn page_for_platform(&self, form: &[u8]) -> Answer<Response> {
+        let meta = format!("<meta name=\"lti\" content=\"{}\"></head>", BASE64_STANDARD.encode(form));
+        with_policy(&self.index.replace("</head>", &meta), FOR_PLATFORMS)
+    }
+
     /// Adds the page to the routes of `api`, and guards them all.
     pub fn around(self: Arc<Self>, api: Router) -> Router {
         let asset = |kind: &'static str, content: &Bytes| {
@@ -115,12 +125,16 @@ impl Site {
     }
 }
 
-async fn page(State(site): State<Arc<Site>>) -> Answer<impl IntoResponse> {
+async fn page(State(site): State<Arc<Site>>) -> Answer<Response> {
+    with_policy(&site.index, NOTHING_ELSE)
+}
+
+fn with_policy(index: &str, base: &str) -> Answer<Response> {
     let nonce = random::hex(16)?;
     // xterm.js colours text through the style attribute.
     let styles = format!("style-src 'self' 'nonce-{nonce}'; style-src-attr 'unsafe-inline'");
-    let policy = format!("{NOTHING_ELSE}; script-src 'self'; {styles}; img-src 'self' data:; connect-src 'self'");
-    Ok(([(header::CONTENT_SECURITY_POLICY, policy)], Html(site.index.replace("{{nonce}}", &nonce))))
+    let policy = format!("{base}; script-src 'self'; {styles}; img-src 'self' data:; connect-src 'self'");
+    Ok(([(header::CONTENT_SECURITY_POLICY, policy)], Html(index.replace("{{nonce}}", &nonce))).into_response())
 }
 
 /// Another site's page may neither write nor open a socket.
@@ -128,7 +142,9 @@ async fn guard(State(site): State<Arc<Site>>, request: Request, next: Next) -> R
     let headers = request.headers();
     let only_reads = matches!(*request.method(), Method::GET | Method::HEAD) && !headers.contains_key(header::UPGRADE);
     let is_ours = headers.get(header::ORIGIN).is_some_and(|origin| site.origins.iter().any(|own| origin == own));
-    let mut response = if only_reads || is_ours {
+    // An LMS posts to these, which only answer with the page.
+    let is_for_platforms = [LOGIN_PATH, LAUNCH_PATH].contains(&request.uri().path());
+    let mut response = if only_reads || is_ours || is_for_platforms {
         next.run(request).await
     } else {
         let error = Error::usage(format!("this server takes requests only from its page at {}", site.origins[0]));

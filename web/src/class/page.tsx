@@ -1,5 +1,6 @@
 import { signal } from "@preact/signals";
 import { useState } from "preact/hooks";
+import { LmsScores } from "../lti/scores";
 import { Fetched } from "../pages/fetched";
 import { Schedule } from "../pages/schedule";
 import type { Assignment, ClassState } from "../protocol";
@@ -143,6 +144,7 @@ function AssignmentView({
           </p>
         </div>
         <Totals assignment={assignment} standings={standings} />
+        <LmsScores assignment={assignment} />
         <button type="button" class="primary" onClick={() => askForMarks(assignment, state.formats)}>
           <Icon name="download" />
           {words().downloadMarks}

@@ -1,0 +1,100 @@
+//! Which learner a platform's user is. A user is an issuer and a subject, and stays the learner that they first were.
+
+use labrun_engine::grade::Roster;
+use rusqlite::params;
+
+use super::Registration;
+use super::claims::Claims;
+use crate::error::{Error, Result};
+use crate::seat::lock;
+use crate::serve::classroom::Classroom;
+use crate::text::{self, caseless};
+
+/// It leaves room for a number after it.
+const MAX_NAME: usize = 70;
+
+impl Classroom {
+    pub(super) fn learner_of(&self, registration: &Registration, claims: &Claims) -> Result<i64> {
+        let _alone = lock(&self.lti.enrolling);
+        let (issuer, database) = (&registration.issuer.0, &self.database);
+        let sql = "SELECT learner FROM lti_accounts WHERE issuer = ? AND subject = ?";
+        if let Some(learner) = database.one(sql, [issuer, &claims.sub], |row| row.get(0))? {
+            return self.ensure_not_revoked(learner).map(|()| learner);
+        }
+        let learner = match self.on_roster(claims)? {
+            Some(learner) => learner,
+            None => self.add_learner(&self.unused_name(claims.name.as_deref().unwrap_or_default())?)?,
+        };
+        self.ensure_not_revoked(learner)?;
+        let sql = "INSERT INTO lti_accounts (issuer, subject, learner) VALUES (?, ?, ?) ON CONFLICT DO NOTHING";
+        if database.execute(sql, params![issuer, claims.sub, learner])? == 0 {
+            return Err(Error::usage("another account in the LMS already has your place on the roster")
+                .with_help("ask your instructor, who can free it with `labrun class lti unlink`"));
+        }
+        Ok(learner)
+    }
+
+    fn ensure_not_revoked(&self, learner: i64) -> Result<()> {
+        match self.database.one("SELECT is_revoked FROM learners WHERE id = ?", [learner], |row| row.get(0))? {
+            Some(false) => Ok(()),
+            _ => Err(Error::usage("your access to this class has been ended").with_help("ask your instructor")),
+        }
+    }
+
+    fn on_roster(&self, claims: &Claims) -> Result<Option<i64>> {
+        let Some(roster) = &self.class.roster else { return Ok(None) };
+        match roster_ids(roster, claims, self.class.lti.len() == 1)[..] {
+            [] => Ok(None),
+            [id] => self.database.one("SELECT id FROM learners WHERE roster_id = ?", [id], |row| row.get(0)),
+            _ => Err(Error::usage("several rows of the roster could be yours").with_help("ask your instructor")),
+        }
+    }
+
+    /// Commands find a learner by name, and a gradebook takes a name, or a part between slashes, for an id.
+    fn unused_name(&self, given: &str) -> Result<String> {
+        let words = given.split(|letter: char| letter.is_whitespace() || letter.is_control() || letter == '/');
+        let name: String = Vec::from_iter(words.filter(|word| !word.is_empty())).join(" ");
+        let name: String = name.chars().take(MAX_NAME).collect();
+        let name = if text::plain(&name).trim().is_empty() { "Learner" } else { name.trim() };
+        let key = |name: &str| caseless(text::plain(name).trim());
+        let taken = Vec::from_iter(self.database.learners()?.iter().map(|learner| key(&learner.name)));
+        let is_an_id = |name: &str| self.class.roster.iter().any(|roster| !roster.candidates(name, None).is_empty());
+        let mut unused = name.to_owned();
+        for number in 2.. {
+            if !taken.contains(&key(&unused)) && !is_an_id(&unused) {
+                break;
+            }
+            unused = format!("{name} ({number})");
+        }
+        Ok(unused)
+    }
+
+    /// Forgets which account is the learner's, and their line items. Their next launch is matched with the roster anew.
+    pub(super) fn unlink(&self, learner: i64) -> Result<()> {
+        if self.database.execute("DELETE FROM lti_accounts WHERE learner = ?", [learner])? == 0 {
+            return Err(Error::usage("that learner has not come from an LMS"));
+        }
+        Ok(())
+    }
+}
+
+/// The first id of each row that fits. The surest sign that both sides have decides alone, and an id is compared only
+/// with ids of its own kind. Moodle's ID number is not among them, since people can edit their own.
+fn roster_ids<'a>(roster: &'a Roster, claims: &Claims, is_only_platform: bool) -> Vec<&'a str> {
+    let is_canvas_export = roster.column("Student").is_some();
+    let signs = [
+        ("ID", claims.custom["canvas_user_id"].as_str().filter(|_| is_canvas_export)),
+        ("SIS User ID", claims.lis["person_sourcedid"].as_str()),
+    ];
+    // A variable that the platform could not fill in comes as it was written.
+    let is_usable = |heading, id: &str| roster.column(heading).is_some() && !id.is_empty() && !id.starts_with('$');
+    let by_id = signs
+        .into_iter()
+        .find_map(|(heading, id)| id.filter(|id| is_only_platform && is_usable(heading, id)).map(|id| (heading, id)));
+    let email = claims.email.as_ref().filter(|email| email.contains('@') && claims.email_verified != Some(false));
+    let rows = roster.learners.iter().filter(|row| match by_id {
+        Some((heading, id)) => roster.cell(row, heading) == id,
+        None => email.is_some_and(|email| roster.ids(row).any(|id| id.eq_ignore_ascii_case(email))),
+    });
+    rows.filter_map(|row| roster.ids(row).next()).collect()
+}

@@ -1,0 +1,1 @@
+//! LTI 1.3, against a platform that the tests control. `web/tests/lti.test.ts` uses an independent one.
