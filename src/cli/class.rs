@@ -1,3 +1,4 @@
+mod exam;
 mod lti;
 
 use std::fs::File;
@@ -19,6 +20,7 @@ use crate::error::{Context, Error, Exit, Result};
 use crate::report::{self, Gradebook, full_marks};
 use crate::serve::class_view::ClassView;
 use crate::serve::control::Client;
+use crate::serve::log::Origin;
 use crate::serve::orders::Order;
 use crate::serve::{Capacity, Class, Classroom, address_to};
 use crate::text;
@@ -27,7 +29,9 @@ use crate::text;
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  labrun class status op-scale\n  labrun class links class.yaml --output links.csv\n  \
-    labrun class marks class.yaml --assignment op-scale --format canvas --output marks.csv"
+    labrun class marks class.yaml --assignment op-scale --format canvas --output marks.csv\n  \
+    labrun class extra-time class.yaml 30 --learner s1234 --assignment final\n  \
+    labrun class override class.yaml s1234 12 --step 7 --reason 'The task could be read two ways'"
 )]
 pub struct Args {
     #[command(subcommand)]
@@ -63,6 +67,8 @@ enum Command {
         #[command(flatten)]
         assignment: WhichAssignment,
     },
+    #[command(flatten)]
+    Exam(exam::Command),
     /// End the join links, and print a new one
     JoinLink {
         #[command(flatten)]
@@ -159,7 +165,7 @@ impl Access {
         let answer = match self {
             Self::Server(server) => server.perform(order).await,
             Self::Direct(room) => {
-                let done = room.perform(order).await;
+                let done = room.perform(order, Origin::CommandLine).await;
                 room.close().await.and(done)
             }
         };
@@ -189,6 +195,7 @@ impl Command {
             Self::Status(which) | Self::Links(Links { which, .. }) | Self::InstructorLink(which) => which,
             Self::Marks(Marks { which, .. }) | Self::Add { which, .. } | Self::JoinLink { which, .. } => which,
             Self::Remove(one) | Self::Link(one) | Self::Revoke(one) | Self::Reset { one, .. } => &one.which,
+            Self::Exam(command) => command.which().0,
             Self::Lti(command) => command.which(),
         }
     }
@@ -204,6 +211,7 @@ impl Args {
             }
             Command::Marks(marks) => return marks.run(&mut access, &class).await,
             Command::Links(links) => return links.run(&mut access).await,
+            Command::Exam(command) => return command.run(&mut access, &class).await,
             Command::Lti(command) => return command.run(&mut access).await,
             Command::Add { name, .. } => Order::Add { name },
             Command::Remove(one) => {

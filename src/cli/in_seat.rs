@@ -5,7 +5,7 @@ use std::sync::Arc;
 use clap::{CommandFactory, FromArgMatches, Parser};
 use labrun_engine::Engine;
 
-use super::{check, hint, reset, show, solve, status, timeline};
+use super::{check, flag, hint, reset, show, solve, status, timeline};
 use crate::seat::sandboxed::Asked;
 use crate::settings;
 use crate::terminal::progress::Console;
@@ -22,6 +22,7 @@ pub(super) enum Command {
     Check(check::Args),
     Hint(hint::Args),
     Status(status::Args),
+    Flag(flag::Args),
     Solve(solve::Args),
     Reset(reset::Args),
     Timeline(timeline::Args),
@@ -36,6 +37,7 @@ pub(super) fn prepare(Asked { mut config, policy, language, arguments }: Asked) 
         Command::Check(args) => super::Command::Check(args),
         Command::Hint(args) => super::Command::Hint(args),
         Command::Status(args) => super::Command::Status(args),
+        Command::Flag(args) => super::Command::Flag(args),
         Command::Solve(args) => super::Command::Solve(args),
         Command::Reset(args) => super::Command::Reset(args),
         Command::Timeline(args) => super::Command::Timeline(args),

@@ -4,6 +4,7 @@ use std::io::Write;
 use std::path::Path;
 
 use labrun_engine::grade::Worker;
+use labrun_engine::{Config, Engine};
 use serde::de::DeserializeOwned;
 
 use crate::error::{Context, Exit, Result};
@@ -15,7 +16,16 @@ pub fn input<T: DeserializeOwned>() -> Result<T> {
 }
 
 pub async fn supervise(dir: &Path) -> Result<Exit> {
-    labrun_engine::supervise(input()?, dir).await.map(|()| Exit::Passed)
+    let config: Config = input()?;
+    let engine = Engine::new(config.clone(), crate::settings::library());
+    let keep_time = async {
+        engine.mark_mock_exam_in_time(dir).await.unwrap_or_else(|error| tracing::warn!("{error}"));
+        std::future::pending().await
+    };
+    tokio::select! {
+        ended = labrun_engine::supervise(config, dir) => ended.map(|()| Exit::Passed),
+        never = keep_time => never,
+    }
 }
 
 pub async fn replay(interruption: &Interruption) -> Result<Exit> {

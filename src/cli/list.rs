@@ -23,7 +23,10 @@ impl Args {
         let mut text = String::new();
         for name in library.names() {
             match library.find(&name).and_then(load) {
-                Ok(lab) => text += &format!("{name:19} {:2} steps  {}\n", lab.steps.len(), lab.title),
+                Ok(lab) => {
+                    let noun = if lab.exam.is_some() { "tasks" } else { "steps" };
+                    text += &format!("{name:19} {:2} {noun}  {}\n", lab.steps_for("").len(), lab.title);
+                }
                 Err(error) => note!("{name} is left out: {error}. `labrun lint {name}` says more."),
             }
         }

@@ -8,6 +8,8 @@ mod doctor;
 mod env;
 mod eval;
 mod exec;
+mod finish;
+mod flag;
 mod grade;
 mod hint;
 mod in_seat;
@@ -69,6 +71,8 @@ enum Command {
     Solve(solve::Args),
     Reset(reset::Args),
     Submit(submit::Args),
+    Flag(flag::Args),
+    Finish(finish::Args),
     Timeline(timeline::Args),
     Shell(shell::Args),
     Exec(exec::Args),
@@ -236,6 +240,8 @@ async fn run_on_engine(command: Command, engine: &Engine) -> Result<Exit> {
         Command::Solve(args) => args.run(engine).await,
         Command::Reset(args) => args.run(engine).await,
         Command::Submit(args) => args.run(engine).await,
+        Command::Flag(args) => args.run(engine).await,
+        Command::Finish(args) => args.run(engine).await,
         Command::Doctor(args) => args.run(engine).await,
         Command::Clean(args) => args.run(engine).await,
         Command::Timeline(args) => args.run(engine).await,

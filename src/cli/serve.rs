@@ -114,6 +114,7 @@ impl Args {
         tokio::select! {
             served = listener.serve(router) => served?,
             () = room.keep_up() => {}
+            () = room.keep_time() => {}
             () = room.deliver_scores() => {}
             () = control::serve(&room, commands) => {}
         }

@@ -68,10 +68,15 @@ pub(super) fn open(environment: ShellEnvironment) -> Result<Exit> {
             vec!["-i".into()]
         }
     };
+    let advice = if environment.is_exam {
+        "The clock runs on if you leave."
+    } else {
+        "Try `labrun check`, `show` and `hint`; `labrun check --watch` suits a side pane."
+    };
     note!(
         "
 You are in {}, with kubectl on the lab's cluster.
-Try `labrun check`, `show` and `hint`; `labrun check --watch` suits a side pane.
+{advice}
 `exit` leaves the cluster running, and `labrun stop` stops it.",
         workspace.display()
     );

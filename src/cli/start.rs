@@ -7,13 +7,14 @@ use labrun_engine::attempt::{StartKind, StartOptions};
 
 use super::Backend;
 use crate::error::{Exit, Result};
+use crate::lab::MAX_MINUTES;
 use crate::report::{self, markdown};
 use crate::text::shell_word;
 
 /// Begin a lab, or resume one, on a cluster of its own
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  labrun start op-scale\n  labrun start op-scale --web\n  labrun start ./my-lab --dir ~/try --lang ja"
+    after_help = "Examples:\n  labrun start op-scale\n  labrun start op-scale --web\n  labrun start developer-exam --exam\n  labrun start ./my-lab --dir ~/try --lang ja"
 )]
 pub struct Args {
     /// A lab's name, or the path to its folder [default: resume the attempt that other commands would find]
@@ -30,6 +31,12 @@ pub struct Args {
     /// What your numbers and names are drawn from [default: random]
     #[arg(long, value_name = "S")]
     seed: Option<String>,
+    /// Sit the lab as a timed mock exam, with no hints or verdicts until it ends
+    #[arg(long)]
+    exam: bool,
+    /// The exam's time limit [default: the lab's own]
+    #[arg(long, value_name = "N", requires = "exam", value_parser = clap::value_parser!(u32).range(1..=i64::from(MAX_MINUTES)))]
+    minutes: Option<u32>,
     /// Do not open a shell
     #[arg(long)]
     no_shell: bool,
@@ -57,16 +64,26 @@ impl Args {
             language: self.lang,
             seed: self.seed,
             owner: std::env::var("USER").ok(),
+            is_exam: self.exam,
+            minutes: self.minutes,
         };
         if self.web {
             return super::web::serve(engine, options, self.port.unwrap_or(0)).await;
         }
         let (attempt, overview, start_kind) = engine.start(options, Policy::PRACTICE).await?;
 
+        if overview.summary.mock_exam.is_some_and(|exam| exam.has_ended() && !exam.is_marked) {
+            return super::finish::finish(&attempt, super::check::Format::Text).await.map(|_| Exit::Passed);
+        }
+
         let has_progress = overview.steps.iter().any(|step| step.passed);
         let opening = if has_progress { report::attempt::status(&overview) } else { markdown::introduction(&overview) };
         report::print(&(opening + "\n"))?;
-        if let Some(step) = overview.current_step() {
+        if overview.is_exam {
+            report::print(&report::exam::tasks(&overview))?;
+            note!("\n`labrun show N` has a task, and `labrun flag N` marks it to return to.");
+            note!("`labrun status` has the time left. `labrun finish` ends the exam, or shows its result afterwards.");
+        } else if let Some(step) = overview.current_step() {
             report::print(&markdown::step(&overview, step))?;
         }
         match start_kind {

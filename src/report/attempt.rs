@@ -28,6 +28,9 @@ pub fn status(overview: &Overview) -> String {
     let gone = if summary.workspace_missing { " (gone)" } else { "" };
     let mut text =
         sanitize(&format!("{} in {}{gone}\nThe cluster is {state}.\n\n", summary.lab_id, summary.workspace.display()));
+    if overview.is_exam {
+        return text + &super::exam::tasks(overview);
+    }
     for step in steps {
         let title = format!("{:<2} {}", step.number, step.title);
         text +=

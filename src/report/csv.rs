@@ -1,8 +1,12 @@
-//! A spreadsheet: a row for each submission and a column for each step.
+//! A spreadsheet: a row for each submission and a column for each domain and step.
+
+use std::collections::HashMap;
+
+use indexmap::{IndexMap, IndexSet};
 
 use super::visible;
 use super::wording::{check_name, how, step_numbers, trouble};
-use crate::check::{CheckVerdict, Report, Submission};
+use crate::check::{CheckVerdict, Report, StepVerdict, Submission};
 use crate::error::{Context, Result};
 use crate::text::shorten;
 
@@ -10,12 +14,19 @@ use crate::text::shorten;
 const MAX_MESSAGE: usize = 300;
 
 pub fn render(report: &Report) -> Result<String> {
-    let steps = report.submissions.first().map_or(&[][..], |first| &first.steps);
+    let all_steps = || report.submissions.iter().flat_map(|submission| &submission.steps);
+    let heading =
+        |step: &StepVerdict| if report.draws_tasks { step.id.clone() } else { format!("{} {}", step.number, step.id) };
+    let mut steps: IndexMap<&str, String> = all_steps().map(|step| (step.id.as_str(), heading(step))).collect();
+    if report.draws_tasks {
+        steps.sort_keys();
+    }
+    let domains: IndexSet<&str> = all_steps().filter_map(|step| step.domain.as_deref()).collect();
     let mut header = ["name", "status", "score", "max_score"].map(str::to_owned).to_vec();
-    header.extend(steps.iter().map(|step| format!("{} {}", step.number, step.id)));
+    header.extend(domains.iter().copied().chain(steps.values().map(String::as_str)).map(text));
     header.extend(["error", "notes", "judged", "late", "lms_id", "solved_steps", "needs_hand_in"].map(str::to_owned));
     header.extend(["started", "submitted", "hints", "resets", "failed_checks"].map(str::to_owned));
-    table([header].into_iter().chain(report.submissions.iter().map(row)))
+    table([header].into_iter().chain(report.submissions.iter().map(|submission| row(submission, &domains, &steps))))
 }
 
 pub fn table(rows: impl Iterator<Item = Vec<String>>) -> Result<String> {
@@ -28,12 +39,17 @@ pub fn table(rows: impl Iterator<Item = Vec<String>>) -> Result<String> {
     Ok(if text.is_ascii() { text } else { format!("\u{feff}{text}") })
 }
 
-fn row(submission: &Submission) -> Vec<String> {
+/// The cell of a task that was not drawn is empty.
+fn row(submission: &Submission, domains: &IndexSet<&str>, steps: &IndexMap<&str, String>) -> Vec<String> {
     // A row without a total has no step scores either, so no formula can add up a part of one.
     let number = |score: Option<u32>| submission.score.and(score).map_or_else(String::new, |score| score.to_string());
     let mut row = vec![text(&submission.name), submission.status.to_string()];
     row.extend([number(submission.score), submission.max_score.to_string()]);
-    row.extend(submission.steps.iter().map(|step| number(step.score)));
+    let of_domains: HashMap<_, _> =
+        submission.by_domain().into_iter().map(|domain| (domain.title, domain.score)).collect();
+    row.extend(domains.iter().map(|title| number(of_domains.get(title).copied().flatten())));
+    let of_steps: HashMap<_, _> = submission.steps.iter().map(|step| (step.id.as_str(), step.score)).collect();
+    row.extend(steps.keys().map(|id| number(of_steps.get(id).copied().flatten())));
     row.extend([text(trouble(submission).unwrap_or_default()), text(&submission.notes.join(" "))]);
     row.push(submission.judged.map(how).unwrap_or_default().to_owned());
     row.push(if submission.late { "late" } else { "" }.to_owned());

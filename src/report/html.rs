@@ -48,7 +48,14 @@ pub fn render(report: &Report) -> Result<String> {
     let mut scores: Vec<u32> = graded.iter().filter_map(|submission| submission.score).collect();
     scores.sort_unstable();
     let size = |group: &Group| all.iter().filter(|submission| (group.holds)(submission)).count();
-    let steps = all.first().map_or(&[][..], |first| &first.steps);
+    let mut by_id: IndexMap<&str, Vec<&StepVerdict>> = IndexMap::new();
+    graded.iter().flat_map(|one| &one.steps).for_each(|step| by_id.entry(&step.id).or_default().push(step));
+    // Where tasks are drawn, a column of the grid holds a different one in each row.
+    let widest = all.iter().map(|one| &one.steps[..]).max_by_key(|steps| steps.len()).unwrap_or_default();
+    let column = |step: &StepVerdict| match by_id.get(step.id.as_str()).filter(|_| !report.draws_tasks) {
+        Some(verdicts) => rate(verdicts),
+        None => json!({ "number": step.number, "title": if report.draws_tasks { "" } else { &step.title } }),
+    };
     let rows: Vec<Row> = all.iter().map(|submission| Row::new(&templates, submission)).collect::<Result<_>>()?;
     let page = json!({
         "lab": report.lab,
@@ -61,7 +68,9 @@ pub fn render(report: &Report) -> Result<String> {
         "max_score": all.first().map(|first| first.max_score),
         "mean": mean(&scores),
         "median": mean(&scores[scores.len().saturating_sub(1) / 2..scores.len().min(scores.len() / 2 + 1)]),
-        "steps": steps.iter().enumerate().map(|(index, step)| column(index, step, &graded)).collect::<Vec<_>>(),
+        "draws_tasks": report.draws_tasks,
+        "steps": widest.iter().map(column).collect::<Vec<_>>(),
+        "rates": by_id.values().map(|verdicts| rate(verdicts)).collect::<Vec<_>>(),
         "most_failed": most_failed(all),
         "first_rows": rows.iter().take(PAGE_SIZE).map(|row| [&row.summary, &row.detail]).collect::<Vec<_>>(),
         "further_rows": rows.len().saturating_sub(PAGE_SIZE),
@@ -112,15 +121,19 @@ fn mean(scores: &[u32]) -> Option<String> {
     (!scores.is_empty()).then(|| format!("{:.1}", sum / scores.len() as f64).trim_end_matches(".0").to_owned())
 }
 
-fn column(index: usize, step: &StepVerdict, graded: &[&Submission]) -> Value {
-    let passed = graded.iter().filter(|submission| submission.steps[index].outcome() == Status::Passed).count();
+/// How the class did in one step, from the verdicts of those who had it, of whom there is at least one.
+fn rate(graded: &[&StepVerdict]) -> Value {
+    let step = graded[0];
+    let passed = graded.iter().filter(|verdict| verdict.outcome() == Status::Passed).count();
     // Rounded down, so that 100% means everyone.
     let percent = (passed * 100).checked_div(graded.len()).unwrap_or(0);
-    let scores: Vec<u32> = graded.iter().filter_map(|submission| submission.steps[index].score).collect();
+    let scores: Vec<u32> = graded.iter().filter_map(|verdict| verdict.score).collect();
     json!({
         "number": step.number,
         "title": step.title,
+        "id": step.id,
         "passed": passed,
+        "of": graded.len(),
         "percent": percent,
         "mean": mean(&scores),
         "max_score": step.max_score,
@@ -130,6 +143,7 @@ fn column(index: usize, step: &StepVerdict, graded: &[&Submission]) -> Value {
 /// One of the lab's checks, and who failed it.
 struct Tally<'a> {
     step: usize,
+    step_id: &'a str,
     /// Counted from the step's end, since grading may put a check of its own first.
     position: usize,
     check: &'a CheckVerdict,
@@ -153,12 +167,13 @@ impl Tally<'_> {
 fn most_failed(class: &[Submission]) -> Vec<Value> {
     let mut tallies: Vec<Tally> = Vec::new();
     for (row, submission) in class.iter().enumerate().filter(|(_, submission)| submission.score.is_some()) {
-        for &StepVerdict { number: step, ref checks, needs_hand_in, .. } in &submission.steps {
+        for &StepVerdict { number: step, id: ref step_id, ref checks, needs_hand_in, .. } in &submission.steps {
             for (position, check) in checks.iter().rev().enumerate().filter(|(_, check)| check.is_fault()) {
-                let known = tallies.iter().position(|tally| tally.step == step && tally.counts(position, check));
+                let known = tallies.iter().position(|tally| tally.step_id == step_id && tally.counts(position, check));
                 let index = known.unwrap_or_else(|| {
                     tallies.push(Tally {
                         step,
+                        step_id,
                         position,
                         check,
                         needs_hand_in,
@@ -181,6 +196,7 @@ fn most_failed(class: &[Submission]) -> Vec<Value> {
         let commonest = tally.messages.iter().min_by_key(|(_, times)| Reverse(**times)).map(|(message, _)| message);
         json!({
             "step": tally.step,
+            "step_id": tally.step_id,
             "title": check_name(tally.check),
             "needs_hand_in": tally.needs_hand_in,
             "rows": tally.rows,

@@ -23,6 +23,12 @@ pub fn step(lab: &Overview, step: &StepView) -> String {
             super::wording::count(hidden, "hidden check")
         ),
     };
+    if lab.is_exam {
+        let worth = [Some(super::wording::count(step.points as usize, "point")), step.domain.clone()];
+        let worth = Vec::from_iter(worth.into_iter().flatten()).join(", ");
+        let text = format!("# Task {} of {}: {}\n\n{worth}\n\n{}", step.number, lab.steps.len(), step.title, step.text);
+        return render(&text) + "\n" + &super::exam::time_left(lab);
+    }
     render(&format!("# Step {} of {}: {}\n\n{}{hidden}", step.number, lab.steps.len(), step.title, step.text))
 }
 

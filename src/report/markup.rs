@@ -42,6 +42,7 @@ pub fn submission(submission: &Submission) -> Value {
         "judged": wording::judged(submission),
         "circumstances": wording::circumstances(submission).join(" "),
         "late": submission.late,
+        "domains": wording::domains(submission),
         "notes": submission.notes,
         "seed": submission.seed,
         // Without a total, no step is a verdict.

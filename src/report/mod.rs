@@ -7,6 +7,7 @@ pub mod class;
 mod classroom50;
 pub mod csv;
 mod destination;
+pub mod exam;
 pub mod feedback;
 mod format;
 pub mod github;
@@ -26,7 +27,7 @@ pub mod saved;
 pub mod text;
 pub mod timeline;
 mod visible;
-mod wording;
+pub mod wording;
 
 use std::io::Write;
 

@@ -8,7 +8,7 @@ use indexmap::IndexMap;
 use serde::Deserialize;
 
 use super::visible;
-use crate::check::{REPORT_VERSION, Report, StepVerdict, Submission};
+use crate::check::{REPORT_VERSION, Report, Status, StepVerdict, Submission};
 use crate::error::{Error, Result};
 
 const MAX_BYTES: u64 = 256 << 20;
@@ -66,23 +66,32 @@ fn parse<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T, String> {
 fn contradiction(submission: &Submission) -> Option<String> {
     for step in &submission.steps {
         let forfeited = step.earned().map(|_| 0);
-        if step.score != step.earned() && !(step.solved && step.score == forfeited) {
+        let judged = step.overridden.as_ref().map_or(step.score, |overridden| overridden.was);
+        if judged != step.earned() && !(step.solved && judged == forfeited) {
             return Some(format!(
                 "the score of step {} does not fit its status, {}, and its checks",
                 step.number, step.status
             ));
         }
-        if step.earned() > Some(step.max_score) {
+        if step.earned().max(step.score) > Some(step.max_score) {
             return Some(format!("the checks of step {} earn more than the step is worth", step.number));
         }
     }
     let score: Option<u64> = submission.steps.iter().map(|step| step.score.map(u64::from)).sum();
     let most: u64 = submission.steps.iter().map(|step| u64::from(step.max_score)).sum();
     let status = submission.steps.iter().map(StepVerdict::outcome).max();
-    if submission.score.map(u64::from) != score || u64::from(submission.max_score) != most {
+    let judged = submission.overridden.as_ref().map_or(submission.score, |overridden| overridden.was);
+    if judged.map(u64::from) != score
+        || u64::from(submission.max_score) != most
+        || submission.score > Some(submission.max_score)
+    {
         return Some("the total is not the sum of the steps".to_owned());
     }
-    (status != Some(submission.status)).then(|| format!("the status, {}, is not that of the steps", submission.status))
+    let is_fitting = match submission.overridden {
+        Some(_) => submission.score.is_some() && submission.status != Status::Error,
+        None => status == Some(submission.status),
+    };
+    (!is_fitting).then(|| format!("the status, {}, is not that of the steps", submission.status))
 }
 
 /// One report of everyone in `parts`. With `replace`, a later result takes the place of an earlier one of that name.
@@ -99,13 +108,14 @@ pub fn merge(parts: Vec<Saved>, replace: bool) -> Result<Report> {
     }
     labrun_engine::grade::ensure_whole(parts.iter().map(|part| (part.path.as_path(), &part.report)))
         .map_err(|error| Error { message: visible::line(&error.message), ..error })?;
+    let draws_tasks = parts.iter().all(|part| part.report.draws_tasks);
+    let is_like = |one: &Submission, other: &Submission| draws_tasks || same_steps(one, other);
     let is_sharded = parts.iter().any(|part| part.report.shard.is_some());
     let mut class: IndexMap<String, (PathBuf, Submission)> = IndexMap::new();
     for Saved { path, report } in parts {
         for submission in report.submissions {
             let name = submission.name.clone();
-            if let Some((_, (source, model))) = class.first().filter(|(_, (_, model))| !same_steps(model, &submission))
-            {
+            if let Some((_, (source, model))) = class.first().filter(|(_, (_, model))| !is_like(model, &submission)) {
                 let (path, source) = (path.display(), source.display());
                 return Err(refuse(format!(
                     "`{name}` in {path} has other steps or points than `{}` in {source}",
@@ -126,7 +136,7 @@ pub fn merge(parts: Vec<Saved>, replace: bool) -> Result<Report> {
         class.sort_keys();
     }
     let submissions = class.into_values().map(|(_, submission)| submission).collect();
-    Ok(Report { version: REPORT_VERSION, lab, lab_version, shard: None, submissions })
+    Ok(Report { version: REPORT_VERSION, lab, lab_version, draws_tasks, shard: None, submissions })
 }
 
 fn same_steps(one: &Submission, other: &Submission) -> bool {

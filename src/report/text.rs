@@ -56,7 +56,8 @@ pub fn class(report: &Report) -> String {
     let mut text = String::new();
     for one in &report.submissions {
         text += &headline(&mark(one.status), &sanitize(&one.name).replace('\n', " "), &score(one.score, one.max_score));
-        let about: Vec<String> = wording::judged(one).into_iter().chain(wording::circumstances(one)).collect();
+        let about = wording::judged(one).into_iter().chain(wording::circumstances(one)).chain(wording::domains(one));
+        let about = Vec::from_iter(about);
         if !about.is_empty() {
             text += &paragraph(&about.join(" "), "  ");
         }
@@ -68,7 +69,12 @@ pub fn class(report: &Report) -> String {
             None => one
                 .steps
                 .iter()
-                .filter(|found| report.submissions.len() == 1 || found.status != Status::Passed || found.solved)
+                .filter(|found| {
+                    report.submissions.len() == 1
+                        || found.status != Status::Passed
+                        || found.solved
+                        || found.overridden.is_some()
+                })
                 .map(|found| judged_step(found, one.judged, usize::MAX))
                 .collect(),
         };

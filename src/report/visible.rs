@@ -30,10 +30,12 @@ pub fn throughout(report: &mut Report) {
     for submission in &mut report.submissions {
         line(&mut submission.name);
         submission.seed.iter_mut().chain(&mut submission.folder).chain(&mut submission.notes).for_each(line);
+        submission.overridden.iter_mut().for_each(|overridden| line(&mut overridden.reason));
         submission.lms_id.iter_mut().for_each(line);
         submission.error.iter_mut().for_each(|error| block(&mut error.message));
         for step in &mut submission.steps {
-            [&mut step.id, &mut step.title].into_iter().for_each(line);
+            [&mut step.id, &mut step.title].into_iter().chain(&mut step.domain).for_each(line);
+            step.overridden.iter_mut().for_each(|overridden| line(&mut overridden.reason));
             for check in &mut step.checks {
                 check.file.iter_mut().chain([&mut check.title]).for_each(line);
                 [&mut check.found, &mut check.expected, &mut check.look].into_iter().flatten().for_each(block);

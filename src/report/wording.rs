@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 
-use crate::check::{CheckVerdict, Judged, Status, StepVerdict, Submission};
+use crate::check::{CheckVerdict, Judged, Overridden, Status, StepVerdict, Submission};
 use crate::error::Fault;
 
 /// `6. Leave out the selector path`
@@ -63,6 +63,14 @@ pub fn judged_counts(class: &[Submission]) -> Option<String> {
     (!shares.is_empty()).then(|| format!("Judged: {}.", shares.join("; ")))
 }
 
+/// `Design 30/48; Networking 48/48.`
+pub fn domains(submission: &Submission) -> Option<String> {
+    let scores =
+        submission.by_domain().into_iter().map(|it| format!("{} {}", it.title, points(it.score, it.max_score)));
+    let scores = Vec::from_iter(scores);
+    (!scores.is_empty() && submission.score.is_some()).then(|| scores.join("; ") + ".")
+}
+
 /// How it was judged, and then its notes: a line each.
 pub fn preamble(submission: &Submission) -> Vec<String> {
     judged(submission).into_iter().chain(submission.notes.iter().map(|note| format!("Note: {note}"))).collect()
@@ -89,7 +97,7 @@ pub fn step_numbers(submission: &Submission, chosen: fn(&StepVerdict) -> bool) -
 
 /// Whether the step lost what its checks earned, because labrun solved it.
 pub fn is_forfeited(step: &StepVerdict) -> bool {
-    step.score < step.earned()
+    step.overridden.is_none() && step.score < step.earned()
 }
 
 /// What a step's checks do not tell, a sentence each.
@@ -104,7 +112,13 @@ pub fn remarks(step: &StepVerdict, judged: Option<Judged>) -> Vec<String> {
                   and is not a wrong answer.";
     let hidden = format!("Grading also counts {} in this step.", count(step.hidden_checks, "hidden check"));
     let all = [(step.solved, solved), (step.needs_hand_in, unseen), (step.hidden_checks > 0, &hidden)];
-    all.into_iter().filter(|(applies, _)| *applies).map(|(_, sentence)| sentence.to_owned()).collect()
+    let sentences = all.into_iter().filter(|(applies, _)| *applies).map(|(_, sentence)| sentence.to_owned());
+    sentences.chain(step.overridden.as_ref().map(overridden)).collect()
+}
+
+pub fn overridden(Overridden { was, reason }: &Overridden) -> String {
+    let was = was.map(|score| format!(", in place of {score}")).unwrap_or_default();
+    format!("The instructor set this score{was}: {reason}")
 }
 
 pub fn check_name(check: &CheckVerdict) -> String {

@@ -39,6 +39,11 @@ impl Seat {
                 self.changed.notify_one();
                 Ok(Value::Null)
             }
+            Request::Flag { step, flagged } => {
+                let overview = self.working_attempt().await?.flag(step, flagged).await?;
+                self.board.set_lab(self.describe(&overview, &self.checking.language()));
+                Ok(Value::Null)
+            }
             Request::Check => {
                 let checked = self.working_attempt().await?.check(None).await?;
                 checked.error.map_or(Ok(()), Err)?;

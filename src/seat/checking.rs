@@ -11,7 +11,7 @@ use tokio::sync::watch;
 
 use super::protocol::{FailingCheck, FromSeat, Lab, Progress, Step, StepProgress};
 use super::{Seat, for_looking, lock, prose};
-use crate::check::{Status, StepVerdict};
+use crate::check::StepVerdict;
 use crate::error::{Error, Fault, Result};
 use crate::lab::LabSource;
 use crate::text::shorten;
@@ -45,6 +45,11 @@ impl Checking {
 
     pub fn language(&self) -> String {
         lock(&self.language).clone()
+    }
+
+    /// The id of the step on the learner's screen.
+    pub fn focus(&self) -> Option<String> {
+        lock(&self.focus).clone()
     }
 }
 
@@ -85,11 +90,7 @@ impl Seat {
             let judged = self.judge_some(&mut judging, last_change).await;
             // Nothing can be judged in the middle of a reset, and that is no outage.
             let outage = judged.as_ref().err().filter(|_| self.turn.try_lock().is_ok());
-            self.board.set("outage", &FromSeat::Outage { error: outage });
-            let message = outage.map(|error| shorten(&error.message, 300));
-            self.checking
-                .progress
-                .send_if_modified(|progress| std::mem::replace(&mut progress.outage, message.clone()) != message);
+            self.show_outage(outage);
             if let Some(error) = outage {
                 self.recover(error).await;
             }
@@ -136,7 +137,7 @@ impl Seat {
             judging.round_began = Instant::now();
             judging.pending.extend(overview.steps.iter().map(|step| step.id.clone()));
         }
-        let focus = lock(&self.checking.focus).clone().and_then(|id| overview.step(&id).ok());
+        let focus = self.checking.focus().and_then(|id| overview.step(&id).ok());
         let first = focus.or(overview.current_step()).map(|step| step.id.clone());
         judging.pending.retain(|id| Some(id) != first.as_ref());
         let other = judging.pending.pop_front().inspect(|_| judging.round_ended = Instant::now());
@@ -150,25 +151,32 @@ impl Seat {
         Ok(())
     }
 
-    /// Starts a cluster that has stopped. On their own machine the learner may have stopped it, and is told how to go on.
-    async fn recover(&self, error: &Error) {
+    pub(super) fn show_outage(&self, outage: Option<&Error>) {
+        self.board.set("outage", &FromSeat::Outage { error: outage });
+        let message = outage.map(|error| shorten(&error.message, 300));
+        self.checking
+            .progress
+            .send_if_modified(|progress| std::mem::replace(&mut progress.outage, message.clone()) != message);
+    }
+
+    /// Starts a cluster that has stopped, and says whether that worked.
+    /// On their own machine the learner may have stopped it, and is told how to go on.
+    pub(super) async fn recover(&self, error: &Error) -> bool {
         let can_restart = self.sandbox.as_ref().is_some_and(|sandbox| sandbox.has_room_for_cluster());
-        if can_restart && error.fault == Fault::Environment && !self.is_going_to_sleep.load(Ordering::SeqCst) {
-            match self.engine.start(self.options.clone(), for_looking(self.policy)).await {
-                Ok(_) => self.give_credentials().await,
-                Err(error) => tracing::warn!("{error}"),
-            }
+        if !can_restart || error.fault != Fault::Environment || self.is_going_to_sleep.load(Ordering::SeqCst) {
+            return false;
         }
+        let started = self.engine.start(self.options.clone(), for_looking(self.limit)).await;
+        match &started {
+            Ok(_) => self.give_credentials().await,
+            Err(error) => tracing::warn!("{error}"),
+        }
+        started.is_ok()
     }
 
     pub(super) fn show_verdict(&self, verdict: &StepVerdict) {
         self.board.set(&format!("verdict {}", verdict.id), &FromSeat::Verdict { verdict });
-        let failing = verdict.faults().filter(|check| check.status == Status::Failed).map(|check| FailingCheck {
-            id: check.id.clone(),
-            title: check.title.clone(),
-            message: shorten(&check.message, 300),
-        });
-        lock(&self.checking.failing).insert(verdict.id.clone(), failing.collect());
+        lock(&self.checking.failing).insert(verdict.id.clone(), StepProgress::new(verdict).failing);
     }
 
     async fn show_overview(&self, judging: &mut Judging) -> Result<Overview> {
@@ -199,6 +207,8 @@ impl Seat {
             number: step.number,
             id: step.id.clone(),
             title: step.title.clone(),
+            domain: step.domain.clone(),
+            flagged: overview.summary.flagged.contains(&step.id),
             points: step.points,
             score: step.score,
             passed: step.passed,
@@ -216,7 +226,8 @@ impl Seat {
             languages: self.source.languages().into_iter().map(str::to_owned).collect(),
             is_served: self.sandbox.is_some(),
             has_solutions: overview.has_solutions,
-            closes: self.policy.deadline,
+            is_exam: self.is_exam(),
+            closes: self.policy().deadline.filter(|_| !self.is_exam()),
             closed: self.is_closed(),
             steps: overview.steps.iter().map(step).collect(),
         }

@@ -105,8 +105,14 @@ impl Seat {
         replies: &mpsc::Sender<String>,
         turns: &Arc<Semaphore>,
     ) {
-        let is_slow =
-            matches!(request, Request::Hint { .. } | Request::Check | Request::Solve { .. } | Request::Reset { .. });
+        let is_slow = matches!(
+            request,
+            Request::Hint { .. }
+                | Request::Flag { .. }
+                | Request::Check
+                | Request::Solve { .. }
+                | Request::Reset { .. }
+        );
         let is_allowed = role == Role::Learner || matches!(request, Request::Read { .. } | Request::Reset { .. });
         let turn = is_slow.then(|| Arc::clone(turns).try_acquire_owned()).transpose();
         let is_started = is_slow && turn.is_ok();

@@ -6,6 +6,8 @@ mod actions;
 mod board;
 mod checking;
 mod conversation;
+mod deadline;
+mod exam;
 mod files;
 mod following;
 mod prose;
@@ -15,17 +17,17 @@ mod screen;
 mod terminals;
 
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use jiff::Timestamp;
-use labrun_core::policy::{Action, Policy};
+use labrun_core::policy::Policy;
 use labrun_engine::Engine;
 use labrun_engine::attempt::{Attempt, Overview, StartOptions};
 use tokio::sync::{Notify, watch};
 
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::lab::LabSource;
 use board::Board;
 use checking::Checking;
@@ -43,8 +45,11 @@ pub struct Seat {
     engine: Engine,
     options: StartOptions,
     source: LabSource,
-    /// The most that the learner may ask for. The page is shown no more than [`Policy::PRACTICE`] gives.
-    policy: Policy,
+    /// [`Self::policy`] is this, with the deadline as it is now.
+    limit: Policy,
+    deadline: watch::Sender<Option<Timestamp>>,
+    /// In an exam, since when the cluster has been of no use through no fault of the learner's.
+    lost_since: watch::Sender<Option<Timestamp>>,
     /// Under the policy without its deadline, since the work can still be looked at afterwards.
     attempt: Attempt,
     workspace: PathBuf,
@@ -76,13 +81,18 @@ impl Seat {
         sandbox: Option<Sandbox>,
     ) -> Result<Arc<Self>> {
         let source = crate::settings::library().find(&options.lab)?;
-        let attempt = match engine.start(options.clone(), for_looking(policy)).await {
-            Ok((attempt, ..)) => attempt,
-            // Only from the seat can its learner reach their files, or reset a cluster that will not start.
-            Err(error) if sandbox.is_some() => {
-                engine.find(options.dir.clone(), for_looking(policy)).await.map_err(|_| error)?
+        let find = || engine.find(options.dir.clone(), for_looking(policy));
+        let has_ended = !policy.shows_verdicts() && policy.deadline.is_some_and(|end| end <= Timestamp::now());
+        let attempt = if has_ended && sandbox.is_some() {
+            // An exam's cluster is left as it stood.
+            find().await?
+        } else {
+            match engine.start(options.clone(), for_looking(policy)).await {
+                Ok((attempt, ..)) => attempt,
+                // Only from the seat can its learner reach their files, or reset a cluster that will not start.
+                Err(error) if sandbox.is_some() => find().await.map_err(|_| error)?,
+                Err(error) => return Err(error),
             }
-            Err(error) => return Err(error),
         };
         let overview = attempt.overview().await?;
         let environment = attempt.shell_environment().await?;
@@ -93,7 +103,9 @@ impl Seat {
             engine,
             options,
             source,
-            policy,
+            limit: policy,
+            deadline: watch::Sender::new(policy.deadline),
+            lost_since: watch::Sender::default(),
             attempt,
             workspace: overview.summary.workspace.clone(),
             view_file,
@@ -111,11 +123,21 @@ impl Seat {
 
     /// Keeps what pages see up to date. It never ends.
     pub async fn run(&self) {
-        tokio::join!(self.follow(), self.keep_checking(), self.close_at_deadline());
+        let judge = async { if self.is_exam() { self.hold_exam().await } else { self.keep_checking().await } };
+        tokio::join!(self.follow(), judge, self.close_at_deadline());
+    }
+
+    pub fn is_exam(&self) -> bool {
+        !self.limit.shows_verdicts()
     }
 
     pub async fn overview(&self) -> Result<Overview> {
         self.attempt.overview().await
+    }
+
+    /// For looking at it, and for ending a mock exam.
+    pub fn attempt(&self) -> &Attempt {
+        &self.attempt
     }
 
     /// The attempt under the whole of its policy, for whatever changes it.
@@ -123,7 +145,7 @@ impl Seat {
         self.ensure_open()?;
         Ok(self
             .engine
-            .open(self.attempt.id(), Policy::PRACTICE.within(self.policy))
+            .open(self.attempt.id(), Policy::PRACTICE.within(self.policy()))
             .await?
             .in_language(Some(self.checking.language())))
     }
@@ -136,39 +158,10 @@ impl Seat {
         self.last_active.send_replace(Instant::now());
     }
 
-    fn is_closed(&self) -> bool {
-        self.policy.permit(Action::Work, Timestamp::now()).is_err()
-    }
-
-    fn ensure_open(&self) -> Result<()> {
-        self.policy.permit(Action::Work, Timestamp::now())?;
-        if self.is_going_to_sleep.load(Ordering::SeqCst) {
-            return Err(Error::environment("the seat is going to sleep"));
-        }
-        Ok(())
-    }
-
-    async fn close_at_deadline(&self) {
-        let Some(deadline) = self.policy.deadline else { return };
-        // The clock may be set meanwhile.
-        while let Ok(left) = Duration::try_from(deadline.duration_since(Timestamp::now())) {
-            tokio::time::sleep(left.min(Duration::from_secs(5))).await;
-        }
-        self.end_work().await;
-        self.changed.notify_one();
-    }
-
-    /// Ends all that the learner has running.
-    async fn end_work(&self) {
-        self.terminals.close_all();
-        if self.sandbox.is_some() {
-            sandboxed::end_learners_processes().await;
-        }
-    }
-
     /// Leads the learner's tools to the cluster, after it was started or made anew.
     async fn give_credentials(&self) {
-        let Some(sandbox) = &self.sandbox else { return };
+        // It runs in the learner's sandbox, with their settings.
+        let Some(sandbox) = self.sandbox.as_ref().filter(|_| self.ensure_may_run().is_ok()) else { return };
         let given = async { sandbox.give_credentials(&self.attempt.shell_environment().await?).await };
         given.await.unwrap_or_else(|error| tracing::warn!("{error}"));
     }

@@ -10,8 +10,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::prose::Prose;
-use crate::check::StepVerdict;
+use crate::check::{Status, StepVerdict};
 use crate::error::Error;
+use crate::text::shorten;
 
 /// In bytes. A file of the largest size fits, however it is escaped.
 pub const MAX_MESSAGE: usize = 7 << 20;
@@ -34,6 +35,11 @@ pub enum SeatState {
 #[serde(tag = "type", rename_all = "kebab-case")]
 pub enum FromSeat<'a> {
     Seat(&'a SeatState),
+    Clock {
+        now: Timestamp,
+        #[serde(flatten)]
+        clock: Clock,
+    },
     Lab {
         lab: Lab,
     },
@@ -88,6 +94,15 @@ pub enum FromSeat<'a> {
     },
 }
 
+/// A sitting of an exam, as a page counts it down.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Clock {
+    /// While it is paused, this moves on.
+    pub ends: Timestamp,
+    pub paused: bool,
+    pub ended: bool,
+}
+
 #[derive(Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Outcome {
@@ -110,6 +125,7 @@ pub struct Lab {
     pub languages: Vec<String>,
     pub is_served: bool,
     pub has_solutions: bool,
+    pub is_exam: bool,
     pub closes: Option<Timestamp>,
     pub closed: bool,
     pub steps: Vec<Step>,
@@ -120,6 +136,8 @@ pub struct Step {
     pub number: usize,
     pub id: String,
     pub title: String,
+    pub domain: Option<String>,
+    pub flagged: bool,
     pub points: u32,
     pub score: u32,
     pub passed: bool,
@@ -181,12 +199,13 @@ pub enum Request {
     Remove { path: String },
     Rename { path: String, to: String },
     Hint { step: String },
+    Flag { step: String, flagged: bool },
     Check,
     Solve { step: String },
     Reset { step: String },
 }
 
-/// The first line on a sandboxed seat's standard input. The seat ends when that is closed.
+/// The first line on a sandboxed seat's standard input. Each further line is a new deadline. The seat ends when that is closed.
 #[derive(Serialize, Deserialize)]
 pub struct Launch {
     pub config: Config,
@@ -204,9 +223,11 @@ pub enum SeatEvent {
     /// Someone has typed, a terminal has printed, or the learner has asked the cluster something.
     Active,
     Progress(Progress),
+    /// Since when an exam's cluster has been down through no fault of the learner's, or that it is up.
+    LostSince(Option<Timestamp>),
 }
 
-/// What the learner has been told of their work.
+/// What the learner has been told of their work, or in an exam, would be.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Progress {
     pub steps: Vec<StepProgress>,
@@ -228,6 +249,24 @@ pub struct FailingCheck {
     pub id: String,
     pub title: String,
     pub message: String,
+}
+
+impl StepProgress {
+    pub fn new(verdict: &StepVerdict) -> Self {
+        let failing = verdict.faults().filter(|check| check.status == Status::Failed).map(|check| FailingCheck {
+            id: check.id.clone(),
+            title: check.title.clone(),
+            message: shorten(&check.message, 300),
+        });
+        Self {
+            id: verdict.id.clone(),
+            passed: verdict.outcome() == Status::Passed,
+            score: verdict.score.unwrap_or(0),
+            solved: verdict.solved,
+            hints: 0,
+            failing: failing.collect(),
+        }
+    }
 }
 
 impl Progress {
@@ -252,6 +291,8 @@ pub enum Purpose {
     Mark,
     /// The same, once the learner's work has been ended.
     MarkAndSleep,
+    /// The same, of an exam as it stood at this time. The cluster is then stopped.
+    MarkEnded(Timestamp),
     /// The answer is one line, with a `Result<()>`.
     Reset { step: String },
 }

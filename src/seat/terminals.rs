@@ -95,7 +95,7 @@ impl Seat {
     pub(super) fn open_terminal(self: &Arc<Self>, size: Size) -> Result<u32> {
         let what = "open a terminal";
         let mut open = lock(&self.terminals.open);
-        self.ensure_open()?;
+        self.ensure_may_run()?;
         if open.len() >= MAX_TERMINALS {
             return Err(Error::usage(format!("a seat has at most {MAX_TERMINALS} terminals")));
         }

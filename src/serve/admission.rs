@@ -95,7 +95,7 @@ impl Classroom {
         let (needed, mut last_wanted) = (memory_per_seat(&seat.assignment.lab), Instant::now());
         self.admission.enqueue(seat);
         while let Err(place) = self.try_to_admit(seat, needed) {
-            if seat.state.receiver_count() > 0 || seat.learner().is_none() {
+            if seat.state.receiver_count() > 0 || seat.learner().is_none() || seat.is_sitting() {
                 last_wanted = Instant::now();
             } else if last_wanted.elapsed() > PLACE_KEPT {
                 return None;

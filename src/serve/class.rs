@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::class_file::{self, Entry, Mode};
 use super::lti::{self, Registration};
 use crate::error::{Context, Error, Result};
-use crate::lab::{self, DEFAULT_LANGUAGE, LAB_FILE, Lab, LabSource};
+use crate::lab::{self, DEFAULT_LANGUAGE, LAB_FILE, Lab, LabSource, MAX_MINUTES};
 use crate::settings;
 use crate::text::Segment;
 
@@ -39,6 +39,8 @@ pub struct Assignment {
     /// The same without its hidden checks.
     pub shown: Lab,
     pub mode: Mode,
+    /// An exam's time limit.
+    pub minutes: Option<u32>,
     pub opens: Option<Timestamp>,
     pub closes: Option<Timestamp>,
 }
@@ -52,7 +54,7 @@ pub enum Phase {
 }
 
 impl Assignment {
-    fn new(library: &Library, Entry { lab, id, mode, opens, closes }: Entry) -> Result<Self> {
+    fn new(library: &Library, Entry { lab, id, mode, minutes, opens, closes }: Entry) -> Result<Self> {
         let source = library.find(&lab)?;
         let lab = Lab::load(&source, "", DEFAULT_LANGUAGE)?;
         let id = id.unwrap_or_else(|| lab.id.clone());
@@ -63,15 +65,38 @@ impl Assignment {
         if opens.zip(closes).is_some_and(|(opens, closes)| closes <= opens) {
             return Err(Error::usage("this assignment closes before it opens"));
         }
-        if lab.is_packed && mode == Mode::Graded {
+        if mode != Mode::Exam && minutes.is_some() {
+            return Err(
+                Error::usage("only an exam has `minutes`").with_help("give it `mode: exam`, or only a `closes`")
+            );
+        }
+        let minutes = minutes.or(lab.exam.as_ref().and_then(|exam| exam.minutes)).filter(|_| mode == Mode::Exam);
+        if mode == Mode::Exam && !minutes.is_some_and(|minutes| (1..=MAX_MINUTES).contains(&minutes)) {
+            return Err(Error::usage(format!("this exam needs `minutes`, from 1 to {MAX_MINUTES}")));
+        }
+        if lab.is_packed && mode != Mode::Practice {
             return Err(Error::usage(format!("this is the learners' copy of {}, which has no hidden checks", lab.id))
                 .with_help("name the whole lab; no learner can read it in a seat"));
         }
         let shown = Lab::load(&source, "", DEFAULT_LANGUAGE)?.without_hidden_checks();
-        Ok(Self { id, digest: source.digest(), source, lab, shown, mode, opens, closes })
+        Ok(Self { id, digest: source.digest(), source, lab, shown, mode, minutes, opens, closes })
     }
 
+    pub fn is_exam(&self) -> bool {
+        self.mode == Mode::Exam
+    }
+
+    /// What each learner is told that it is out of.
+    pub fn points(&self) -> u32 {
+        let lab = if self.is_exam() { &self.lab } else { &self.shown };
+        lab.steps_for("").iter().map(|step| step.points).sum()
+    }
+
+    /// An exam's has no deadline, since each sitting has its own.
     pub fn policy(&self) -> Policy {
+        if self.is_exam() {
+            return Policy::EXAM;
+        }
         let is_practice = self.mode == Mode::Practice;
         Policy { solve: is_practice, reveal: is_practice, deadline: self.closes, ..Policy::PRACTICE }
     }
@@ -95,7 +120,8 @@ impl Class {
         if is_yaml && !path.ends_with(LAB_FILE) {
             return Self::of_file(path);
         }
-        let entry = Entry { lab: name.to_owned(), id: None, mode: Mode::Practice, opens: None, closes: None };
+        let entry =
+            Entry { lab: name.to_owned(), id: None, mode: Mode::Practice, minutes: None, opens: None, closes: None };
         let only = Assignment::new(&settings::library(), entry)?;
         let (title, location) = (only.lab.title.clone(), only.source.location.clone());
         Ok(Self { title, location, roster: None, assignments: vec![Arc::new(only)], lti: Vec::new(), tls_key: None })
@@ -142,6 +168,11 @@ impl Class {
         let labs = self.assignments.iter().map(|assignment| &assignment.source.location);
         let paths = labs.chain([&self.location]).chain(self.roster.iter().map(|roster| &roster.file));
         paths.map(PathBuf::from).filter(|path| path.is_absolute()).chain(self.tls_key.clone()).collect()
+    }
+
+    pub fn exam(&self, id: &str) -> Result<&Arc<Assignment>> {
+        let found = self.assignment(Some(id))?;
+        if found.is_exam() { Ok(found) } else { Err(Error::usage(format!("{id} is not an exam"))) }
     }
 
     /// The one with this id. A class with only one needs no id.

@@ -30,6 +30,7 @@ pub struct Entry {
     pub lab: String,
     pub id: Option<String>,
     pub mode: Mode,
+    pub minutes: Option<u32>,
     #[serde(default, deserialize_with = "instant")]
     pub opens: Option<Timestamp>,
     #[serde(default, deserialize_with = "instant")]
@@ -41,6 +42,7 @@ pub struct Entry {
 pub enum Mode {
     Practice,
     Graded,
+    Exam,
 }
 
 fn instant<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Timestamp>, D::Error> {
@@ -95,6 +97,7 @@ fn parse(file: &str, text: &str) -> Result<(ClassFile, Places)> {
             let (place, why) = (text::path_text(&path), text::shorten(&wrong.inner().to_string(), 300));
             let why = why
                 .replace("u64", "a number")
+                .replace("u32", "a whole number")
                 .replace("struct ClassFile", "a class")
                 .replace("struct Entry", "a `lab` and a `mode`");
             Err(hint(places.blame(&path, Error::usage(if path.is_empty() { why } else { format!("{place}: {why}") }))))

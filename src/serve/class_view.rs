@@ -1,6 +1,7 @@
 //! The class as its instructor and each of its learners see it, as in `web/src/protocol.ts`.
 
 use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -8,10 +9,12 @@ use serde::{Deserialize, Serialize};
 use super::class::{Assignment, Phase};
 use super::class_file::Mode;
 use super::classroom::Classroom;
+use super::exam::ExamState;
+use super::marks::MarkSummary;
 use super::seats::DatedProgress;
 use crate::error::Result;
 use crate::seat::lock;
-use crate::seat::protocol::SeatState;
+use crate::seat::protocol::{Clock, SeatState};
 
 #[derive(Serialize, Deserialize)]
 pub struct ClassView {
@@ -29,7 +32,45 @@ pub struct AssignmentView {
     pub opens: Option<Timestamp>,
     pub closes: Option<Timestamp>,
     pub state: Phase,
+    /// Of one learner's steps.
+    pub points: u32,
+    /// Where tasks are drawn, the whole pool. A learner is told none of an exam's.
     pub steps: Vec<StepOutline>,
+    pub exam: Option<ExamView>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct ExamView {
+    pub minutes: u32,
+    /// For everyone, or in a learner's view, for them.
+    pub extra_minutes: u32,
+    pub tasks: usize,
+    pub released: bool,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct SittingView {
+    #[serde(flatten)]
+    pub clock: Clock,
+    pub given_back_seconds: i64,
+}
+
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum SittingState {
+    Running,
+    Ended,
+    Released,
+}
+
+impl SittingState {
+    pub fn new(has_ended: bool, is_released: bool) -> Self {
+        match (has_ended, is_released) {
+            (false, _) => Self::Running,
+            (true, false) => Self::Ended,
+            (true, true) => Self::Released,
+        }
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -47,6 +88,8 @@ pub struct LearnerView {
     pub has_link: bool,
     /// By assignment.
     pub seats: BTreeMap<String, SeatView>,
+    /// Their own, by exam.
+    pub extra_minutes: BTreeMap<String, u32>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -54,6 +97,8 @@ pub struct SeatView {
     pub state: String,
     pub online: bool,
     pub progress: Option<DatedProgress>,
+    pub sitting: Option<SittingView>,
+    pub mark: Option<MarkSummary>,
 }
 
 #[derive(Serialize)]
@@ -69,12 +114,14 @@ pub struct MyAssignment {
     #[serde(flatten)]
     pub assignment: AssignmentView,
     pub score: Option<u32>,
+    pub sitting: Option<SittingState>,
 }
 
 impl AssignmentView {
-    /// It has the points that learners are told of, which are without those of hidden checks.
-    fn new(assignment: &Assignment) -> Self {
-        let Assignment { id, shown: lab, mode, opens, closes, .. } = assignment;
+    /// It has the points that learners are told of, which but in an exam are without those of hidden checks.
+    fn new(assignment: &Assignment, exam: Option<&ExamState>, learner: Option<i64>) -> Self {
+        let Assignment { id, mode, opens, closes, .. } = assignment;
+        let lab = if exam.is_some() { &assignment.lab } else { &assignment.shown };
         let steps = lab.steps.iter().map(|step| StepOutline {
             id: step.id.clone(),
             title: step.title.clone(),
@@ -85,15 +132,29 @@ impl AssignmentView {
             title: lab.title.clone(),
             mode: *mode,
             opens: *opens,
-            closes: *closes,
-            state: assignment.phase(),
+            closes: exam.map_or(*closes, |exam| exam.terms(assignment, learner).own_close()),
+            state: exam.map_or_else(|| assignment.phase(), |exam| exam.phase(assignment, learner, Timestamp::now())),
+            points: assignment.points(),
             steps: steps.collect(),
+            exam: exam.map(|exam| ExamView {
+                minutes: assignment.minutes.unwrap_or(0),
+                extra_minutes: exam.extra_for_all + exam.own_extra(learner),
+                tasks: lab.steps_for("").len(),
+                released: exam.is_released,
+            }),
         }
     }
 }
 
 impl Classroom {
+    /// By assignment.
+    fn exams(&self) -> Result<HashMap<&str, ExamState>> {
+        let exams = self.class.assignments.iter().filter(|assignment| assignment.is_exam());
+        exams.map(|exam| Ok((exam.id.as_str(), self.database.exam(exam)?))).collect()
+    }
+
     pub fn view(&self) -> Result<ClassView> {
+        let exams = self.exams()?;
         let mut seats: HashMap<Option<i64>, BTreeMap<String, SeatView>> = HashMap::new();
         for seat in self.all_seats() {
             let state = match *seat.state.borrow() {
@@ -103,9 +164,17 @@ impl Classroom {
                 SeatState::Awake => "awake",
                 SeatState::Failed { .. } => "failed",
             };
+            let clock = *seat.clock.borrow();
             let standing = lock(&seat.standing);
-            let view =
-                SeatView { state: state.to_owned(), online: standing.pages > 0, progress: standing.progress.clone() };
+            let view = SeatView {
+                state: state.to_owned(),
+                online: standing.pages > 0,
+                progress: standing.progress.clone(),
+                sitting: clock
+                    .zip(standing.sitting)
+                    .map(|(clock, sitting)| SittingView { clock, given_back_seconds: sitting.given_back.as_secs() }),
+                mark: standing.mark,
+            };
             seats.entry(standing.learner).or_default().insert(seat.assignment.id.clone(), view);
         }
         let learners = self.database.learners()?.into_iter().map(|learner| LearnerView {
@@ -114,25 +183,42 @@ impl Classroom {
             roster_id: learner.roster_id,
             has_link: learner.can_enter,
             seats: seats.remove(&Some(learner.id)).unwrap_or_default(),
+            extra_minutes: exams
+                .iter()
+                .filter_map(|(id, exam)| Some(((*id).to_owned(), *exam.extra.get(&learner.id)?)))
+                .collect(),
         });
+        let view =
+            |assignment: &Arc<Assignment>| AssignmentView::new(assignment, exams.get(assignment.id.as_str()), None);
         Ok(ClassView {
             title: self.class.title.clone(),
             has_roster: self.class.roster.is_some(),
-            assignments: self.class.assignments.iter().map(|assignment| AssignmentView::new(assignment)).collect(),
+            assignments: self.class.assignments.iter().map(view).collect(),
             learners: learners.collect(),
         })
     }
 
     pub(super) fn view_for(&self, learner: i64) -> Result<Me> {
+        let exams = self.exams()?;
         let assignments = self.class.assignments.iter().map(|assignment| {
-            let mut view = AssignmentView::new(assignment);
-            if view.state == Phase::Upcoming {
+            let (exam, seat) = (exams.get(assignment.id.as_str()), self.seat_of(assignment, learner));
+            let mut view = AssignmentView::new(assignment, exam, Some(learner));
+            if let Some(exam) = exam {
+                view.steps.clear();
+                let (sitting, mark) =
+                    (seat.as_ref().and_then(|seat| seat.sitting()), seat.and_then(|seat| lock(&seat.standing).mark));
+                let sitting = sitting.map(|sitting| SittingState::new(sitting.ended.is_some(), exam.is_released));
+                let mark = mark.filter(|_| exam.is_released);
+                view.points = mark.map_or(view.points, |mark| mark.max_score);
+                return MyAssignment { assignment: view, score: mark.and_then(|mark| mark.score), sitting };
+            }
+            view.steps.truncate(assignment.lab.steps_for("").len());
+            if view.state == Phase::Upcoming || assignment.lab.draws_tasks() {
                 view.steps.iter_mut().for_each(|step| (step.id, step.title) = Default::default());
             }
-            let seat = self.seat_of(assignment, learner);
             let score =
                 seat.and_then(|seat| lock(&seat.standing).progress.as_ref().map(|dated| dated.progress.score()));
-            MyAssignment { assignment: view, score }
+            MyAssignment { assignment: view, score, sitting: None }
         });
         let name = self.database.learner(learner)?.name;
         Ok(Me { title: self.class.title.clone(), name, local: false, assignments: assignments.collect() })

@@ -14,7 +14,9 @@ use tokio::sync::{Semaphore, watch};
 use super::admission::{Admission, cores};
 use super::class::Class;
 use super::database::Database;
+use super::exam::Timekeeping;
 use super::lti::Tool;
+use super::marks::JUDGE;
 use super::seats::Seat;
 use super::secrets::{Holder, Kind};
 use crate::error::{Context, Error, Result};
@@ -41,11 +43,12 @@ pub struct Classroom {
     pub(super) seats: Mutex<Vec<Arc<Seat>>>,
     pub(super) admission: Admission,
     pub(super) capacity: Capacity,
-    /// Scripts are tried against the clock, so only as many seats are judged at once as there are cores.
+    /// Scripts are tried against the clock, so only as many seats are judged at once as there are cores. See [`JUDGE`].
     pub(super) judges: Semaphore,
     /// Told when a cookie has stopped counting.
     pub(super) revoked: watch::Sender<()>,
     pub(super) lti: Tool,
+    pub(super) timekeeping: Mutex<Timekeeping>,
     _lock: File,
 }
 
@@ -89,11 +92,13 @@ impl Classroom {
             seats: Mutex::default(),
             admission: Admission::default(),
             capacity,
-            judges: Semaphore::new(cores()),
+            judges: Semaphore::new(cores() * JUDGE as usize),
+            timekeeping: Mutex::default(),
             revoked: watch::Sender::default(),
             _lock: lock,
         };
         room.load_seats().await?;
+        room.pause_exams()?;
         Ok(Arc::new(room))
     }
 

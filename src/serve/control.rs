@@ -9,6 +9,7 @@ use tokio::net::{UnixListener, UnixStream};
 use tokio_util::codec::{Framed, LinesCodec};
 
 use super::classroom::Classroom;
+use super::log::Origin;
 use super::orders::Order;
 use super::running::{Connection, by_short_path};
 use crate::error::{Context, Error, Result};
@@ -34,7 +35,10 @@ pub async fn serve(room: &Arc<Classroom>, listener: UnixListener) {
         let (room, mut client) = (Arc::clone(room), Framed::new(client, LinesCodec::new()));
         tokio::spawn(async move {
             while let Some(Ok(line)) = client.next().await {
-                let done = async { room.perform(serde_json::from_str(&line).context("understand the command")?).await };
+                let done = async {
+                    room.perform(serde_json::from_str(&line).context("understand the command")?, Origin::CommandLine)
+                        .await
+                };
                 let _ = client.send(json(&done.await)).await;
             }
         });

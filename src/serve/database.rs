@@ -12,7 +12,8 @@ use crate::seat::lock;
 use crate::seat::protocol::json;
 
 /// Each brings the schema one version further. Those that have been released never change.
-const MIGRATIONS: [&str; 2] = [include_str!("schema-1.sql"), include_str!("schema-2.sql")];
+const MIGRATIONS: [&str; 3] =
+    [include_str!("schema-1.sql"), include_str!("schema-2.sql"), include_str!("schema-3.sql")];
 const WHAT: &str = "use the class's database";
 
 pub struct Database(Mutex<Connection>);
@@ -29,6 +30,7 @@ pub struct Learner {
     pub can_enter: bool,
 }
 
+#[derive(Default)]
 pub struct SeatRow {
     pub id: i64,
     pub assignment: String,
@@ -37,6 +39,7 @@ pub struct SeatRow {
     pub began: Option<String>,
     pub progress: Option<String>,
     pub marked_with: Option<String>,
+    pub sitting: Option<String>,
 }
 
 impl Database {
@@ -124,9 +127,9 @@ impl Database {
     }
 
     pub fn seats(&self) -> Result<Vec<SeatRow>> {
-        self.all("SELECT id, assignment, lab, learner, began, progress, marked_with FROM seats", [], |row| {
-            let (id, assignment, lab, learner, began, progress, marked_with) = row.try_into()?;
-            Ok(SeatRow { id, assignment, lab, learner, began, progress, marked_with })
+        self.all("SELECT id, assignment, lab, learner, began, progress, marked_with, sitting FROM seats", [], |row| {
+            let (id, assignment, lab, learner, began, progress, marked_with, sitting) = row.try_into()?;
+            Ok(SeatRow { id, assignment, lab, learner, began, progress, marked_with, sitting })
         })
     }
 

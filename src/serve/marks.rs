@@ -5,6 +5,8 @@ use std::sync::Arc;
 
 use futures::{StreamExt, stream};
 
+use serde::{Deserialize, Serialize};
+
 use super::admission::cores;
 use super::class::{Assignment, Phase};
 use super::class_file::Mode;
@@ -14,7 +16,18 @@ use super::seats::Seat;
 use crate::check::{Report, Submission};
 use crate::error::{Context, Error, Result};
 use crate::seat::lock;
-use crate::seat::protocol::Purpose;
+use crate::seat::protocol::{Progress, Purpose, StepProgress};
+
+/// What judging a seat takes of the class's permits. An ended exam takes one unless it runs scripts, since it mostly waits.
+pub(super) const JUDGE: u32 = 4;
+
+/// A mark with its overrides, for the class view.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct MarkSummary {
+    pub score: Option<u32>,
+    pub max_score: u32,
+    pub overridden: bool,
+}
 
 /// What an LMS is told, and so the learner too.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -33,6 +46,12 @@ impl Assignment {
     }
 }
 
+impl Seat {
+    pub(super) fn unjudged(&self, why: &Error) -> Submission {
+        Submission::unjudged("", self.assignment.lab.steps_for(""), why)
+    }
+}
+
 impl Classroom {
     /// What the LMS should have for the seat now. It wakes nothing. Call `score_changed` when its answer may change.
     pub(super) fn score_to_publish(&self, seat: &Seat) -> Result<Option<Score>> {
@@ -41,20 +60,46 @@ impl Classroom {
             let standing = lock(&seat.standing);
             (standing.is_marked, standing.began.and(standing.progress.as_ref()).map(|dated| dated.progress.score()))
         };
-        if is_marked && assignment.may_publish_mark() {
-            let mark = self.database.mark(seat.id)?;
+        if assignment.is_exam() && !self.database.exam(assignment)?.is_released {
+            return Ok(None);
+        }
+        if assignment.is_exam() || (is_marked || self.has_overrides(seat)?) && assignment.may_publish_mark() {
+            let mark = self.stored_mark(seat)?;
             return Ok(mark.and_then(|mark| {
                 Some(Score { score: mark.score?, max_score: mark.max_score, is_provisional: false })
             }));
         }
         // A page shows 0 before anything has been judged. After the close, only the mark will do.
         let shown = shown.filter(|score| *score > 0 && assignment.phase() != Phase::Closed);
-        let max_score = assignment.shown.steps.iter().map(|step| step.points).sum();
+        let max_score = assignment.points();
         Ok(shown.map(|score| Score { score, max_score, is_provisional: true }))
     }
 
-    async fn judge(&self, seat: &Seat, purpose: Purpose) -> Result<Submission> {
-        let _turn = self.judges.acquire().await;
+    /// The last mark, with its overrides. One of the whole mark counts even for work that could never be judged.
+    pub(super) fn stored_mark(&self, seat: &Seat) -> Result<Option<Submission>> {
+        let mark = match self.database.mark(seat.id)? {
+            None if self.has_overrides(seat)? => Some(seat.unjudged(&Error::environment("it has not been judged"))),
+            stored => stored,
+        };
+        mark.map(|mark| self.with_overrides(seat, mark)).transpose()
+    }
+
+    /// Tells the class view and the LMS of a new mark or override.
+    pub(super) fn note_mark(&self, seat: &Seat) -> Result<()> {
+        let (overridden, is_exam) = (self.has_overrides(seat)?, seat.assignment.is_exam());
+        let mark = if overridden || is_exam && !seat.is_sitting() { self.stored_mark(seat)? } else { None };
+        if let Some(mark) = mark.as_ref().filter(|_| is_exam && lock(&seat.standing).is_marked) {
+            seat.note_progress(Progress { steps: mark.steps.iter().map(StepProgress::new).collect(), outage: None });
+        }
+        lock(&seat.standing).mark =
+            mark.map(|mark| MarkSummary { score: mark.score, max_score: mark.max_score, overridden });
+        self.score_changed(seat);
+        Ok(())
+    }
+
+    pub(super) async fn judge(&self, seat: &Seat, purpose: Purpose) -> Result<Submission> {
+        let is_light = seat.assignment.is_exam() && !seat.assignment.lab.runs_learner_scripts();
+        let _turn = self.judges.acquire_many(if is_light { 1 } else { JUDGE }).await;
         let mut mark: Submission = seat.ask(purpose).await?;
         // A warm seat's attempt was made before its learner came.
         let began = lock(&seat.standing).began;
@@ -69,14 +114,15 @@ impl Classroom {
         if mark.score.is_some() && (stands || !standing.is_marked) {
             self.database.set_mark(seat.id, mark, stands.then_some(&seat.assignment.digest))?;
             standing.is_marked = stands;
-            self.score_changed(seat);
+            drop(standing);
+            self.note_mark(seat)?;
         }
         Ok(())
     }
 
     /// If this fails, the seat is woken again when its mark is wanted.
     pub(super) async fn mark_for_sleep(&self, seat: &Seat) {
-        if !seat.has_begun() || lock(&seat.standing).is_marked {
+        if !seat.has_begun() || seat.assignment.is_exam() || lock(&seat.standing).is_marked {
             return;
         }
         let marked = self.judge(seat, Purpose::MarkAndSleep).await;
@@ -85,8 +131,11 @@ impl Classroom {
         stored.unwrap_or_else(|error| tracing::warn!(seat = seat.id, "{error}"));
     }
 
-    /// The mark of the work as it is now.
+    /// The mark of the work as it is now, without overrides.
     pub(super) async fn mark(self: &Arc<Self>, seat: &Arc<Seat>) -> Result<Submission> {
+        if seat.assignment.is_exam() {
+            return self.mark_of_sitting(seat).await;
+        }
         let _turn = seat.marking.lock().await;
         seat.finish_sleeping().await;
         let (is_marked, visits) = {
@@ -134,8 +183,9 @@ impl Classroom {
     }
 
     async fn submission(self: Arc<Self>, seat: Arc<Seat>, name: String, lms_id: Option<String>) -> Submission {
-        let marked = self.mark(&seat).await;
-        let mut mark = marked.unwrap_or_else(|error| Submission::unjudged("", &seat.assignment.lab.steps, &error));
+        let marked = self.mark(&seat).await.unwrap_or_else(|error| seat.unjudged(&error));
+        let counted = if seat.is_sitting() { Ok(marked) } else { self.with_overrides(&seat, marked) };
+        let mut mark = counted.unwrap_or_else(|error| seat.unjudged(&error));
         if mark.score.is_none()
             && let Ok(Some(Submission { score: Some(score), max_score, attempt: Some(then), .. })) =
                 self.database.mark(seat.id)

@@ -5,8 +5,11 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use super::class::Assignment;
 use super::classroom::Classroom;
+use super::log::Origin;
 use super::lti::orders::LtiOrder;
+use super::seats::Seat;
 use super::secrets::Holder;
 use crate::error::{Error, Result};
 use crate::report::csv;
@@ -26,6 +29,40 @@ pub enum Order {
         assignment: String,
         learner: i64,
         step: String,
+    },
+    /// This and the others that the log records give `{ "change": WHAT }`.
+    ExtraTime {
+        assignment: String,
+        /// Without one, it is for all.
+        learner: Option<i64>,
+        minutes: i32,
+    },
+    EndSitting {
+        assignment: String,
+        learner: i64,
+    },
+    Release {
+        assignment: String,
+        #[serde(default)]
+        undo: bool,
+    },
+    /// Gives a `Regrade`.
+    Regrade {
+        assignment: String,
+        #[serde(default)]
+        accept: bool,
+    },
+    /// Without a score, it takes an override back.
+    Override {
+        assignment: String,
+        learner: i64,
+        step: Option<String>,
+        score: Option<u32>,
+        reason: String,
+    },
+    /// Gives a list of `LogEntry`.
+    Log {
+        assignment: String,
     },
     Add {
         name: String,
@@ -51,20 +88,47 @@ pub enum Order {
 }
 
 impl Classroom {
-    pub async fn perform(self: &Arc<Self>, order: Order) -> Result<Value> {
+    pub async fn perform(self: &Arc<Self>, order: Order, origin: Origin) -> Result<Value> {
         let known = |learner| self.database.learner(learner).map(|_| Holder::Learner(learner));
         let replace_link =
             |holder| self.revoke(holder).and_then(|()| self.new_link(holder)).map(|url| json!({ "url": url }));
         let nothing = |()| json!({});
+        let logged = |change: String| json!({ "change": change });
         match order {
             Order::View => Ok(json!(self.view()?)),
             Order::Marks { assignment, learner } => {
                 Ok(json!(self.report(self.class.assignment(Some(&assignment))?, learner).await?))
             }
-            Order::Reset { assignment, learner, step } => self.reset(&assignment, learner, step).await.map(nothing),
+            Order::Reset { assignment, learner, step } => {
+                self.reset(&assignment, learner, step, origin).await.map(nothing)
+            }
+            Order::ExtraTime { assignment, learner, minutes } => {
+                learner.map(known).transpose()?;
+                self.add_time(self.class.exam(&assignment)?, learner, minutes, origin).map(logged)
+            }
+            Order::EndSitting { assignment, learner } => {
+                self.finish_sitting(&*self.begun_seat(self.class.exam(&assignment)?, learner)?, origin).map(nothing)
+            }
+            Order::Release { assignment, undo } => {
+                self.release(self.class.exam(&assignment)?, undo, origin).map(logged)
+            }
+            Order::Regrade { assignment, accept } => {
+                let exam = self.class.exam(&assignment)?;
+                Ok(json!(if accept { self.accept_regrade(exam, origin)? } else { self.preview_regrade(exam).await? }))
+            }
+            Order::Override { assignment, learner, step, score, reason } => {
+                let seat = self.begun_seat(self.class.assignment(Some(&assignment))?, learner)?;
+                self.set_override(&seat, step.as_deref(), score, &reason, origin).await.map(logged)
+            }
+            Order::Log { assignment } => Ok(json!(self.database.log(&self.class.assignment(Some(&assignment))?.id)?)),
             Order::Add { name } => replace_link(Holder::Learner(self.add_learner(&name)?)),
             Order::Remove { learner } => {
                 self.revoke(known(learner)?)?;
+                for seat in self.all_seats().iter().filter(|seat| seat.learner() == Some(learner) && seat.has_begun()) {
+                    let change = "Removed the learner, with their work and mark";
+                    self.database
+                        .transaction(|database| origin.log(database, &seat.assignment.id, Some(learner), change))?;
+                }
                 // If the rest is cut short, the next start removes the seats, which now have no learner.
                 self.database.remove_learner(learner)?;
                 self.remove_seats(|seat| seat.learner() == Some(learner)).await.map(nothing)
@@ -82,13 +146,19 @@ impl Classroom {
         }
     }
 
-    async fn reset(self: &Arc<Self>, assignment: &str, learner: i64, step: String) -> Result<()> {
-        let seat = self.seat_of(self.class.assignment(Some(assignment))?, learner).filter(|seat| seat.has_begun());
-        let seat = seat.ok_or_else(|| Error::usage("that learner has not begun this assignment"))?;
+    fn begun_seat(&self, assignment: &Assignment, learner: i64) -> Result<Arc<Seat>> {
+        let seat = self.seat_of(assignment, learner).filter(|seat| seat.has_begun());
+        seat.ok_or_else(|| Error::usage("that learner has not begun this assignment"))
+    }
+
+    async fn reset(self: &Arc<Self>, assignment: &str, learner: i64, step: String, origin: Origin) -> Result<()> {
+        let seat = self.begun_seat(self.class.assignment(Some(assignment))?, learner)?;
         let _not_to_sleep = seat.marking.lock().await;
         self.awake(&seat).await?;
         self.note_visit(&seat)?;
-        seat.ask(Purpose::Reset { step }).await
+        let change = format!("Reset the work to step {}", crate::text::shorten(&step, 80));
+        seat.ask::<()>(Purpose::Reset { step }).await?;
+        self.database.transaction(|database| origin.log(database, assignment, Some(learner), &change))
     }
 
     /// A table with a link for each learner who has never had one, or for `all` whose links were not revoked.

@@ -9,6 +9,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use futures::{SinkExt, StreamExt};
+use labrun_core::policy::Policy;
 use labrun_engine::sandbox::SeatDir;
 use serde::de::DeserializeOwned;
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, Lines};
@@ -108,8 +109,8 @@ impl Seat {
 impl Classroom {
     /// Fails, and says how to mend that, unless both of a seat's sandboxes can start here.
     pub async fn try_sandbox(&self) -> Result<()> {
-        let dir = SeatDir(self.dir.join("seats/trial"));
-        let tried = self.launch(&dir, &self.class.assignments[0], "", &["--try"]).await.map(drop);
+        let (dir, assignment) = (SeatDir(self.dir.join("seats/trial")), &self.class.assignments[0]);
+        let tried = self.launch(&dir, assignment, assignment.policy(), "", &["--try"]).await.map(drop);
         self.engine.remove_seat(dir).await?;
         tried.map_err(|error| {
             let why = error.message.trim_start_matches("the seat has ended. ");
@@ -117,7 +118,14 @@ impl Classroom {
         })
     }
 
-    async fn launch(&self, dir: &SeatDir, assignment: &Assignment, token: &str, flags: &[&str]) -> Result<Process> {
+    async fn launch(
+        &self,
+        dir: &SeatDir,
+        assignment: &Assignment,
+        policy: Policy,
+        token: &str,
+        flags: &[&str],
+    ) -> Result<Process> {
         let what = "start the seat";
         let mut command = self.sandboxes.command(dir, &assignment.id, &assignment.lab.id)?;
         command.args(["seat", &assignment.lab.id]).args(flags).process_group(0);
@@ -125,7 +133,7 @@ impl Classroom {
         // bubblewrap dies with the thread that starts it, so this must be one of the runtime's own, which last.
         let mut child = tokio::process::Command::from(command).kill_on_drop(true).spawn().context(what)?;
         let (config, bubblewrap) = (self.sandboxes.config(), self.sandboxes.inner_bubblewrap());
-        let launch = json(&Launch { config, bubblewrap, policy: assignment.policy(), token: token.to_owned() }) + "\n";
+        let launch = json(&Launch { config, bubblewrap, policy, token: token.to_owned() }) + "\n";
         if let Some(input) = &mut child.stdin {
             // A sandbox that cannot start says why in its log.
             let _ = input.write_all(launch.as_bytes()).await;
@@ -193,7 +201,10 @@ impl Classroom {
             return Ok(Sleep::Unwanted);
         };
         seat.state.send_replace(SeatState::Starting);
-        let mut process = self.launch(&seat.dir, &seat.assignment, &seat.token, &[]).await?;
+        let (mut clocks, usual) = (seat.clock.subscribe(), seat.assignment.policy());
+        let policy = Policy { deadline: clocks.borrow().map(|clock| clock.ends).or(usual.deadline), ..usual };
+        let mut process = self.launch(&seat.dir, &seat.assignment, policy, &seat.token, &[]).await?;
+        let mut input = process.child.stdin.take();
         ticket.has_started();
         seat.restart_clocks();
         seat.state.send_replace(SeatState::Awake);
@@ -205,13 +216,25 @@ impl Classroom {
                         seat.note_progress(progress);
                         self.score_changed(seat);
                     }
+                    Ok(SeatEvent::LostSince(since)) => lock(&seat.standing).lost_since = since,
                     Ok(_) => lock(&seat.standing).last_active = Instant::now(),
                     Err(error) => return error,
                 }
             }
         };
+        let send_deadlines = async {
+            while let Some(input) = &mut input
+                && clocks.changed().await.is_ok()
+            {
+                let line = json(&clocks.borrow_and_update().map(|clock| clock.ends)) + "\n";
+                // If the seat has ended, its output says why.
+                let _ = input.write_all(line.as_bytes()).await;
+            }
+            std::future::pending().await
+        };
         let mut states = seat.state.subscribe();
         tokio::select! {
+            () = send_deadlines => {}
             error = listen => return Err(error),
             _ = async { states.wait_for(|state| !matches!(state, SeatState::Awake)).await.map(drop) } => {}
         }

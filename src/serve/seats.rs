@@ -12,10 +12,12 @@ use tokio_util::sync::CancellationToken;
 use super::class::{Assignment, Phase};
 use super::classroom::Classroom;
 use super::database::SeatRow;
+use super::exam::Sitting;
+use super::marks::MarkSummary;
 use super::secrets::new_secret;
-use crate::error::{Error, Result};
+use crate::error::{Context, Error, Result};
 use crate::seat::lock;
-use crate::seat::protocol::{Progress, SeatState};
+use crate::seat::protocol::{Clock, Progress, SeatState};
 
 pub struct Seat {
     pub id: i64,
@@ -23,6 +25,8 @@ pub struct Seat {
     pub dir: SeatDir,
     pub token: String,
     pub state: watch::Sender<SeatState>,
+    /// From when its exam begins.
+    pub clock: watch::Sender<Option<Clock>>,
     /// Held from waking until the last process is gone.
     pub running: tokio::sync::Mutex<()>,
     pub marking: tokio::sync::Mutex<()>,
@@ -40,8 +44,13 @@ pub struct Standing {
     pub pages: usize,
     /// How often it has been opened to work that could change its mark.
     pub visits: u64,
-    /// Whether the stored mark is of the work as it is now, and of the present lab.
+    /// Whether the stored mark is of the work as it is now and, but in an exam, of the present lab.
     pub is_marked: bool,
+    /// Only where the class view shows it: in an exam, or with an override.
+    pub mark: Option<MarkSummary>,
+    pub sitting: Option<Sitting>,
+    /// Since when its exam's cluster has been down.
+    pub lost_since: Option<Timestamp>,
     pub progress: Option<DatedProgress>,
     pub is_progress_stored: bool,
     /// When it was last tried to mark the seat for its assignment's close, and how long the next try waits.
@@ -72,7 +81,7 @@ impl Seat {
     /// Starts anew the clocks of being idle and of being stuck.
     pub fn restart_clocks(&self) {
         let mut standing = lock(&self.standing);
-        standing.last_active = Instant::now();
+        (standing.last_active, standing.lost_since) = (Instant::now(), None);
         standing.progress.iter_mut().for_each(|dated| dated.since = Timestamp::now());
     }
 
@@ -102,7 +111,14 @@ impl Classroom {
             last_active: Instant::now(),
             pages: 0,
             visits: 0,
-            is_marked: row.marked_with.as_ref() == Some(&assignment.digest),
+            is_marked: row.marked_with.is_some_and(|digest| assignment.is_exam() || digest == assignment.digest),
+            mark: None,
+            sitting: row
+                .sitting
+                .map(|text| serde_json::from_str(&text))
+                .transpose()
+                .context("read a stored sitting")?,
+            lost_since: None,
             progress: row.progress.and_then(|text| serde_json::from_str(&text).ok()),
             is_progress_stored: true,
             closing_tried: None,
@@ -113,6 +129,7 @@ impl Classroom {
             dir: self.seat_dir(row.id),
             token: new_secret()?,
             state: watch::Sender::new(SeatState::Asleep),
+            clock: watch::Sender::default(),
             running: tokio::sync::Mutex::default(),
             marking: tokio::sync::Mutex::default(),
             removed: CancellationToken::new(),
@@ -132,11 +149,17 @@ impl Classroom {
                 return Err(Error::usage(format!("learners have begun {} as the lab {}", row.assignment, row.lab))
                     .with_help("give the new lab's assignment another `id`"));
             }
+            if row.began.is_some() && row.sitting.is_some() != assignment.is_exam() {
+                let mode = if assignment.is_exam() { "in another mode than exam" } else { "as an exam" };
+                return Err(Error::usage(format!("learners have begun {} {mode}", row.assignment))
+                    .with_help("give the assignment in the new mode another `id`"));
+            }
             // Only a seat that went to sleep in good order has given its disk back.
             if row.marked_with.is_none() {
                 self.engine.shrink_seat(self.seat_dir(row.id)).await.unwrap_or_else(|error| tracing::warn!("{error}"));
             }
             let seat = self.seat(row, assignment)?;
+            self.note_mark(&seat)?;
             lock(&self.seats).push(seat);
         }
         Ok(())
@@ -150,10 +173,19 @@ impl Classroom {
         find(&lock(&self.seats), assignment, Some(learner))
     }
 
+    /// In an exam, extra time and a release move the close.
+    pub(super) fn phase_for(&self, assignment: &Assignment, learner: Option<i64>) -> Result<Phase> {
+        if !assignment.is_exam() {
+            return Ok(assignment.phase());
+        }
+        Ok(self.database.exam(assignment)?.phase(assignment, learner, Timestamp::now()))
+    }
+
     /// The learner's seat. One who has none gets the warm one, or else a new one. With no learner, it is the warm one.
     pub(super) fn take_seat(&self, assignment: &Arc<Assignment>, learner: Option<i64>) -> Result<Arc<Seat>> {
         let mut seats = lock(&self.seats);
-        match (assignment.phase(), find(&seats, assignment, learner)) {
+        match (self.phase_for(assignment, learner)?, find(&seats, assignment, learner)) {
+            (_, Some(seat)) if seat.sitting().is_some() => return Ok(seat),
             (Phase::Upcoming, _) => return Err(Error::usage("this assignment has not opened yet")),
             (phase, Some(seat)) if phase == Phase::Open || seat.has_begun() => return Ok(seat),
             (Phase::Closed, _) => return Err(Error::usage("this assignment closed before you began it")),
@@ -167,7 +199,7 @@ impl Classroom {
         }
         let (name, lab) = (assignment.id.clone(), assignment.lab.id.clone());
         let id = self.database.add_seat(&name, &lab, learner)?;
-        let row = SeatRow { id, assignment: name, lab, learner, began: None, progress: None, marked_with: None };
+        let row = SeatRow { id, assignment: name, lab, learner, ..SeatRow::default() };
         let seat = self.seat(row, assignment)?;
         seats.push(Arc::clone(&seat));
         Ok(seat)
@@ -175,7 +207,7 @@ impl Classroom {
 
     /// Must come before anything that lets the seat's work change, so that no crash leaves an old mark standing.
     pub(super) fn note_visit(&self, seat: &Seat) -> Result<()> {
-        if seat.assignment.phase() == Phase::Closed {
+        if seat.assignment.is_exam() || seat.assignment.phase() == Phase::Closed {
             return Ok(());
         }
         let mut standing = lock(&seat.standing);

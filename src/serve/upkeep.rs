@@ -36,9 +36,9 @@ impl Classroom {
 
     fn put_idle_seats_to_sleep(&self, seats: &[Arc<Seat>]) {
         let mut crowding = Vec::new();
-        for seat in
-            seats.iter().filter(|seat| seat.is_awake() && seat.learner().is_some() && seat.marking.try_lock().is_ok())
-        {
+        for seat in seats.iter().filter(|seat| {
+            seat.is_awake() && seat.learner().is_some() && !seat.is_sitting() && seat.marking.try_lock().is_ok()
+        }) {
             let (idle, pages) = {
                 let standing = lock(&seat.standing);
                 (standing.last_active.elapsed(), standing.pages)
@@ -64,7 +64,11 @@ impl Classroom {
         let mut standing = lock(&seat.standing);
         let is_due = standing.closing_tried.is_none_or(|(tried, pause)| tried.elapsed() > pause)
             && seat.marking.try_lock().is_ok();
-        if is_due && !standing.is_marked && standing.began.is_some() && seat.assignment.phase() == Phase::Closed {
+        let has_closed = match standing.sitting {
+            Some(sitting) => sitting.ended.is_some(),
+            None => standing.began.is_some() && seat.assignment.phase() == Phase::Closed,
+        };
+        if is_due && !standing.is_marked && has_closed {
             standing.closing_tried =
                 Some((Instant::now(), standing.closing_tried.map_or(RETRY, |(_, pause)| 2 * pause)));
             let (room, seat) = (Arc::clone(self), Arc::clone(seat));
@@ -76,16 +80,20 @@ impl Classroom {
 
     async fn keep_seats_warm(self: &Arc<Self>, seats: &[Arc<Seat>]) -> Result<()> {
         let is_crowded = self.is_crowded();
+        let mut open = Vec::new();
+        for assignment in self.class.assignments.iter().rev() {
+            open.extend((self.phase_for(assignment, None)? == Phase::Open).then_some(assignment));
+        }
         let is_unwanted = |seat: &Seat| {
             let has_failed = matches!(*seat.state.borrow(), SeatState::Failed { .. });
             let standing = lock(&seat.standing);
             let is_given_up = has_failed && standing.last_active.elapsed() > RETRY;
-            standing.learner.is_none() && (is_crowded || is_given_up || seat.assignment.phase() != Phase::Open)
+            standing.learner.is_none()
+                && (is_crowded || is_given_up || !open.iter().any(|own| own.id == seat.assignment.id))
         };
         self.remove_seats(is_unwanted).await?;
 
-        let open = self.class.assignments.iter().rev().filter(|assignment| assignment.phase() == Phase::Open);
-        for assignment in open.take(MAX_WARM) {
+        for assignment in open.into_iter().take(MAX_WARM) {
             let own = Vec::from_iter(seats.iter().filter(|seat| seat.assignment.id == assignment.id));
             let has_everyone = self.class.roster.as_ref().is_some_and(|roster| own.len() >= roster.learners.len());
             if !has_everyone && own.iter().all(|seat| seat.learner().is_some()) && self.has_room_to_spare(assignment) {

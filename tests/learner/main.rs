@@ -6,6 +6,7 @@ mod common;
 mod crashes;
 mod machines;
 mod mistakes;
+mod mock_exam;
 mod terminal;
 mod workspaces;
 

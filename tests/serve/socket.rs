@@ -37,6 +37,11 @@ impl Socket {
         self.socket.send(Message::text(message.to_string())).unwrap();
     }
 
+    /// For a socket that the server may have closed.
+    pub fn try_to_send(&mut self, message: Value) {
+        let _ = self.socket.send(Message::text(message.to_string()));
+    }
+
     /// A closed socket is told as a message of the type `closed`.
     fn next(&mut self) -> Value {
         let message: Value = match self.socket.read().unwrap() {

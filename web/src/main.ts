@@ -7,6 +7,7 @@ import "./styles/task.css";
 import "./styles/editor.css";
 import "./styles/record.css";
 import "./styles/class.css";
+import "./styles/exam.css";
 import "./styles/lti.css";
 
 import { h, render } from "preact";

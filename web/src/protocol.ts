@@ -18,7 +18,7 @@ export interface Entry {
 }
 export type Entered = { role: "learner" } | { role: "instructor" } | { role: "needs-name"; title: string };
 
-export type Mode = "practice" | "graded";
+export type Mode = "practice" | "graded" | "exam";
 
 export interface Assignment {
   id: string;
@@ -27,7 +27,43 @@ export interface Assignment {
   opens: string | null;
   closes: string | null;
   state: "upcoming" | "open" | "closed";
+  /** Of one learner's steps. */
+  points: number;
+  /** Where tasks are drawn, the instructor has the whole pool. A learner is told none of an exam's. */
   steps: { id: string; title: string; points: number }[];
+  exam: Exam | null;
+}
+
+/** In a learner's view, this and the assignment's `closes` and `state` count their own extra time too. */
+export interface Exam {
+  minutes: number;
+  extra_minutes: number;
+  tasks: number;
+  released: boolean;
+}
+
+/** An exam has no score until it is released. `sitting` is set once its clock has started. */
+export type MyAssignment = Assignment & { score: number | null; sitting: "running" | "ended" | "released" | null };
+
+/** While it is paused, `ends` moves on. POST /api/exam/ASSIGNMENT/finish ends a learner's own sitting early. */
+export interface Clock {
+  ends: string;
+  paused: boolean;
+  ended: boolean;
+}
+
+export interface Overridden {
+  was: number | null;
+  reason: string;
+}
+
+/** GET /api/exam/ASSIGNMENT/results, once they are released. */
+export interface Results {
+  score: number | null;
+  max_score: number;
+  overridden: Overridden | null;
+  domains: { title: string; score: number | null; max_score: number }[];
+  steps: (StepVerdict & { title: string; domain?: string; overridden?: Overridden })[];
 }
 
 /** GET /api/me, or 401. POST /api/me/link gives a `Link` for another computer, and POST /api/me/leave signs out. */
@@ -36,7 +72,7 @@ export interface Me {
   name: string;
   /** Under `labrun start --web`, which has one assignment, and neither links nor signing out. */
   local: boolean;
-  assignments: (Assignment & { score: number | null })[];
+  assignments: MyAssignment[];
 }
 
 export interface Link {
@@ -57,7 +93,34 @@ export type Order =
   | { order: "links" }
   /** Ends the join links, and gives a new `Link`. */
   | { order: "join-link" }
-  | { order: "revoke-join-link" };
+  | { order: "revoke-join-link" }
+  /** Without a learner, it is for all. It gives a `Logged`, as do `release` and `override`. */
+  | { order: "extra-time"; assignment: string; learner?: number; minutes: number }
+  | { order: "end-sitting"; assignment: string; learner: number }
+  | { order: "release"; assignment: string; undo?: boolean }
+  /** Without a step, it is of the whole mark. Without a score, it takes an override back. */
+  | { order: "override"; assignment: string; learner: number; step?: string; score?: number; reason: string }
+  /** Gives a `Regrade`. Accepting makes the marks those of the last preview. */
+  | { order: "regrade"; assignment: string; accept?: boolean }
+  /** Gives a list of `LogEntry`, oldest first. */
+  | { order: "log"; assignment: string };
+
+export interface Logged {
+  change: string;
+}
+
+export interface LogEntry extends Logged {
+  time: string;
+  origin: string;
+  learner: string | null;
+}
+
+export interface Regrade {
+  judged: number;
+  changes: { learner: string; before: string; after: string; tasks: string[] }[];
+  /** Each learner who could not be judged, and why. */
+  failures: [string, string][];
+}
 
 /** POST /api/class/marks answers with a `MarksFile`. It may take minutes, since seats that are awake are judged anew. */
 export interface MarksRequest {
@@ -96,10 +159,21 @@ export interface ClassLearner {
   roster_id: string | null;
   has_link: boolean;
   /** By assignment. Absent until the learner begins it. */
-  seats: Record<string, { state: SeatState["state"]; online: boolean; progress: SeatProgress | null } | undefined>;
+  seats: Record<string, ClassSeat | undefined>;
+  /** Their own, by exam. */
+  extra_minutes: Record<string, number | undefined>;
 }
 
-/** What the learner has been told, so hidden checks are not in it. */
+export interface ClassSeat {
+  state: SeatState["state"];
+  online: boolean;
+  progress: SeatProgress | null;
+  sitting: (Clock & { given_back_seconds: number }) | null;
+  /** Only in an exam that has been marked, or with an override. */
+  mark: { score: number | null; max_score: number; overridden: boolean } | null;
+}
+
+/** What the learner has been told, so hidden checks are not in it. In an exam it has them, and only the instructor is told. */
 export interface SeatProgress {
   /** When the score last rose, or the seat woke. */
   since: string;
@@ -123,6 +197,7 @@ export interface StepProgress {
 //   /api/class/seat/ASSIGNMENT/LEARNER    the instructor's, on which only wake, read and reset do anything
 // Connecting does not wake a seat: the page sends `wake`. Each time that it is told `awake`, the seat's whole
 // state follows (lab, view, terminals, screens, files, record, verdicts), and the page should repeat `language`.
+// An exam's clock starts when its learner's page is first told `awake`. From its end until the release, that page is told `failed`.
 // The server closes with code 4401 when the cookie no longer counts.
 
 export type SeatState =
@@ -152,6 +227,8 @@ export interface Lab {
   /** Whether the work is marked from the seat, so that there is nothing to hand in. */
   is_served: boolean;
   has_solutions: boolean;
+  /** Then no verdict or record is sent, and the clock stands for `closes`. */
+  is_exam: boolean;
   closes: string | null;
   /** From then on there is no terminal, and files can only be read. */
   closed: boolean;
@@ -162,6 +239,8 @@ export interface Step {
   number: number;
   id: string;
   title: string;
+  domain: string | null;
+  flagged: boolean;
   points: number;
   score: number;
   passed: boolean;
@@ -237,6 +316,7 @@ export interface Change {
 
 export type FromSeat =
   | ({ type: "seat" } & SeatState)
+  | ({ type: "clock"; now: string } & Clock)
   | { type: "lab"; lab: Lab }
   | { type: "verdict"; verdict: StepVerdict }
   /** While it is set, verdicts are out of date. The seat tries again by itself, and sends null when all is well. */
@@ -272,6 +352,7 @@ export interface Requests {
   remove: [{ path: string }, null];
   rename: [{ path: string; to: string }, null];
   hint: [{ step: string }, null];
+  flag: [{ step: string; flagged: boolean }, null];
   /** Judges every step, waiting for controllers. The verdicts come as usual. */
   check: [object, null];
   /** Gives the solution and what came of running it. The step then earns nothing in the marks. */

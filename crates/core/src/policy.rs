@@ -50,6 +50,9 @@ impl Policy {
 
     pub const UNLIMITED: Self = Self { reveal: true, ..Self::PRACTICE };
 
+    /// It takes a deadline too.
+    pub const EXAM: Self = Self { hints: false, solve: false, feedback: Feedback::None, ..Self::PRACTICE };
+
     /// What both this and `limit` allow.
     pub fn within(self, limit: Self) -> Self {
         Self {
@@ -88,9 +91,9 @@ impl Policy {
         self.shows_verdicts() || !matches!(event, EventKind::Checked { .. })
     }
 
-    /// Hidden checks are judged only for someone who may see the answers.
+    /// Hidden checks are judged only for someone who may see the answers. Where none is judged, none need be left out.
     pub fn filter_lab(&self, lab: Lab) -> Lab {
-        if self.shows_answers() { lab } else { lab.without_hidden_checks() }
+        if self.shows_answers() || !self.shows_verdicts() { lab } else { lab.without_hidden_checks() }
     }
 
     /// As much of a verdict as the learner may see, once [`Action::Check`] is permitted.

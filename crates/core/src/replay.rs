@@ -179,6 +179,8 @@ mod tests {
 
     fn replayed(status: Status, reach: Reach) -> Replayed {
         let verdict = StepVerdict {
+            domain: None,
+            overridden: None,
             number: 0,
             id: String::new(),
             title: String::new(),

@@ -78,7 +78,7 @@ async fn answer(seat: &Seat, client: TcpStream) -> Result<()> {
         _ => None,
     };
     let (config, language) = (seat.engine.config().clone(), seat.checking.language());
-    let asked = Asked { config, policy: seat.policy, language, arguments };
+    let asked = Asked { config, policy: seat.policy(), language, arguments };
     let command = run(seat, &asked, wants_colour, from_shell, &mut to_shell);
     let done = match task {
         Some(task) => seat.in_turn(task, command).await,

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use labrun_engine::sandbox::layout;
 use labrun_engine::sandbox::usage::{
@@ -11,8 +11,8 @@ use labrun_engine::sandbox::usage::{
 };
 
 use super::Sandbox;
-use crate::seat::Seat;
 use crate::seat::protocol::FromSeat;
+use crate::seat::{Seat, lock};
 
 const PERIOD: Duration = Duration::from_millis(500);
 /// Counting stops here.
@@ -100,5 +100,6 @@ async fn limit_cluster(seat: &Seat, sandbox: &Sandbox, used: &Usage) -> Option<S
         ));
     }
     let name = trim(&used.private, MAX_CLUSTER_MEMORY)?;
+    *lock(&sandbox.cluster_overloaded) = Some(Instant::now());
     Some(format!("{name} was ended, because the cluster took more than {} MiB of memory.", MAX_CLUSTER_MEMORY / MIB))
 }

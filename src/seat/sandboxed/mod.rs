@@ -6,8 +6,9 @@ mod process;
 
 use std::path::Path;
 use std::process::Stdio;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use labrun_engine::Engine;
 use labrun_engine::attempt::ShellEnvironment;
@@ -16,11 +17,14 @@ use labrun_engine::sandbox::usage::{self, DISK_IS_FULL, MAX_DISK};
 
 use crate::error::{Context, Error, Result};
 use crate::lab::{Lab, Need};
+use crate::seat::lock;
 pub use commands::Asked;
 pub use process::run;
 
 /// The learner's own Git settings could make it hang.
 const REFRESH_TIMEOUT: Duration = Duration::from_secs(20);
+/// For this long after the learner has overloaded the cluster, its being down is put down to that.
+const AFTER_OVERLOAD: Duration = Duration::from_secs(60);
 
 pub struct Sandbox {
     lab_id: String,
@@ -28,6 +32,8 @@ pub struct Sandbox {
     /// The learner's files are too many to count.
     is_overrun: AtomicBool,
     is_cluster_full: AtomicBool,
+    /// When it was last ended for passing a limit.
+    cluster_overloaded: Mutex<Option<Instant>>,
 }
 
 impl Sandbox {
@@ -41,7 +47,13 @@ impl Sandbox {
         ])?;
         learner::unlock_folders()?;
         let (lab_id, needs) = (lab.id.clone(), lab.needs.clone());
-        Ok(Self { lab_id, needs, is_overrun: AtomicBool::default(), is_cluster_full: AtomicBool::default() })
+        Ok(Self {
+            lab_id,
+            needs,
+            is_overrun: AtomicBool::default(),
+            is_cluster_full: AtomicBool::default(),
+            cluster_overloaded: Mutex::default(),
+        })
     }
 
     pub(super) fn shell(&self, skips_start_up_file: bool) -> Result<pty_process::Command> {
@@ -81,6 +93,11 @@ impl Sandbox {
                 .with_help("delete some, and save again"));
         }
         Ok(())
+    }
+
+    pub(super) fn was_cluster_overloaded(&self) -> bool {
+        !self.has_room_for_cluster()
+            || lock(&self.cluster_overloaded).is_some_and(|then| then.elapsed() < AFTER_OVERLOAD)
     }
 
     pub(super) fn has_room_for_cluster(&self) -> bool {

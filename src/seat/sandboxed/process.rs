@@ -7,16 +7,18 @@ use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use futures::{SinkExt, StreamExt};
+use jiff::Timestamp;
 use labrun_core::policy::Policy;
 use labrun_engine::attempt::StartOptions;
 use labrun_engine::sandbox::layout;
 use labrun_engine::{Backend, Engine};
 use tokio::net::{UnixListener, UnixStream};
+use tokio::sync::watch;
 use tokio_util::codec::{Framed, LinesCodec};
 
 use super::{Sandbox, commands, limits};
 use crate::check::Submission;
-use crate::error::{Context, Exit, Result};
+use crate::error::{Context, Error, Exit, Result};
 use crate::lab::{DEFAULT_LANGUAGE, Lab};
 use crate::seat::protocol::{Hello, Launch, MAX_MESSAGE, Purpose, SeatEvent, json};
 use crate::seat::{Role, Seat};
@@ -24,6 +26,7 @@ use crate::settings;
 
 /// The server hears of activity at most this often.
 const ACTIVITY_PERIOD: Duration = Duration::from_secs(1);
+const DEADLINE_DELAY: Duration = Duration::from_secs(20);
 
 fn tell(event: &SeatEvent) {
     let _ = writeln!(std::io::stdout(), "{}", json(event));
@@ -34,16 +37,24 @@ pub async fn run(lab_id: &str, only_try: bool) -> Result<Exit> {
     let mut line = String::new();
     std::io::stdin().read_line(&mut line).context("read standard input")?;
     let launch: Launch = serde_json::from_str(&line).context("read standard input")?;
-    // When this process ends, so does every other in the seat.
-    std::thread::spawn(|| {
-        let _ = std::io::copy(&mut std::io::stdin(), &mut std::io::sink());
+    let (moved, deadlines) = watch::channel(launch.policy.deadline);
+    std::thread::spawn(move || {
+        for line in std::io::stdin().lines().map_while(Result::ok) {
+            let _ = serde_json::from_str(&line).map(|deadline| moved.send(deadline));
+        }
+        // When this process ends, so does every other in the seat.
         std::process::exit(0);
     });
-    serve(lab_id, launch, only_try).await.inspect_err(|error| tell(&SeatEvent::Failed(error.clone())))?;
+    serve(lab_id, launch, deadlines, only_try).await.inspect_err(|error| tell(&SeatEvent::Failed(error.clone())))?;
     Ok(Exit::Passed)
 }
 
-async fn serve(lab_id: &str, Launch { config, bubblewrap, policy, token }: Launch, only_try: bool) -> Result<()> {
+async fn serve(
+    lab_id: &str,
+    Launch { config, bubblewrap, policy, token }: Launch,
+    mut deadlines: watch::Receiver<Option<Timestamp>>,
+    only_try: bool,
+) -> Result<()> {
     let (engine, location) = (Engine::new(config, settings::library()), format!("{}/{lab_id}", layout::LABS));
     let lab = Lab::load(&settings::library().find(&location)?, "", DEFAULT_LANGUAGE)?;
     let sandbox = Sandbox::install(&engine, &bubblewrap, &lab)?;
@@ -71,7 +82,12 @@ async fn serve(lab_id: &str, Launch { config, bubblewrap, policy, token }: Launc
             tokio::spawn(answer(Arc::clone(&seat), server, Arc::clone(&token)));
         }
     };
-    tokio::select! { () = accept => {}, () = seat.run() => {}, () = report(&seat) => {} }
+    let keep_deadline = async {
+        while deadlines.changed().await.is_ok() {
+            seat.set_deadline(*deadlines.borrow_and_update());
+        }
+    };
+    tokio::select! { () = keep_deadline => {}, () = accept => {}, () = seat.run() => {}, () = report(&seat) => {} }
     Ok(())
 }
 
@@ -89,7 +105,14 @@ async fn report(seat: &Seat) {
             tokio::time::sleep(ACTIVITY_PERIOD).await;
         }
     };
-    tokio::join!(report_progress, report_activity);
+    let report_loss = async {
+        let mut lost_since = seat.lost_since.subscribe();
+        while lost_since.changed().await.is_ok() {
+            let since = *lost_since.borrow_and_update();
+            tell(&SeatEvent::LostSince(since));
+        }
+    };
+    tokio::join!(report_progress, report_activity, report_loss);
 }
 
 async fn answer(seat: Arc<Seat>, server: UnixStream, token: Arc<str>) -> Option<()> {
@@ -107,9 +130,28 @@ async fn answer(seat: Arc<Seat>, server: UnixStream, token: Arc<str>) -> Option<
             let _ = seat.attempt.stop().await;
             json(&marked)
         }
+        Purpose::MarkEnded(ended) => json(&mark_ended(&seat, ended).await),
         Purpose::Reset { step } => json(&seat.reset(Role::Instructor, step).await),
     };
     to_server.send(answer).await.ok()
+}
+
+async fn mark_ended(seat: &Seat, ended: Timestamp) -> Result<Submission> {
+    // The deadline comes by another way, and may be a moment behind.
+    let mut deadlines = seat.deadline.subscribe();
+    let has_come =
+        async { deadlines.wait_for(|deadline| deadline.is_some_and(|known| known <= ended)).await.map(drop) };
+    if tokio::time::timeout(DEADLINE_DELAY, has_come).await.is_err() {
+        return Err(Error::usage("the sitting has been opened again"));
+    }
+    seat.end_work().await;
+    drop(seat.turn.lock().await);
+    let attempt = seat.engine.open(seat.attempt.id(), Policy::UNLIMITED).await?;
+    let marked = attempt.mark_ended(ended).await?;
+    if seat.is_closed() {
+        attempt.stop().await?;
+    }
+    Ok(marked)
 }
 
 async fn mark(seat: &Seat) -> Result<Submission> {

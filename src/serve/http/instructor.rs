@@ -20,6 +20,7 @@ use crate::error::{Context, Error, Result};
 use crate::report::{Format, Gradebook, full_marks};
 use crate::seat::Role;
 use crate::serve::classroom::Classroom;
+use crate::serve::log::Origin;
 use crate::serve::orders::Order;
 
 const LIVE_PERIOD: Duration = Duration::from_millis(500);
@@ -93,7 +94,7 @@ pub(super) async fn order(
 ) -> Answer<Json<Value>> {
     let Json(order) = order?;
     // As a task, it is carried out whole even if the page leaves.
-    let done = tokio::spawn(async move { server.room.perform(order).await });
+    let done = tokio::spawn(async move { server.room.perform(order, Origin::ClassPage).await });
     Ok(Json(done.await.context("carry out the order")??))
 }
 

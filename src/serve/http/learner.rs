@@ -10,8 +10,11 @@ use serde_json::{Value, json};
 use super::entry::AsLearner;
 use super::site::Answer;
 use super::{Server, socket};
+use crate::error::Error;
 use crate::seat::Role;
 use crate::serve::class_view::Me;
+use crate::serve::exam::Results;
+use crate::serve::log::Origin;
 
 pub(super) async fn me(State(server): State<Arc<Server>>, AsLearner(id, _): AsLearner) -> Answer<Json<Me>> {
     Ok(Json(server.room.view_for(id)?))
@@ -29,6 +32,25 @@ pub(super) async fn leave(
     server.room.database.remove_secret(&session.secret)?;
     server.room.revoked.send_replace(());
     Ok((server.site.set_cookie(&server.cookie_name(false), None), Json(json!({}))))
+}
+
+pub(super) async fn finish(
+    State(server): State<Arc<Server>>,
+    AsLearner(id, _): AsLearner,
+    Path(exam): Path<String>,
+) -> Answer<Json<Value>> {
+    let seat = server.room.seat_of(server.room.class.exam(&exam)?, id);
+    let seat = seat.ok_or_else(|| Error::usage("the exam has not been begun"))?;
+    server.room.finish_sitting(&seat, Origin::Learner)?;
+    Ok(Json(json!({})))
+}
+
+pub(super) async fn results(
+    State(server): State<Arc<Server>>,
+    AsLearner(id, _): AsLearner,
+    Path(exam): Path<String>,
+) -> Answer<Json<Results>> {
+    Ok(Json(server.room.results(server.room.class.exam(&exam)?, id)?))
 }
 
 pub(super) async fn seat(

@@ -37,6 +37,8 @@ pub fn router(room: Arc<Classroom>, site: Site) -> Result<Router> {
         .route("/api/me/link", post(learner::link))
         .route("/api/me/leave", post(learner::leave))
         .route("/api/seat/{assignment}", get(learner::seat))
+        .route("/api/exam/{assignment}/finish", post(learner::finish))
+        .route("/api/exam/{assignment}/results", get(learner::results))
         .route("/api/class", get(instructor::class))
         .route("/api/class/live", get(instructor::live))
         .route("/api/class/orders", post(instructor::order))

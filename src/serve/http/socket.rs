@@ -7,10 +7,11 @@ use axum::extract::WebSocketUpgrade;
 use axum::extract::ws::{CloseFrame, Message, WebSocket};
 use axum::response::Response;
 use futures::{SinkExt, StreamExt};
-use tokio::sync::mpsc;
+use jiff::Timestamp;
+use tokio::sync::{mpsc, watch};
 
 use crate::error::{Error, Result};
-use crate::seat::protocol::{FromSeat, MAX_MESSAGE, Purpose, SeatState, ToSeat, json};
+use crate::seat::protocol::{Clock, FromSeat, MAX_MESSAGE, Purpose, SeatState, ToSeat, json};
 use crate::seat::{Role, lock};
 use crate::serve::classroom::Classroom;
 use crate::serve::seats::Seat;
@@ -79,6 +80,25 @@ impl Page {
     }
 }
 
+/// Tells a page of an exam's clock at each change, and now and then, since its own may have stood still.
+/// It ends with the exam, unless the page `may_stay`.
+pub async fn tell_time(
+    page: mpsc::Sender<String>,
+    mut clocks: watch::Receiver<Option<Clock>>,
+    may_stay: impl Fn() -> bool,
+) {
+    loop {
+        let clock = *clocks.borrow_and_update();
+        if let Some(clock) = clock {
+            let _ = page.send(json(&FromSeat::Clock { now: Timestamp::now(), clock })).await;
+            if clock.ended && !may_stay() {
+                return;
+            }
+        }
+        let _ = tokio::time::timeout(PING_PERIOD, clocks.changed()).await;
+    }
+}
+
 /// Counts one of a learner's pages for as long as it lasts.
 struct OpenPage<'a>(&'a Seat);
 
@@ -105,23 +125,46 @@ impl Classroom {
         let relayed = async {
             let seat = seat?;
             let _counted = (role == Role::Learner).then(|| OpenPage::new(&seat)).transpose()?;
-            let mut states = seat.state.subscribe();
-            loop {
-                let state = states.borrow_and_update().clone();
-                page.tell(&state).await;
-                let is_awake = matches!(state, SeatState::Awake);
-                let work = async {
-                    if is_awake {
-                        self.join(&seat, role, &mut page).await
-                    } else {
-                        self.await_wake(&seat, &mut page).await
-                    }
-                };
-                tokio::select! { biased; _ = states.changed() => {}, ended = work => return ended }
-            }
+            // Others may still be sitting the exam, so its tasks are put away until the release.
+            let may_stay =
+                || role == Role::Instructor || self.database.exam(&seat.assignment).is_ok_and(|exam| exam.is_released);
+            let tell_time = tell_time(page.to.clone(), seat.clock.subscribe(), may_stay);
+            let has_ended = || seat.sitting().is_some_and(|sitting| sitting.ended.is_some());
+            let follow = async {
+                if has_ended() && !may_stay() {
+                    std::future::pending().await
+                } else {
+                    self.follow(&seat, role, &mut page).await
+                }
+            };
+            tokio::select! { biased; () = tell_time => Err(Error::usage("the exam has ended")), ended = follow => ended }
         };
         if let Err(error) = relayed.await {
             page.tell(&SeatState::Failed { error }).await;
+        }
+    }
+
+    async fn follow(self: &Arc<Self>, seat: &Arc<Seat>, role: Role, page: &mut Page) -> Result<()> {
+        let (mut states, mut waiting_since) = (seat.state.subscribe(), None);
+        loop {
+            let state = states.borrow_and_update().clone();
+            let asked = waiting_since.take().unwrap_or_else(Timestamp::now);
+            match state {
+                SeatState::Starting | SeatState::Queued { .. } => waiting_since = Some(asked),
+                SeatState::Awake if role == Role::Learner && seat.assignment.is_exam() => {
+                    self.begin_sitting(seat, asked)?
+                }
+                _ => {}
+            }
+            page.tell(&state).await;
+            let work = async {
+                if matches!(state, SeatState::Awake) {
+                    self.join(seat, role, page).await
+                } else {
+                    self.await_wake(seat, page).await
+                }
+            };
+            tokio::select! { biased; _ = states.changed() => {}, ended = work => return ended }
         }
     }
 

@@ -3,6 +3,7 @@ import type { Assignment } from "../protocol";
 import { StateIcon } from "../task/step-state";
 import { Icon } from "../ui/icon";
 import { words } from "../words";
+import { examWords } from "../words/exam";
 import { LearnerRow } from "./row";
 import { matches, type Sort, sorted, type Standing } from "./standing";
 
@@ -11,11 +12,13 @@ interface Props {
   standings: Standing[];
   /** Those that one learner's marks can be had in. */
   formats: string[];
+  /** How far the server's clock is ahead of this computer's. */
+  ahead: number;
 }
 
-export function Grid({ assignment, standings, formats }: Props) {
+export function Grid({ assignment, standings, formats, ahead }: Props) {
   const [search, setSearch] = useState("");
-  const [sort, setSort] = useState<Sort>("stuck");
+  const [sort, setSort] = useState<Sort>(assignment.exam ? "name" : "stuck");
   const found = standings.filter((standing) => matches(standing, search));
   return (
     <section class="card grid" aria-label={words().learners}>
@@ -32,11 +35,13 @@ export function Grid({ assignment, standings, formats }: Props) {
           value={sort}
           onChange={(event) => setSort(event.currentTarget.value as Sort)}
         >
-          {Object.entries(words().sorts).map(([value, label]) => (
-            <option key={value} value={value}>
-              {label}
-            </option>
-          ))}
+          {Object.entries(words().sorts)
+            .filter(([value]) => !assignment.exam || value !== "stuck")
+            .map(([value, label]) => (
+              <option key={value} value={value}>
+                {label}
+              </option>
+            ))}
         </select>
         <small class="spacer" role="status">
           {search && words().learnerCount(found.length)}
@@ -49,26 +54,38 @@ export function Grid({ assignment, standings, formats }: Props) {
               <th scope="col">{words().learner}</th>
               <th scope="col">{words().status}</th>
               {assignment.steps.map(({ id, title }, index) => (
-                <th key={id} scope="col" class="step" title={title} aria-label={`${words().step(index + 1)}: ${title}`}>
+                <th
+                  key={id}
+                  scope="col"
+                  class="step"
+                  title={assignment.exam ? `${id}: ${title}` : title}
+                  aria-label={assignment.exam ? id : `${words().step(index + 1)}: ${title}`}
+                >
                   {index + 1}
                 </th>
               ))}
               <th scope="col" class="number">
                 {words().score}
               </th>
-              <th scope="col">{words().whereNow}</th>
+              <th scope="col">{assignment.exam ? examWords().notes : words().whereNow}</th>
               <td />
             </tr>
           </thead>
           <tbody>
             {sorted(found, sort).map((standing) => (
-              <LearnerRow key={standing.learner.id} standing={standing} assignment={assignment} formats={formats} />
+              <LearnerRow
+                key={standing.learner.id}
+                standing={standing}
+                assignment={assignment}
+                formats={formats}
+                ahead={ahead}
+              />
             ))}
           </tbody>
         </table>
         {found.length === 0 && <p class="empty">{standings.length > 0 ? words().noMatches : words().noLearners}</p>}
       </div>
-      <Legend />
+      {!assignment.exam && <Legend />}
     </section>
   );
 }

@@ -4,6 +4,7 @@ import { duration } from "../time";
 import { Message } from "../ui/message";
 import { Meter } from "../ui/meter";
 import { words } from "../words";
+import { examWords } from "../words/exam";
 import { Failing } from "./failing";
 import { commonFailures, sorted, type Standing, watchPath } from "./standing";
 
@@ -21,9 +22,11 @@ export function Totals({ assignment, standings }: Props) {
   const totals = [
     [words().learners, standings.length],
     [words().online, count(({ seat }) => seat?.online)],
-    [words().stuck, count(({ stuckFor }) => stuckFor)],
-    [words().finished, count(({ finished }) => finished)],
-    [words().meanScore, `${mean} / ${total(assignment.steps.map(({ points }) => points))}`],
+    assignment.exam
+      ? [examWords().sitting, count(({ seat }) => seat?.sitting?.ended === false)]
+      : [words().stuck, count(({ stuckFor }) => stuckFor)],
+    [assignment.exam ? examWords().over : words().finished, count(({ finished }) => finished)],
+    [words().meanScore, `${mean} / ${assignment.points}`],
   ];
   return (
     <dl class="totals">

@@ -5,7 +5,7 @@ import { toast } from "../ui/toast";
 import { words } from "../words";
 import { saveFile } from "./downloads";
 
-const ORDERS = "/api/class/orders";
+export const ORDERS = "/api/class/orders";
 
 function askToEnd(title: string, text: string, order: Order): void {
   const run = async () => {

@@ -5,7 +5,7 @@ import { Fetched } from "../pages/fetched";
 import { Schedule } from "../pages/schedule";
 import type { Assignment, ClassState } from "../protocol";
 import { Socket } from "../socket";
-import { dateAndTime, now } from "../time";
+import { dateAndTime, duration, MINUTE, now } from "../time";
 import { Banner } from "../ui/banner";
 import { Header } from "../ui/header";
 import { Icon } from "../ui/icon";
@@ -14,6 +14,8 @@ import { Menu, MenuItem } from "../ui/menu";
 import { NoticePage } from "../ui/notice";
 import { panelOf, Tabs } from "../ui/tabs";
 import { words } from "../words";
+import { examWords } from "../words/exam";
+import { ExamMenu } from "./exam";
 import { Grid } from "./grid";
 import { FailingMost, Stuck, Totals } from "./insights";
 import { askForMarks } from "./marks";
@@ -86,7 +88,12 @@ function LiveClass({ first }: { first: ClassState }) {
           />
         )}
         {assignment ? (
-          <AssignmentView state={state} assignment={assignment} serverNow={serverNow} />
+          <AssignmentView
+            state={state}
+            assignment={assignment}
+            serverNow={serverNow}
+            ahead={Date.parse(state.now) - received}
+          />
         ) : (
           <p class="empty">{words().noAssignments}</p>
         )}
@@ -121,19 +128,28 @@ function AssignmentView({
   state,
   assignment,
   serverNow,
+  ahead,
 }: {
   state: ClassState;
   assignment: Assignment;
   serverNow: number;
+  ahead: number;
 }) {
+  const { exam } = assignment;
   const standings = state.learners.map((learner) => standingOf(learner, assignment, serverNow));
   return (
-    <div class="assignment" {...(state.assignments.length > 1 && panelOf("assignment", assignment.id))}>
+    <div
+      class={exam ? "assignment wide" : "assignment"}
+      {...(state.assignments.length > 1 && panelOf("assignment", assignment.id))}
+    >
       <div class="overview">
         <div class="spacer">
           <h2>{assignment.title}</h2>
           <p class="facts">
             <span class="tag info">{words().modes[assignment.mode]}</span>
+            {exam && <span>{examWords().summary(exam.tasks, assignment.points, duration(exam.minutes * MINUTE))}</span>}
+            {exam && exam.extra_minutes > 0 && <span class="tag">{examWords().extraForAll(exam.extra_minutes)}</span>}
+            {exam?.released && <span class="tag passed">{examWords().released}</span>}
             {assignment.state === "upcoming" && assignment.opens && (
               <span class="tag">{words().opensAt(dateAndTime(assignment.opens))}</span>
             )}
@@ -144,17 +160,20 @@ function AssignmentView({
           </p>
         </div>
         <Totals assignment={assignment} standings={standings} />
+        {exam && <ExamMenu assignment={assignment} exam={exam} />}
         <LmsScores assignment={assignment} />
         <button type="button" class="primary" onClick={() => askForMarks(assignment, state.formats)}>
           <Icon name="download" />
           {words().downloadMarks}
         </button>
       </div>
-      <Grid assignment={assignment} standings={standings} formats={state.formats_for_one} />
-      <div class="insights">
-        <Stuck assignment={assignment} standings={standings} />
-        <FailingMost standings={standings} />
-      </div>
+      <Grid assignment={assignment} standings={standings} formats={state.formats_for_one} ahead={ahead} />
+      {!exam && (
+        <div class="insights">
+          <Stuck assignment={assignment} standings={standings} />
+          <FailingMost standings={standings} />
+        </div>
+      )}
     </div>
   );
 }

@@ -1,25 +1,32 @@
 import type { Assignment, StepProgress } from "../protocol";
 import { StateIcon, stateOf } from "../task/step-state";
-import { duration } from "../time";
+import { duration, stopwatch } from "../time";
 import { Icon } from "../ui/icon";
 import { Menu, MenuItem } from "../ui/menu";
 import { words } from "../words";
+import { examWords } from "../words/exam";
+import { askForExtraTime, askToEndSitting, SittingStatus } from "./exam";
 import { Failing } from "./failing";
 import { askForMarks } from "./marks";
 import { askForLink, askToRemove, askToRevoke } from "./orders";
+import { askToOverride, showLog } from "./overrides";
 import { type Standing, watchPath } from "./standing";
 
 interface Props {
   standing: Standing;
   assignment: Assignment;
   formats: string[];
+  ahead: number;
 }
 
-export function LearnerRow({ standing, assignment, formats }: Props) {
+export function LearnerRow({ standing, assignment, formats, ahead }: Props) {
   const { learner, seat, steps, score, current, stuckFor } = standing;
   const [failing] = current?.failing ?? [];
   const path = watchPath(assignment, learner);
   const outage = seat?.progress?.outage;
+  const { exam } = assignment;
+  const isSitting = seat?.sitting?.ended === false;
+  const hasDrawn = steps.some(Boolean);
   const who = (
     <>
       <span>{learner.name}</span> {learner.roster_id && <small>{learner.roster_id}</small>}
@@ -37,14 +44,22 @@ export function LearnerRow({ standing, assignment, formats }: Props) {
         )}
       </th>
       <td>
-        <Status standing={standing} />
+        {seat?.sitting ? (
+          <SittingStatus seat={seat} sitting={seat.sitting} ahead={ahead} />
+        ) : (
+          <Status standing={standing} />
+        )}
       </td>
-      {steps.map((step, index) => (
-        <Cell key={index} step={step} current={current?.number === index + 1} stuck={stuckFor !== null} />
-      ))}
+      {steps.map((step, index) =>
+        step || !(hasDrawn || exam) ? (
+          <Cell key={index} step={step} current={current?.number === index + 1} stuck={stuckFor !== null} />
+        ) : (
+          <td key={index} class="step" aria-label={examWords().notDrawn} />
+        ),
+      )}
       <td class="number">{score ?? "–"}</td>
       <td class="where" title={outage ?? (failing && `${words().failing} ${failing.title}\n${failing.message}`)}>
-        {outage ?? (failing ? <Failing title={failing.title} /> : current?.title)}
+        {outage ?? (failing ? <Failing title={failing.title} /> : (current?.title ?? notes(standing, assignment)))}
       </td>
       <td class="row-menu">
         <Menu label={words().actionsFor(learner.name)} face={<Icon name="more" />}>
@@ -52,6 +67,16 @@ export function LearnerRow({ standing, assignment, formats }: Props) {
           {seat && (
             <MenuItem onClick={() => askForMarks(assignment, formats, learner)}>{words().downloadMarks}</MenuItem>
           )}
+          {exam && !exam.released && (
+            <MenuItem onClick={() => askForExtraTime(assignment, learner)}>{examWords().extraTime}</MenuItem>
+          )}
+          {isSitting && (
+            <MenuItem onClick={() => askToEndSitting(assignment, learner)}>{examWords().endSitting}</MenuItem>
+          )}
+          {seat && !isSitting && (
+            <MenuItem onClick={() => askToOverride(assignment, standing)}>{examWords().override}</MenuItem>
+          )}
+          {seat && !exam && <MenuItem onClick={() => showLog(assignment)}>{examWords().log}</MenuItem>}
           <MenuItem onClick={() => askForLink(learner)}>{words().newLink}</MenuItem>
           <MenuItem onClick={() => askToRevoke(learner)}>{words().revoke}</MenuItem>
           <MenuItem danger onClick={() => askToRemove(learner)}>
@@ -61,6 +86,17 @@ export function LearnerRow({ standing, assignment, formats }: Props) {
       </td>
     </tr>
   );
+}
+
+function notes({ learner, seat }: Standing, assignment: Assignment): string {
+  const extra = learner.extra_minutes[assignment.id];
+  const givenBack = seat?.sitting?.given_back_seconds;
+  const all = [
+    extra && examWords().ownExtra(extra),
+    givenBack && examWords().givenBack(stopwatch(1000 * givenBack)),
+    seat?.mark?.overridden && examWords().wasOverridden,
+  ];
+  return all.filter(Boolean).join(", ");
 }
 
 function Status({ standing: { learner, seat, finished, stuckFor } }: { standing: Standing }) {

@@ -25,13 +25,19 @@ export function standingOf(learner: ClassLearner, assignment: Assignment, now: n
   const steps = assignment.steps.map(({ id }) => progress?.steps.find((step) => step.id === id));
   if (!progress) return { learner, seat, steps, score: null, finished: false, current: null, stuckFor: null };
 
-  const index = steps.findIndex((step) => !step?.passed);
+  const score = seat.mark ? seat.mark.score : total(progress.steps.map(earned));
+  if (assignment.exam) {
+    const finished = seat.sitting?.ended === true;
+    return { learner, seat, steps, score: seat.sitting && score, finished, current: null, stuckFor: null };
+  }
+
+  // A task that the learner has not drawn has no progress.
+  const index = steps.findIndex((step) => (step ? !step.passed : progress.steps.length === 0));
   const step = assignment.steps[index];
   const current = step ? { number: index + 1, title: step.title, failing: steps[index]?.failing ?? [] } : null;
   const waited = now - Date.parse(progress.since);
   const canAdvance = seat.state === "awake" && !progress.outage && assignment.state !== "closed";
   const stuck = canAdvance && current !== null && waited >= STUCK_AFTER;
-  const score = total(progress.steps.map(earned));
   return { learner, seat, steps, score, finished: current === null, current, stuckFor: stuck ? waited : null };
 }
 

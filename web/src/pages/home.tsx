@@ -1,10 +1,10 @@
 import { useEffect } from "preact/hooks";
-import { total } from "../points";
-import type { Me } from "../protocol";
-import { dateAndTime, MINUTE } from "../time";
+import type { Me, MyAssignment } from "../protocol";
+import { dateAndTime, duration, MINUTE } from "../time";
 import { Header } from "../ui/header";
 import { Meter } from "../ui/meter";
 import { words } from "../words";
+import { examWords } from "../words/exam";
 import { AccountItems } from "./account";
 import { Fetched } from "./fetched";
 import { Schedule } from "./schedule";
@@ -15,6 +15,12 @@ export const ALL_ASSIGNMENTS = "/?all";
 
 function labPath(assignment: string): string {
   return `/lab/${encodeURIComponent(assignment)}`;
+}
+
+/** Once an exam has begun, its own clock counts, and not the window. */
+function stateOf({ state, sitting }: MyAssignment): MyAssignment["state"] {
+  if (!sitting) return state;
+  return sitting === "running" ? "open" : "closed";
 }
 
 function Redirect({ to }: { to: string }) {
@@ -31,7 +37,7 @@ export function HomePage() {
 }
 
 function Assignments({ me }: { me: Me }) {
-  const [first, second] = me.assignments.filter(({ state }) => state === "open");
+  const [first, second] = me.assignments.filter((each) => stateOf(each) === "open");
   if (first && !second && !new URLSearchParams(location.search).has("all")) return <Redirect to={labPath(first.id)} />;
   return (
     <>
@@ -51,18 +57,27 @@ function Assignments({ me }: { me: Me }) {
   );
 }
 
-function AssignmentCard({ assignment }: { assignment: Me["assignments"][number] }) {
-  const { id, title, mode, state, opens, score, steps } = assignment;
-  const most = total(steps.map(({ points }) => points));
-  const verb = state === "closed" ? words().review : score === null ? words().begin : words().resume;
+function AssignmentCard({ assignment }: { assignment: MyAssignment }) {
+  const { id, title, mode, opens, score, steps, points: most, exam, sitting } = assignment;
+  const state = stateOf(assignment);
+  const closedVerb = sitting === "released" ? examWords().results : words().review;
+  const verb = state === "closed" ? closedVerb : score === null && !sitting ? words().begin : words().resume;
   return (
     <li class="card">
       <div>
         <h3>{title}</h3>
         <p class="facts">
           <span class="tag info">{words().modes[mode]}</span>
-          <span>{words().stepCount(steps.length)}</span>
-          <Schedule closes={assignment.closes} closed={state === "closed"} />
+          <span>
+            {exam
+              ? examWords().summary(exam.tasks, most, duration((exam.minutes + exam.extra_minutes) * MINUTE))
+              : words().stepCount(steps.length)}
+          </span>
+          {sitting === "running" || sitting === "ended" ? (
+            <span class="tag">{examWords().states[sitting]}</span>
+          ) : (
+            <Schedule closes={assignment.closes} closed={state === "closed"} />
+          )}
         </p>
       </div>
       {score !== null && (

@@ -1,3 +1,4 @@
+import { ExamPage } from "../exam/page";
 import type { ClassState, Me } from "../protocol";
 import { Workspace } from "../seat/workspace";
 import { dateAndTime } from "../time";
@@ -14,17 +15,12 @@ export function LabPage({ assignment: id }: { assignment: string }) {
     const back = { href: ALL_ASSIGNMENTS, label: words().allAssignments };
     const assignment = me.assignments.find((each) => each.id === id);
     if (!assignment) return <DeadEnd title={words().notFound} {...back} />;
-    if (assignment.state === "upcoming") {
+    if (assignment.state === "upcoming" && !assignment.sitting) {
       const text = assignment.opens ? words().opensAt(dateAndTime(assignment.opens)) : undefined;
-      return <DeadEnd title={words().notOpen} text={text} {...back} />;
+      return <NotOpen assignment={id} text={text} {...back} />;
     }
-    return (
-      <Workspace
-        assignment={assignment}
-        back={me.assignments.length > 1 ? back : undefined}
-        menu={<AccountItems me={me} />}
-      />
-    );
+    const props = { assignment, back: me.assignments.length > 1 ? back : undefined, menu: <AccountItems me={me} /> };
+    return assignment.exam ? <ExamPage {...props} me={me} exam={assignment.exam} /> : <Workspace {...props} />;
   };
   return <Fetched<Me> path="/api/me">{page}</Fetched>;
 }
@@ -39,6 +35,19 @@ export function WatchPage({ assignment: id, learner: learnerId }: { assignment: 
     return <Workspace assignment={assignment} learner={learner} back={back} />;
   };
   return <Fetched<ClassState> path="/api/class">{page}</Fetched>;
+}
+
+/** People open an exam's link early, and wait. */
+function NotOpen({ assignment, ...rest }: { assignment: string; text?: string; href: string; label: string }) {
+  const page = (me: Me | null) => {
+    if (me?.assignments.some(({ id, state }) => id === assignment && state !== "upcoming")) location.reload();
+    return <DeadEnd title={words().notOpen} {...rest} />;
+  };
+  return (
+    <Fetched<Me> path="/api/me" every={5000}>
+      {page}
+    </Fetched>
+  );
 }
 
 function DeadEnd({ title, text, href, label }: { title: string; text?: string; href: string; label: string }) {

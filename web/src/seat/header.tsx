@@ -1,4 +1,5 @@
 import type { ComponentChildren } from "preact";
+import { ExamBar } from "../exam/bar";
 import { Schedule } from "../pages/schedule";
 import { earned, total } from "../points";
 import { readerMode } from "../preferences";
@@ -50,7 +51,8 @@ export function SeatHeader({ assignment, learner, back, menu }: SeatHeaderProps)
         )}
       </span>
       {assignment.mode === "graded" && <span class="tag info">{words().modes.graded}</span>}
-      {lab && (
+      <ExamBar assignment={assignment.id} />
+      {lab && !lab.is_exam && (
         <>
           <Schedule closes={lab.closes} closed={lab.closed} />
           <p class="progress">

@@ -1,5 +1,6 @@
-import { computed, effect, signal } from "@preact/signals";
+import { computed, effect, signal, untracked } from "@preact/signals";
 import { Files } from "../editor/files";
+import { Countdown } from "../exam/countdown";
 import { chosenLanguage } from "../preferences";
 import type { Change, ClassLearner, FromSeat, Lab, StepVerdict, Trouble } from "../protocol";
 import { Terminals } from "../terminal/terminals";
@@ -9,6 +10,8 @@ import { Connection } from "./connection";
 import { Layout } from "./layout";
 
 const MOST_CHANGES = 2000;
+/** For the last of an exam's time, in milliseconds, the editor does not put a save off. */
+const HURRY = 3000;
 
 /** All that the page knows of one seat. */
 export class Seat {
@@ -21,12 +24,13 @@ export class Seat {
 
   readonly watching: boolean;
   readonly connection: Connection;
+  readonly countdown: Countdown;
   readonly layout: Layout;
   readonly terminals: Terminals;
   readonly files: Files;
 
   readonly step = computed(() => this.lab.value?.steps.find(({ id }) => id === this.layout.view.value.step));
-  readonly readOnly = computed(() => this.watching || this.lab.value?.closed === true);
+  readonly readOnly = computed(() => this.watching || this.lab.value?.closed === true || this.countdown.isUp.value);
   /** Whether a request that changes the lab can be made now. */
   readonly ready = computed(() => this.connection.live.value && !this.busy.value);
   /** Whether the verdicts may be out of date. */
@@ -40,9 +44,14 @@ export class Seat {
     this.watching = learner !== undefined;
     this.connection = new Connection(path, this.watching);
     this.connection.listen((message) => this.receive(message));
+    this.countdown = new Countdown(this.connection);
     this.layout = new Layout(this.connection);
     this.terminals = new Terminals(this.connection, this.layout, this.readOnly);
     this.files = new Files(this.connection, this.layout, this.readOnly);
+
+    effect(() => {
+      if ((this.countdown.left.value ?? Infinity) < HURRY) untracked(() => void this.files.save());
+    });
 
     const language = computed(() => (this.watching ? "" : this.layout.view.value.language));
     const stepId = computed(() => this.step.value?.id);

@@ -3,6 +3,7 @@ import { Banner } from "../ui/banner";
 import { TroubleText } from "../ui/message";
 import { Notice } from "../ui/notice";
 import { words } from "../words";
+import { examWords } from "../words/exam";
 import { useSeat } from "./context";
 
 /** What stands in for a seat that is not awake. */
@@ -52,16 +53,30 @@ export function SeatNotice() {
 export function SeatBanners() {
   const seat = useSeat();
   const { dropped, live } = seat.connection;
+  const clock = seat.countdown.clock.value;
   return (
     <div class="banners" aria-live="polite">
       {dropped.value && (
         <Banner tone="warn" icon="spinner">
-          <b>{words().dropped}</b> {seat.readOnly.value ? words().retrying : words().droppedHelp}
+          <b>{words().dropped}</b> {seat.readOnly.value ? words().retrying : words().droppedHelp}{" "}
+          {clock?.ended === false && !seat.watching && examWords().droppedHelp}
+        </Banner>
+      )}
+      {clock?.paused && !dropped.value && (
+        <Banner tone="warn" icon="clock">
+          {examWords().pausedHelp}
         </Banner>
       )}
       {live.value && seat.outage.value && !seat.busy.value && (
         <Banner tone="warn" icon="warning">
-          <b>{words().outage}</b> {words().notYourFault} <TroubleText trouble={seat.outage.value} />
+          {clock ? (
+            words().retrying
+          ) : (
+            <>
+              <b>{words().outage}</b> {words().notYourFault}
+            </>
+          )}{" "}
+          <TroubleText trouble={seat.outage.value} />
         </Banner>
       )}
       {live.value && seat.busy.value && (

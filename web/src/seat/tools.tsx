@@ -7,10 +7,10 @@ import { useSeat } from "./context";
 import { EnlargeButton } from "./enlarge";
 
 export function Tools({ alone }: { alone: boolean }) {
-  const { layout } = useSeat();
+  const { layout, lab } = useSeat();
   const { tool, panes } = layout.view.value;
   const folded = panes === "terminals" && !alone;
-  const tabs = (["editor", "record"] as const).map((id) => ({
+  const tabs = (lab.value?.is_exam ? (["editor"] as const) : (["editor", "record"] as const)).map((id) => ({
     id,
     content: (
       <>

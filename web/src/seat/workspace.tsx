@@ -1,5 +1,7 @@
 import { useState } from "preact/hooks";
 import { UnsavedFiles } from "../editor/unsaved";
+import { ExamEnded } from "../exam/ended";
+import { ExamTask } from "../exam/task";
 import { askBeforeLeaving } from "../pages/leaving";
 import type { Assignment, ClassLearner, Lab, Mode } from "../protocol";
 import { Task } from "../task/task";
@@ -38,6 +40,13 @@ export function Workspace(props: SeatHeaderProps) {
       </NoticePage>
     );
   }
+  if (seat.countdown.clock.value?.ended && !seat.watching && !props.assignment.exam?.released) {
+    return (
+      <ExamEnded assignment={props.assignment.id}>
+        <UnsavedFiles files={seat.files} />
+      </ExamEnded>
+    );
+  }
   const lab = seat.lab.value;
   return (
     <SeatContext.Provider value={seat}>
@@ -60,7 +69,7 @@ function Panes({ lab, mode }: { lab: Lab; mode: Mode }) {
   const awake = connection.seat.value?.state === "awake";
   return (
     <main class="workspace" style={{ "--task": `${taskShare}%`, "--tools": `${toolShare}%` }}>
-      <Task lab={lab} mode={mode} />
+      {lab.is_exam ? <ExamTask lab={lab} /> : <Task lab={lab} mode={mode} />}
       <Divider
         label={words().resizeTask}
         orientation="vertical"

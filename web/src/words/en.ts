@@ -1,4 +1,4 @@
-function count(number: number, noun: string): string {
+export function count(number: number, noun: string): string {
   return `${number} ${noun}${number === 1 ? "" : "s"}`;
 }
 
@@ -39,7 +39,7 @@ export const en = {
   assignments: "Assignments",
   allAssignments: "All assignments",
   noAssignments: "There are no assignments yet.",
-  modes: { practice: "Practice", graded: "Graded" },
+  modes: { practice: "Practice", graded: "Graded", exam: "Exam" },
   opensAt: (time: string) => `Opens ${time}`,
   closesAt: (time: string) => `Closes ${time}`,
   closesIn: (time: string) => `Closes in ${time}`,

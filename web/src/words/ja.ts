@@ -39,7 +39,7 @@ export const ja: Words = {
   assignments: "課題",
   allAssignments: "課題の一覧",
   noAssignments: "課題はまだありません。",
-  modes: { practice: "練習", graded: "採点あり" },
+  modes: { practice: "練習", graded: "採点あり", exam: "試験" },
   opensAt: (time) => `${time} 公開`,
   closesAt: (time) => `${time} 締切`,
   closesIn: (time) => `締切まで ${time}`,

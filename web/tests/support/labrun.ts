@@ -82,8 +82,8 @@ export async function serve(t: TestContext, lab: string) {
   return { join: joinLink, instructor, id, end, restart };
 }
 
-export async function startWeb(t: TestContext, lab: string): Promise<string> {
+export async function startWeb(t: TestContext, lab: string, options: string[] = []): Promise<string> {
   const launch = await makeHome(t, ["stop", "--delete", "--dir", "work"]);
-  const { printed } = await launch(["start", lab, "--web", "--dir", "work"], /Open the lab at: +(\S+)\n/);
+  const { printed } = await launch(["start", lab, "--web", "--dir", "work", ...options], /Open the lab at: +(\S+)\n/);
   return printed[0] ?? "";
 }

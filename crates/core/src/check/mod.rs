@@ -5,6 +5,7 @@ mod explanation;
 mod judging;
 mod likeness;
 mod moments;
+mod overrides;
 mod partial_credit;
 mod requirement;
 mod short_forms;
@@ -16,10 +17,12 @@ mod verdict;
 
 pub use bindings::Bindings;
 pub use likeness::uids;
+pub use overrides::Overridden;
 pub use partial_credit::{needing_hand_in, without_labs_own_work};
 pub use stall::{Stall, give_up_on_stalls};
 pub use verdict::{
-    AttemptSummary, CheckVerdict, Detail, Judged, REPORT_VERSION, Report, ShardOf, Status, StepVerdict, Submission,
+    AttemptSummary, CheckVerdict, Detail, DomainScore, Judged, REPORT_VERSION, Report, ShardOf, Status, StepVerdict,
+    Submission,
 };
 
 use crate::lab::{Check, Source, Step, Test};

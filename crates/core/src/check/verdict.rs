@@ -3,6 +3,7 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use super::overrides::{self, Overridden};
 use crate::error::{Error, Exit, Fault};
 
 /// The version of the JSON report.
@@ -35,6 +36,9 @@ pub struct Report {
     pub version: u32,
     pub lab: String,
     pub lab_version: u32,
+    /// Whether each submission has steps of its own, drawn from a pool.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub draws_tasks: bool,
     /// Set if this is one shard of a class.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub shard: Option<ShardOf>,
@@ -97,6 +101,9 @@ pub struct Submission {
     /// Absent (`null`) when the status is `error`: a broken environment is never a score.
     pub score: Option<u32>,
     pub max_score: u32,
+    /// Set if `score` is the instructor's, and not the sum of the steps'.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub overridden: Option<Overridden>,
     /// Why the status is `error`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub error: Option<SubmissionError>,
@@ -117,6 +124,13 @@ pub struct Submission {
     pub steps: Vec<StepVerdict>,
 }
 
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct DomainScore<'a> {
+    pub title: &'a str,
+    pub score: Option<u32>,
+    pub max_score: u32,
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SubmissionError {
     pub fault: Fault,
@@ -128,10 +142,16 @@ pub struct StepVerdict {
     pub number: usize,
     pub id: String,
     pub title: String,
+    /// The title of its domain in an exam's pool.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub domain: Option<String>,
     pub status: Status,
     /// Absent (`null`) when the status is `error`.
     pub score: Option<u32>,
     pub max_score: u32,
+    /// Set if `score` is the instructor's, and not what the checks earn.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub overridden: Option<Overridden>,
     /// labrun did the step for the learner. See [`StepVerdict::forfeit`].
     #[serde(default, skip_serializing_if = "is_false")]
     pub solved: bool,
@@ -239,9 +259,11 @@ impl StepVerdict {
             number: step.number,
             id: step.id.clone(),
             title: step.title.clone(),
+            domain: step.domain.as_ref().map(|domain| domain.title.clone()),
             status: Status::worst(checks.iter().map(|check| check.status)),
             score: None,
             max_score: step.points,
+            overridden: None,
             solved: false,
             needs_hand_in: false,
             hidden_checks: step.withheld,
@@ -279,6 +301,9 @@ impl StepVerdict {
 
     /// The step's status, except that one that passed and forfeited its points has failed.
     pub fn outcome(&self) -> Status {
+        if self.overridden.is_some() {
+            return overrides::status_of(self.score, self.max_score);
+        }
         if self.score < Some(self.max_score) { self.status.max(Status::Failed) } else { self.status }
     }
 
@@ -299,6 +324,7 @@ impl Submission {
             status: Status::worst(steps.iter().map(StepVerdict::outcome)),
             score: steps.iter().map(|step| step.score).sum(),
             max_score: steps.iter().map(|step| step.max_score).sum(),
+            overridden: None,
             error: broken.map(|check| SubmissionError { fault: Fault::Lab, message: check.message.clone() }),
             seed: None,
             uids: Vec::new(),
@@ -323,6 +349,17 @@ impl Submission {
         Self { seconds: (taken.as_secs_f64() * 10.0).round() / 10.0, ..self }
     }
 
+    /// In the order in which its steps first have each domain.
+    pub fn by_domain(&self) -> Vec<DomainScore<'_>> {
+        let mut domains = indexmap::IndexMap::new();
+        for (title, step) in self.steps.iter().filter_map(|step| Some((step.domain.as_deref()?, step))) {
+            let domain = domains.entry(title).or_insert(DomainScore { title, score: Some(0), max_score: 0 });
+            domain.score = domain.score.zip(step.score).map(|(sum, own)| sum.saturating_add(own));
+            domain.max_score = domain.max_score.saturating_add(step.max_score);
+        }
+        domains.into_values().collect()
+    }
+
     /// The file that `check` is about, as a CI system knows it.
     pub fn path_of(&self, check: &CheckVerdict) -> Option<String> {
         let file = check.file.as_ref()?;
@@ -340,7 +377,8 @@ impl Submission {
 
 impl Report {
     pub fn new(lab: &crate::lab::Lab, submissions: Vec<Submission>) -> Self {
-        Self { version: REPORT_VERSION, lab: lab.id.clone(), lab_version: lab.version, shard: None, submissions }
+        let (lab_version, draws_tasks) = (lab.version, lab.draws_tasks());
+        Self { version: REPORT_VERSION, lab: lab.id.clone(), lab_version, draws_tasks, shard: None, submissions }
     }
 
     /// Removes the observed answers, which a learner is meant to find.

@@ -6,6 +6,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
 pub use super::evidence_format::*;
+use super::exam::Exam;
 use super::short::format::{Answers, HappenedEntry, Objects};
 use super::short::manifests;
 use super::simulate::Simulate;
@@ -50,6 +51,7 @@ pub struct LabFile {
     /// `labrun pack` sets this in the learners' copy, which has no solutions and no hidden checks.
     #[serde(default)]
     pub packed: bool,
+    pub exam: Option<Exam>,
     pub steps: Vec<StepEntry>,
 }
 
@@ -138,6 +140,8 @@ pub enum Variable {
 pub struct StepEntry {
     /// Names the step's text, `text/LANG/ID.md`, and its folder, `steps/ID/`.
     pub id: String,
+    /// One of the `exam`'s domains.
+    pub domain: Option<String>,
     /// By default 10, or the sum of its checks' points if any has some.
     pub points: Option<u32>,
     /// A script to run, or a manifest to apply, when the step begins. It is in the step's folder or the lab's.

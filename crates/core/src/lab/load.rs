@@ -10,7 +10,7 @@ use super::messages::Messages;
 use super::problems::Problems;
 use super::reader::{Place, Reader};
 use super::source::{Bytes, LAB_FILE, LabSource};
-use super::{DEFAULT_LANGUAGE, Lab, Need, Simulate, Step, TESTS_FILE, Test, Values, variables};
+use super::{DEFAULT_LANGUAGE, Exam, Lab, Need, Simulate, Step, TESTS_FILE, Test, Values, variables};
 use crate::error::{Error, Problem, Result};
 use crate::{random, text};
 
@@ -73,6 +73,7 @@ struct Shared<'a> {
     files: &'a BTreeMap<String, String>,
     needs: &'a [Need],
     simulate: &'a Simulate,
+    exam: Option<&'a Exam>,
     is_packed: bool,
 }
 
@@ -112,12 +113,18 @@ impl Loader<'_> {
         let needs = Need::completed(&file.needs);
         let simulate = Simulate::read(&root.at("simulate"), &values, &needs);
         let parameters = root.at("with").rendered(&values).as_object().cloned().unwrap_or_default();
+        let mut exam = file.exam;
+        for (name, domain) in exam.iter_mut().flat_map(|exam| &mut exam.domains) {
+            let place = root.at("exam").at("domains").at(name.as_str()).at("title");
+            domain.title = self.messages.translate(domain.title.clone(), &place, &values, self.problems);
+        }
         let shared = Shared {
             values: &values,
             parameters: &parameters,
             files: &files,
             needs: &needs,
             simulate: &simulate,
+            exam: exam.as_ref(),
             is_packed: file.packed,
         };
 
@@ -143,6 +150,10 @@ impl Loader<'_> {
             steps.push(step);
         }
 
+        if let Some(exam) = exam.as_ref().filter(|_| self.problems.is_empty()) {
+            exam.validate(&steps, &root);
+        }
+
         let text = self.text("lab", &values, &root.at("id"));
         let is_drawn = |variable| matches!(variable, &Variable::Range(_) | &Variable::Choice(_) | &Variable::Name(_));
         let drawn = file.variables.iter().filter(|(_, variable)| is_drawn(*variable));
@@ -160,6 +171,7 @@ impl Loader<'_> {
             introduction: text.body,
             variables: values,
             drawn,
+            exam,
             steps,
             files,
             exact,
@@ -169,7 +181,7 @@ impl Loader<'_> {
     }
 
     fn step(&self, number: usize, entry: StepEntry, shared: &Shared, place: &Place) -> Option<Step> {
-        let Shared { values, parameters, files, needs, simulate, is_packed } = *shared;
+        let Shared { values, parameters, files, needs, simulate, exam, is_packed } = *shared;
         let objects = entry.manifests.iter().map(|manifest| manifest.objects.len().max(1)).sum();
         place.at("manifests").ensure_at_most(MAX_ENTRIES, objects, "objects in one step")?;
         place.at("files").ensure_at_most(MAX_ENTRIES, entry.files.len(), "files in one step")?;
@@ -184,11 +196,23 @@ impl Loader<'_> {
             );
         }
         let Text { title, body, hints } = self.text(&entry.id, values, &place.at("id"));
-        let StepEntry { id, points, setup, manifests, files: handed_in, evidence, lets, objects, checks, answers } =
-            entry;
+        let StepEntry {
+            id,
+            domain,
+            points,
+            setup,
+            manifests,
+            files: handed_in,
+            evidence,
+            lets,
+            objects,
+            checks,
+            answers,
+        } = entry;
         let mut step = Step {
             number,
             id,
+            domain: Exam::domain(exam, domain, place),
             points: points.unwrap_or(DEFAULT_POINTS),
             title,
             text: body,

@@ -8,6 +8,7 @@ mod checks;
 mod credit;
 mod evidence;
 mod evidence_format;
+mod exam;
 pub mod format;
 mod limits;
 mod lint;
@@ -44,6 +45,7 @@ use serde_json::Value;
 pub use check_ids::slug;
 pub use check_scope::Definition;
 pub use credit::Credit;
+pub use exam::{Exam, MAX_MINUTES, StepDomain};
 pub use format::{Apply, Manifest, Need, Shape, Source};
 pub use load::is_covered;
 pub use schema::Schema;
@@ -78,6 +80,8 @@ pub struct Lab {
     pub variables: Values,
     /// The values of the variables that are drawn from the seed.
     pub drawn: Vec<Value>,
+    pub exam: Option<Exam>,
+    /// As loaded, the whole pool. See [`Lab::drawn_for`].
     pub steps: Vec<Step>,
     /// Scripts as they are and other files filled in, by their path in the lab's folder.
     pub files: BTreeMap<String, String>,
@@ -94,6 +98,7 @@ pub struct Step {
     /// Counted from 1.
     pub number: usize,
     pub id: String,
+    pub domain: Option<StepDomain>,
     pub points: u32,
     pub title: String,
     /// In Markdown.
@@ -346,7 +351,7 @@ impl Lab {
     }
 
     pub fn is_seeded(&self) -> bool {
-        !self.drawn.is_empty()
+        !self.drawn.is_empty() || self.draws_tasks()
     }
 
     /// The commands that do a step: its `solve.sh`, or else what `grade` does with the solution's files.

@@ -76,7 +76,7 @@ impl<'a> SetupFailure<'a> {
 }
 
 /// `kubectl auth can-i` and `whoami` are creations too, which store nothing.
-fn changes_cluster(entry: &Value) -> bool {
+pub fn changes_cluster(entry: &Value) -> bool {
     let is_question = matches!(entry["verb"].as_str(), Some("get" | "list"))
         || matches!(entry["group"].as_str(), Some("authorization.k8s.io" | "authentication.k8s.io"));
     entry["ok"] == true && entry["dryRun"] != true && !is_question

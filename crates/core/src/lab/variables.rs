@@ -14,7 +14,7 @@ use crate::expr::Scope;
 const LETTERS: &[u8] = b"bcdfghjklmnpqrstvwxz";
 
 /// Stored attempts depend on this giving the same number in every release.
-fn draw(seed: &str, name: &str, round: usize) -> u64 {
+pub(super) fn draw(seed: &str, name: &str, round: usize) -> u64 {
     let digest = Sha256::digest(format!("{seed}\0{name}\0{round}"));
     digest.iter().take(8).fold(0, |number, byte| number << 8 | u64::from(*byte))
 }

@@ -38,7 +38,8 @@ impl AttemptState {
         let _turn = self.take_turn().await?;
         self.ensure_running()?;
         self.host().tell(Progress::BeginningStep { number: step.number });
-        let is_reached = lab.steps[..step.number - 1].iter().all(|earlier| self.record.passed.contains(&earlier.id));
+        let has_passed = |earlier: &Step| self.record.passed.contains(&earlier.id);
+        let is_reached = lab.exam.is_some() || lab.steps[..step.number - 1].iter().all(has_passed);
         match self.lab_cluster(lab).await?.begin(step, is_reached).await {
             Err(error) if error.fault == Fault::Lab => tracing::debug!("{error}"),
             other => other?,
@@ -68,8 +69,26 @@ impl AttemptState {
         Ok(verdicts)
     }
 
+    /// An exam's tasks are all there from the start.
+    pub(super) async fn begin_all(&mut self, lab: &Lab, policy: &Policy) -> Result<()> {
+        if lab.exam.is_none() || self.ensure_running().is_err() {
+            return Ok(());
+        }
+        let (lab_cluster, mut due) = (self.lab_cluster(lab).await?, Vec::new());
+        for step in &lab.steps {
+            due.extend((lab_cluster.setup_state(step)? != SetupState::Done).then_some(step));
+        }
+        for step in due {
+            self.begin(lab, step, policy).await?;
+        }
+        Ok(())
+    }
+
     /// Gives the current step if its `setup` was run. Where verdicts are withheld, the first step is always the current one.
     pub(super) async fn begin_current<'a>(&mut self, lab: &'a Lab, policy: &Policy) -> Result<Option<&'a Step>> {
+        if lab.exam.is_some() {
+            return self.begin_all(lab, policy).await.map(|()| None);
+        }
         let Some(step) = Overview::new(self, lab, policy).current_step().map(|step| &lab.steps[step.number - 1]) else {
             return Ok(None);
         };

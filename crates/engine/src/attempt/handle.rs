@@ -68,9 +68,11 @@ impl Engine {
             policy.permit(Action::Work, Timestamp::now())?;
             let (mut state, lab, kind) = AttemptState::prepare(&engine.host, &engine.library, options).await?;
             state.boot(&lab).await?;
-            let lab = policy.filter_lab(lab);
-            state.begin_current(&lab, &policy).await?;
-            Ok((Attempt::new(engine, &state, policy), Overview::new(&state, &lab, &policy), kind))
+            let lab = policy.within(state.limit()).filter_lab(lab);
+            state.begin_current(&lab, &policy.within(state.limit())).await?;
+            state.start_clock()?;
+            let overview = Overview::new(&state, &lab, &policy.within(state.limit()));
+            Ok((Attempt::new(engine, &state, policy), overview, kind))
         })
     }
 
@@ -117,10 +119,14 @@ impl Attempt {
         action: Option<Action>,
         work: impl AsyncFnOnce(&Self, AttemptState) -> Result<T> + Send + 'static,
     ) -> Operation<T> {
-        let attempt = self.clone();
+        let mut attempt = self.clone();
         let operation = self.engine.run(async move |engine| {
-            action.map_or(Ok(()), |action| attempt.policy.permit(action, Timestamp::now()))?;
+            let permit = |policy: Policy| action.map_or(Ok(()), |action| policy.permit(action, Timestamp::now()));
+            permit(attempt.policy)?;
             let state = AttemptState::reopen(&engine.host, attempts_dir(&engine.host).join(&attempt.id))?;
+            permit(state.limit())
+                .map_err(|error| error.with_help("`labrun finish` ends the exam and shows its result"))?;
+            attempt.policy = attempt.policy.within(state.limit());
             work(&attempt, state).await
         });
         Box::pin(tracing::Instrument::instrument(operation, tracing::info_span!("attempt", id = self.id)))
@@ -163,6 +169,14 @@ impl Attempt {
         self.run(None, async |_, state| state.ensure_running().and_then(|()| state.workspace()).map(drop))
     }
 
+    /// Also fails if the cluster does not answer.
+    pub fn ensure_working(&self) -> Operation<()> {
+        self.run(None, async |_, state| {
+            state.ensure_running()?;
+            state.cluster.ensure_answering().await.map_err(|error| state.with_remedy(error))
+        })
+    }
+
     /// Judges the step with this number or id, or else every step. It waits for what a controller has yet to write.
     pub fn check(&self, step: Option<String>) -> Operation<Checked> {
         self.run(Some(Action::Check), async move |attempt, mut state| {
@@ -201,6 +215,21 @@ impl Attempt {
         })
     }
 
+    /// Puts a flag on the step with this number or id, or takes it off.
+    pub fn flag(&self, step: String, is_flagged: bool) -> Operation<Overview> {
+        self.run(Some(Action::Work), async move |attempt, mut state| {
+            if attempt.policy.shows_verdicts() {
+                return Err(Error::usage("tasks are flagged only in an exam"));
+            }
+            let lab = attempt.lab(&state)?;
+            let id = lab.step(&step)?.id.clone();
+            state.update(|record| {
+                let _ = if is_flagged { record.flagged.insert(id) } else { record.flagged.remove(&id) };
+            })?;
+            Ok(Overview::new(&state, &lab, &attempt.policy))
+        })
+    }
+
     /// Hands a step's solution to `show`, and then runs it unless the step passes.
     pub fn solve(&self, step: String, show: ShowSolution) -> Operation<Solved> {
         self.run(Some(Action::Solve), async move |attempt, mut state| {
@@ -230,6 +259,7 @@ impl Attempt {
             let whole = state.lab(&attempt.engine.library, attempt.language.as_deref())?;
             let failing = state.reset(&whole, &whole.steps[step.number - 1]).await?;
             state.begin(&lab, step, &attempt.policy).await?;
+            state.begin_all(&lab, &attempt.policy).await?;
             Ok((Overview::new(&state, &lab, &attempt.policy), failing))
         })
     }

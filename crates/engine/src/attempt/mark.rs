@@ -5,9 +5,12 @@ use std::time::Instant;
 use jiff::Timestamp;
 
 use super::handle::Attempt;
-use super::state::Patience;
+use super::state::{AttemptState, Patience};
 use crate::check::{AttemptSummary, Judged, StepVerdict, Submission};
+use crate::error::Result;
 use crate::event::{Event, EventKind};
+use crate::evidence::Depth;
+use crate::judge::Judge;
 use crate::operations::Operation;
 use crate::policy::Action;
 
@@ -19,23 +22,42 @@ impl Attempt {
             let started = Instant::now();
             let _turn = state.take_turn().await?;
             let lab = attempt.lab(&state)?;
-            let mut verdicts = state.judge(&lab, &lab.steps, Patience::ForMarks).await?;
-            verdicts.iter_mut().filter(|verdict| verdict.solved).for_each(StepVerdict::forfeit);
+            let verdicts = state.judge(&lab, &lab.steps, Patience::ForMarks).await?;
+            Ok(state.submission(verdicts, Timestamp::now())?.timed(started.elapsed()))
+        })
+    }
 
-            let is_hint = |event: &&Event| matches!(event.kind, EventKind::HintGiven { .. });
-            let summary = AttemptSummary {
-                id: state.cluster.fingerprint()?,
-                started: state.record.created,
-                submitted: Timestamp::now(),
-                hints: state.events()?.iter().filter(is_hint).count(),
-                resets: state.record.resets.len(),
-            };
-            Ok(Submission {
-                judged: Some(Judged::Live),
-                attempt: Some(summary),
-                seed: Some(state.record.seed.clone()),
-                ..Submission::new("", verdicts).timed(started.elapsed())
-            })
+    /// Every step's verdict with no waiting, and no script, whose running the learner could notice.
+    pub fn glance(&self) -> Operation<Vec<StepVerdict>> {
+        self.run(Some(Action::Inspect), async |attempt, state| {
+            state.ensure_running()?;
+            let (lab, workspace) = (attempt.lab(&state)?, state.workspace()?);
+            let judge = Judge { lab_cluster: &state.lab_cluster(&lab).await?, workspace: &workspace, on_wait: None };
+            let mut verdicts = Vec::new();
+            for step in &lab.steps {
+                verdicts.push(judge.at_depth(step, Depth::Cluster).await?);
+            }
+            Ok(verdicts)
+        })
+    }
+}
+
+impl AttemptState {
+    pub(super) fn submission(&self, mut verdicts: Vec<StepVerdict>, submitted: Timestamp) -> Result<Submission> {
+        verdicts.iter_mut().filter(|verdict| verdict.solved).for_each(StepVerdict::forfeit);
+        let is_hint = |event: &&Event| matches!(event.kind, EventKind::HintGiven { .. });
+        let summary = AttemptSummary {
+            id: self.cluster.fingerprint()?,
+            started: self.record.created,
+            submitted,
+            hints: self.events()?.iter().filter(is_hint).count(),
+            resets: self.record.resets.len(),
+        };
+        Ok(Submission {
+            judged: Some(Judged::Live),
+            attempt: Some(summary),
+            seed: Some(self.record.seed.clone()),
+            ..Submission::new("", verdicts)
         })
     }
 }

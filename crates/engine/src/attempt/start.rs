@@ -7,6 +7,7 @@ use jiff::Timestamp;
 use super::find::{attempts_dir, dir_for, enclosing_workspace};
 use super::language;
 use super::marker::{MARKER, Marker};
+use super::mock_exam::MockExam;
 use super::state::{AttemptState, RECORD, Record};
 use crate::cluster::{Backend, Cluster, Plan, Running, ensure_room};
 use crate::error::{Context, Error, Fault, Result};
@@ -29,6 +30,10 @@ pub struct StartOptions {
     pub language: Option<String>,
     pub seed: Option<String>,
     pub owner: Option<String>,
+    /// Makes a new attempt a mock exam.
+    pub is_exam: bool,
+    /// Its time limit, if not the lab's.
+    pub minutes: Option<u32>,
 }
 
 /// What `start` found in the workspace.
@@ -100,6 +105,14 @@ impl AttemptState {
         if let Some((kept, _)) = kept_seed.zip(options.seed.as_ref()).filter(|(kept, asked)| kept != asked) {
             return Err(taken(format!("with the seed {kept}")));
         }
+        let mock_exam = match existing.as_ref().map(|attempt| attempt.record.mock_exam) {
+            _ if !options.is_exam => None,
+            None if marker.is_none() => Some(MockExam::new(&outline, options.minutes)?),
+            Some(Some(exam)) if exam.is_marked => return Err(taken("whose exam is over".to_owned())),
+            Some(Some(exam)) if options.minutes.is_none_or(|minutes| minutes == exam.minutes) => Some(exam),
+            Some(Some(exam)) => return Err(taken(format!("at an exam of {} minutes", exam.minutes))),
+            _ => return Err(taken("that was begun earlier".to_owned())),
+        };
         let seed = kept_seed.cloned().or(options.seed).map_or_else(|| crate::random::hex(6), Ok)?;
 
         let backend = match (existing.as_ref().map(|attempt| attempt.cluster.plan().backend), options.backend) {
@@ -115,7 +128,10 @@ impl AttemptState {
         let mut attempt = match existing {
             Some(attempt) => attempt,
             None => {
+                let drawn = outline.steps_for(&seed).into_iter().filter(|_| outline.draws_tasks());
                 let record = Record {
+                    tasks: drawn.map(|step| step.id.clone()).collect(),
+                    mock_exam,
                     workspace: workspace.clone(),
                     lab: folder.location.clone(),
                     id: outline.id.clone(),

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::language;
 use super::marker::{MARKER, Marker};
+use super::mock_exam::MockExam;
 use crate::check::{Status, StepVerdict};
 use crate::cluster::{Cluster, User, ensure_room};
 use crate::error::{Context, Error, Result};
@@ -62,6 +63,14 @@ pub struct Record {
     pub created: Option<Timestamp>,
     /// Of the lab's files when the attempt was made.
     pub lab_digest: Option<String>,
+    /// The ids of the tasks that it drew from a pool, which stay its own whatever is added to that.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tasks: Vec<String>,
+    /// The ids of those that the learner means to return to.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub flagged: BTreeSet<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub mock_exam: Option<MockExam>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -117,13 +126,24 @@ impl AttemptState {
 
     /// The lab in `language`, or else in the attempt's own.
     pub fn lab(&self, library: &Library, language: Option<&str>) -> Result<Lab> {
+        self.load_lab(library, language, &crate::random::hex(16)?)
+    }
+
+    /// The lab with the `unseen` values of an earlier load.
+    pub fn lab_as_seen(&self, library: &Library, unseen_seed: &str) -> Result<Lab> {
+        self.load_lab(library, None, unseen_seed)
+    }
+
+    fn load_lab(&self, library: &Library, language: Option<&str>, unseen_seed: &str) -> Result<Lab> {
         let source = library.find(&self.record.lab).map_err(|error| {
             let workspace = shell_word(&self.record.workspace);
             error.with_help(format!("if the lab has moved, run `labrun start NEW-PATH --dir {workspace}`"))
         })?;
         language::note_if_missing(self.host(), &source, language);
         let asked = language.or(self.record.language.as_deref());
-        Lab::load(&source, &self.record.seed, &language::choose(&source, asked, &self.host().config.languages))
+        let language = language::choose(&source, asked, &self.host().config.languages);
+        let lab = Lab::load_as_seen(&source, &self.record.seed, unseen_seed, &language)?;
+        if self.record.tasks.is_empty() { lab.drawn_for(&self.record.seed) } else { lab.with_tasks(&self.record.tasks) }
     }
 
     pub fn workspace(&self) -> Result<Workspace> {

@@ -1,11 +1,12 @@
 //! What a front end is told of an attempt. Each view holds only what the attempt's policy shows.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 use serde::Serialize;
 
+use super::mock_exam::MockExam;
 use super::state::AttemptState;
 use crate::addon;
 use crate::error::Result;
@@ -27,11 +28,20 @@ pub struct Summary {
     pub is_running: bool,
     /// In a seat, the cluster starts by itself and nothing is handed in.
     pub in_seat: bool,
+    /// The ids of the steps that the learner means to return to.
+    pub flagged: BTreeSet<String>,
+    pub mock_exam: Option<MockExam>,
+    pub resets: usize,
 }
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Overview {
     pub summary: Summary,
+    pub lab_version: u32,
+    pub draws_tasks: bool,
+    /// No verdict is given.
+    pub is_exam: bool,
+    pub deadline: Option<Timestamp>,
     pub title: String,
     /// In Markdown.
     pub introduction: String,
@@ -44,6 +54,8 @@ pub struct Overview {
 pub struct StepView {
     pub number: usize,
     pub id: String,
+    /// Its title.
+    pub domain: Option<String>,
     pub points: u32,
     pub title: String,
     /// In Markdown.
@@ -80,6 +92,8 @@ pub struct Solution {
 #[derive(Clone, Debug, Serialize)]
 pub struct ShellEnvironment {
     pub lab_id: String,
+    /// Whether a mock exam is running.
+    pub is_exam: bool,
     pub workspace: PathBuf,
     /// The folder that holds the learner's kubeconfig. A front end may keep a shell's start-up files there.
     pub learner_dir: PathBuf,
@@ -104,6 +118,9 @@ impl Summary {
             workspace_missing: state.workspace_missing(),
             is_running: state.ensure_running().is_ok(),
             in_seat: state.host().config.in_seat,
+            flagged: record.flagged,
+            mock_exam: record.mock_exam,
+            resets: record.resets.len(),
         }
     }
 }
@@ -117,6 +134,7 @@ impl Overview {
             StepView {
                 number: step.number,
                 id: step.id.clone(),
+                domain: step.domain.as_ref().map(|domain| domain.title.clone()),
                 points: step.points,
                 title: step.title.clone(),
                 text: step.text.clone(),
@@ -132,6 +150,10 @@ impl Overview {
         };
         Self {
             summary: Summary { lab_id: lab.id.clone(), ..Summary::new(state) },
+            lab_version: lab.version,
+            draws_tasks: lab.draws_tasks(),
+            is_exam: !policy.shows_verdicts(),
+            deadline: policy.deadline,
             title: lab.title.clone(),
             introduction: lab.introduction.clone(),
             has_solutions: policy.solve && !lab.is_packed,
@@ -180,6 +202,7 @@ impl ShellEnvironment {
         let rest = std::env::join_paths(std::env::split_paths(&inherited).chain(own)).unwrap_or(inherited);
         Ok(Self {
             lab_id: state.record.id.clone(),
+            is_exam: !state.limit().shows_verdicts(),
             workspace: state.record.workspace.clone(),
             learner_dir: state.cluster.learner_dir(),
             variables: state.variables()?,

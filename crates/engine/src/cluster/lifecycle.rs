@@ -100,6 +100,10 @@ impl Cluster {
         Ok(Running(supervisor))
     }
 
+    pub async fn ensure_answering(&self) -> Result<()> {
+        self.api(super::User::Checker).await?.get_path("/livez/etcd").await?.context("use the API server").map(drop)
+    }
+
     /// Ends every process of the cluster and keeps its data.
     pub async fn stop(&self) -> Result<()> {
         let started = Instant::now();

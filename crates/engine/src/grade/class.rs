@@ -168,7 +168,7 @@ impl Class {
 
     fn unjudged(&self, received: &Received, why: &Error) -> Submission {
         let lms_id = received.lms_id().map(str::to_owned);
-        Submission { lms_id, ..Submission::unjudged(&received.name, &self.grader.outline.steps, why) }
+        Submission { lms_id, ..Submission::unjudged(&received.name, self.grader.outline.steps_for(""), why) }
     }
 }
 

@@ -86,7 +86,8 @@ impl Grader {
                 self.try_once(entry).await.map(|(submission, _)| submission)
             }
         };
-        let submission = graded.unwrap_or_else(|error| Submission::unjudged(&entry.name, &self.outline.steps, &error));
+        let submission =
+            graded.unwrap_or_else(|error| Submission::unjudged(&entry.name, self.outline.steps_for(""), &error));
         submission.timed(started.elapsed())
     }
 
@@ -100,7 +101,13 @@ impl Grader {
         let (submission, doubtful) = if hand_in::has_record(&workspace) {
             (self.grade_hand_in(entry, &workspace).await?, false)
         } else if self.rules.require_hand_in {
-            (Submission::new(&entry.name, self.outline.steps.iter().map(check::needing_hand_in).collect()), false)
+            (
+                Submission::new(
+                    &entry.name,
+                    self.outline.steps_for("").into_iter().map(check::needing_hand_in).collect(),
+                ),
+                false,
+            )
         } else {
             self.replay(entry, &workspace).await?
         };
@@ -194,7 +201,7 @@ impl Grader {
             |step| StepVerdict::new(step, vec![CheckVerdict::new("The submission can be graded", Status::Failed, why)]);
         Submission {
             judged: Some(Judged::Files),
-            ..Submission::new(&entry.name, self.outline.steps.iter().map(failed).collect())
+            ..Submission::new(&entry.name, self.outline.steps_for("").into_iter().map(failed).collect())
         }
     }
 }

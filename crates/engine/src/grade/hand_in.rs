@@ -36,10 +36,13 @@ impl Grader {
             let (other, own) = (shorten(&head.lab.id, 80), &self.outline.id);
             return Err(Error::submission(format!("This is a hand-in for the lab {other}, not {own}.")));
         }
-        let load = |seed: &str| Lab::load(&self.source, seed, DEFAULT_LANGUAGE).map_err(worker::with_first_problem);
+        let load = |seed: &str| {
+            Lab::load(&self.source, seed, DEFAULT_LANGUAGE).map_err(worker::with_first_problem)?.drawn_for(seed)
+        };
         let lab = load(&head.seed)?;
+        let task = |lab: &Lab| (lab.drawn.clone(), Vec::from_iter(lab.steps.iter().map(|step| step.id.clone())));
         if let Some(given) = self.seeds.get(&entry.name)
-            && load(given)?.drawn != lab.drawn
+            && task(&load(given)?) != task(&lab)
         {
             return Err(Error::submission(format!(
                 "The hand-in was made with the seed {}, not with the seed {given} that was given out, so it is of another task.",

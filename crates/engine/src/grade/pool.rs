@@ -12,7 +12,7 @@ use crate::lab::Lab;
 
 /// A cluster on which the lab's own files have done every step.
 pub(super) struct Solved {
-    /// The values that were drawn for the lab.
+    /// The values and the tasks that were drawn for the lab.
     drawn: Vec<Value>,
     pub temporary: TemporaryCluster,
 }
@@ -27,16 +27,16 @@ impl Pool {
     }
 
     pub async fn take(&self, host: &Host, lab: &Lab, backend: Backend) -> Result<Solved> {
+        let drawn =
+            Vec::from_iter(lab.drawn.iter().cloned().chain(lab.steps.iter().map(|step| step.id.as_str().into())));
         let idle = {
             let mut idle = self.idle();
-            let index = idle.iter().position(|solved| solved.drawn == lab.drawn);
+            let index = idle.iter().position(|solved| solved.drawn == drawn);
             index.map(|index| idle.swap_remove(index)).or_else(|| idle.pop())
         };
-        match idle.filter(|solved| solved.drawn == lab.drawn && solved.temporary.cluster.is_running()) {
+        match idle.filter(|solved| solved.drawn == drawn && solved.temporary.cluster.is_running()) {
             Some(solved) => Ok(solved),
-            None => {
-                Ok(Solved { drawn: lab.drawn.clone(), temporary: replay::solved_cluster(host, lab, backend).await? })
-            }
+            None => Ok(Solved { drawn, temporary: replay::solved_cluster(host, lab, backend).await? }),
         }
     }
 

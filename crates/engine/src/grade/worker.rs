@@ -121,7 +121,9 @@ pub(super) fn with_first_problem(error: Error) -> Error {
 }
 
 async fn replay_within_limits(operations: &Operations, order: Order) -> Result<Reply> {
-    let lab = Arc::new(Lab::load(&order.lab, &order.seed, DEFAULT_LANGUAGE).map_err(with_first_problem)?);
+    let lab = Arc::new(
+        Lab::load(&order.lab, &order.seed, DEFAULT_LANGUAGE).map_err(with_first_problem)?.drawn_for(&order.seed)?,
+    );
     let checkpoint = Arc::new(Mutex::new(Checkpoint::default()));
     let limits = order.config.limits;
     let replay = {
@@ -161,7 +163,8 @@ async fn finish(order: Order, lab: &Lab, checkpoint: &Mutex<Checkpoint>) -> Resu
     let host = Host::new(order.config);
     if order.by_record {
         let record = hand_in::read(&workspace)?;
-        let lab_as_seen = &Lab::load_as_seen(&order.lab, &order.seed, &record.head.unseen_seed, DEFAULT_LANGUAGE)?;
+        let as_seen = Lab::load_as_seen(&order.lab, &order.seed, &record.head.unseen_seed, DEFAULT_LANGUAGE)?;
+        let lab_as_seen = &as_seen.drawn_for(&order.seed)?;
         let cluster = order.cluster.map(|dir| Cluster::open(&host, Path::new(&dir))).transpose()?.flatten();
         let scripts = cluster.as_ref().map(|cluster| ScriptCluster { cluster, secrets: &secrets });
         let judge = RecordJudge { host: &host, lab, lab_as_seen, record: &record, scripts };

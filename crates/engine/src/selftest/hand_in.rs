@@ -102,6 +102,9 @@ impl SelfTest<'_> {
         let untouched = self.on_new_cluster(&copy, async |judge| {
             super::announce(self.host, &format!("Grading: {name}"));
             let (recorder, mut steps) = (Recorder::new(&copy, judge.lab_cluster), Vec::new());
+            for step in copy.steps.iter().filter(|_| copy.exam.is_some()) {
+                judge.lab_cluster.begin(step, true).await?;
+            }
             for step in &copy.steps {
                 steps.push(recorder.gather(&Judge { on_wait: None, ..*judge }, step).await?);
             }

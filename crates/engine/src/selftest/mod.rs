@@ -93,8 +93,11 @@ impl SelfTest<'_> {
         // A lab whose solution does not work has enough to mend.
         let first = self.seeds.first().filter(|_| solved.iter().all(Option::is_some));
         let nothing_done = OptionFuture::from(first.map(|seed| self.nothing_done(seed))).await.transpose()?;
+        let backwards = first.filter(|_| outline.exam.is_some()).map(|seed| self.backwards(seed));
+        let backwards = OptionFuture::from(backwards).await.transpose()?;
         let copying = if self.mutate { self.copying(&solved).await? } else { None };
-        Ok(Proof::new(&outline.id, trials.into_iter().flatten().chain(nothing_done).chain(copying).collect()))
+        let once = [nothing_done, backwards, copying];
+        Ok(Proof::new(&outline.id, trials.into_iter().flatten().chain(once.into_iter().flatten()).collect()))
     }
 
     fn load(&self, seed: &str) -> Result<Lab> {

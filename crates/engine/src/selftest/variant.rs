@@ -71,8 +71,8 @@ impl SelfTest<'_> {
             return trial(name, variant, judged.await);
         }
         // Later solutions count on the reference state, so the lab ends with the last step that the variant names.
-        let last =
-            lab.steps.iter().rposition(|step| variant.solve.contains_key(&step.id) || variant.fails_step(&step.id));
+        let is_named = |step: &Step| variant.solve.contains_key(&step.id) || variant.fails_step(&step.id);
+        let last = lab.steps.iter().rposition(is_named);
         lab.steps.truncate(last.map_or(0, |index| index + 1));
         for step in &lab.steps {
             lab.files.extend(variant.solve.get(&step.id).map(|script| (step.own("solve.sh"), script.clone())));
@@ -80,7 +80,8 @@ impl SelfTest<'_> {
         let judged = self.on_new_cluster(&lab, async |judge| {
             super::announce(self.host, &format!("Solving: {name}"));
             let (mut verdicts, mut disagreements) = (Vec::new(), Vec::new());
-            for step in &lab.steps {
+            // An exam's tasks do not count on each other.
+            for step in lab.steps.iter().filter(|step| lab.exam.is_none() || is_named(step)) {
                 judge.lab_cluster.solve(step, judge.workspace.root()).await?;
                 let mut checked = vec![judge.step_with_facts(step).await?];
                 disagreements.extend(self.disagreements(seed, judge.lab_cluster, judge.workspace, &checked).await?);

@@ -24,7 +24,10 @@ impl SelfTest<'_> {
             for step in &lab.steps {
                 super::announce(self.host, &format!("Step {} ({name})", step.id));
                 lab_cluster.begin(step, true).await?;
-                for earlier in lab.steps[..step.number - 1].iter().filter(|_| step.setup.is_some()) {
+                // In an exam no task is done after another's setup, and the end shows any that is in another's way.
+                for earlier in
+                    lab.steps[..step.number - 1].iter().filter(|_| step.setup.is_some() && lab.exam.is_none())
+                {
                     let verdict = Judge { on_wait: None, ..*judge }.step(earlier).await?;
                     if verdict.status != Status::Passed {
                         let why = format!(
@@ -88,6 +91,17 @@ impl SelfTest<'_> {
             None
         });
         Ok((Trial::new(name, "each step fails before its solution, and passes from then on", findings), kept))
+    }
+
+    /// A task that needs another's setup or solution fails in one of the two orders.
+    pub(super) async fn backwards(&self, seed: &str) -> Result<Trial> {
+        let lab = self.load(seed)?;
+        let ids = Vec::from_iter(lab.steps.iter().rev().map(|step| step.id.clone()));
+        let (walked, _) = self.walk(&lab.with_tasks(&ids)?, "backwards".to_owned(), async |_| Ok(())).await?;
+        Ok(Trial {
+            claim: "no task needs another: they also pass when begun and done from last to first".to_owned(),
+            ..walked
+        })
     }
 
     /// Runs `work` where the lab begins: on a cluster that is set up, with a workspace that holds the starter files.

@@ -1,0 +1,25 @@
+use labrun_engine::Engine;
+
+use super::Which;
+use crate::error::{Exit, Result};
+use crate::report;
+
+/// Flag a task of an exam, to return to it
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  labrun flag 7\n  labrun flag 7 --clear")]
+pub struct Args {
+    /// A task's number or id
+    task: String,
+    /// Take the flag off
+    #[arg(long)]
+    clear: bool,
+    #[command(flatten)]
+    which: Which,
+}
+
+impl Args {
+    pub async fn run(self, engine: &Engine) -> Result<Exit> {
+        let overview = self.which.find(engine).await?.flag(self.task, !self.clear).await?;
+        report::print(&report::exam::tasks(&overview)).map(|()| Exit::Passed)
+    }
+}

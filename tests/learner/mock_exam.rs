@@ -1,0 +1,42 @@
+//! A timed exam on one's own machine.
+
+use jiff::{SignedDuration, Timestamp};
+use serde_json::Value;
+
+use crate::common::{User, eventually, project};
+
+#[test]
+fn a_mock_exam_is_marked_when_its_time_is_up_and_then_goes_on_as_practice() {
+    let (user, quiz) = (User::new(), project("tests/labs/quiz"));
+    let start = |flags: &[&str]| {
+        user.run(&[&["start", quiz.to_str().unwrap(), "--dir", "work", "--seed", "1"], flags].concat())
+    };
+    let run = |command: &str| user.run(&Vec::from_iter(command.split(' ').chain(["--dir", "work"])));
+    let create =
+        |name: &str| user.run(&["exec", "--dir", "work", "--", "kubectl", "create", "configmap", name]).expect(0);
+    start(&["--minutes", "5"]).expect(2).says("--exam");
+    start(&["--exam", "--minutes", "5"]).expect(0).says("Time left: 4:5");
+    start(&["--exam", "--minutes", "50"]).expect(2).says("at an exam of 5 minutes");
+    start(&[]).expect(0).says("Time left: 4:");
+    for command in ["check", "hint", "solve 1", "reset 2"] {
+        run(command).expect(2).says("are not given in this attempt");
+    }
+    run("flag 3").expect(0).says("⚑ 3 Count the pears 5 points");
+    let task = run("show 1").expect(0);
+    let first = task.stdout.split_once("Task 1 of 3: Make ").unwrap().1.lines().next().unwrap();
+    create(first);
+
+    // The time is brought forward, and no command is run until the exam has been marked.
+    let file = crate::attempt_dir(&user).join("attempt.json");
+    let stored = || serde_json::from_slice::<Value>(&std::fs::read(&file).unwrap()).unwrap();
+    let mut record = stored();
+    record["mock_exam"]["ends"] = (Timestamp::now() + SignedDuration::from_secs(1)).to_string().into();
+    labrun_engine::store::replace(&file, record.to_string()).unwrap();
+    eventually("the exam is marked", || stored()["mock_exam"]["is_marked"] == true);
+
+    user.write("work/count.txt", "PEARS=7\n");
+    run("check 3").expect(0);
+    run("finish").expect(1).says("count.txt is missing").says("Making 4/20 Reading 0/5 Total: 4/25 (16%)");
+    assert_eq!(run("finish --format json").expect(1).json()["submissions"][0]["score"], 4);
+    start(&["--exam"]).expect(2).says("whose exam is over");
+}
