@@ -82,8 +82,11 @@ impl Classroom {
 /// with ids of its own kind. Moodle's ID number is not among them, since people can edit their own.
 fn roster_ids<'a>(roster: &'a Roster, claims: &Claims, is_only_platform: bool) -> Vec<&'a str> {
     let is_canvas_export = roster.column("Student").is_some();
+    // Canvas has sent it both as a number and as text.
+    let canvas_id = &claims.custom["canvas_user_id"];
+    let canvas_id = canvas_id.as_u64().map(|id| id.to_string()).or(canvas_id.as_str().map(str::to_owned));
     let signs = [
-        ("ID", claims.custom["canvas_user_id"].as_str().filter(|_| is_canvas_export)),
+        ("ID", canvas_id.as_deref().filter(|_| is_canvas_export)),
         ("SIS User ID", claims.lis["person_sourcedid"].as_str()),
     ];
     // A variable that the platform could not fill in comes as it was written.

@@ -15,7 +15,7 @@ const RESOURCE_LINK: &str = "ltiResourceLink";
 /// How long the instructor may take to choose, in seconds.
 const TICKET_LIFE: i64 = 3600;
 
-/// The platform's request, which the page holds meanwhile. In a frame it could keep no cookie.
+/// The platform's request, which the page holds meanwhile. In a frame it cannot be signed in.
 #[derive(Serialize, Deserialize)]
 struct Ticket {
     issuer: String,
@@ -32,8 +32,9 @@ pub struct Choice {
     assignment: String,
 }
 
+/// With the points of hidden checks, as in the mark.
 fn points(assignment: &Assignment) -> u32 {
-    assignment.lab.steps.iter().map(|step| step.points).sum()
+    assignment.lab.steps_for("").iter().map(|step| step.points).sum()
 }
 
 impl Classroom {

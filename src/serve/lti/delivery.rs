@@ -85,6 +85,7 @@ impl Classroom {
             self.database.outbox()?.into_iter().map(|entry| (Some(entry.learner), entry.assignment)).collect();
         for seat in self.all_seats() {
             let is_wanted = seat.has_begun()
+                && !seat.assignment.is_exam()
                 && seat.assignment.closes.is_none()
                 && seat.assignment.may_publish_mark()
                 && launched.contains(&(seat.learner(), seat.assignment.id.clone()));

@@ -7,7 +7,7 @@ use jsonwebtoken::jwk::{Jwk, JwkSet};
 use reqwest::Url;
 
 use super::client;
-use crate::error::{Context, Error, Result};
+use crate::error::{Context, Result};
 use crate::seat::lock;
 use crate::serve::http::rate::Rate;
 
@@ -18,8 +18,8 @@ const WHAT: &str = "fetch the LMS's keys";
 pub struct PlatformKeys {
     /// The last set that was fetched, and when.
     cached: Mutex<Option<(JwkSet, Instant)>>,
-    /// Held during a fetch. It has the last one's failure, if it failed.
-    fetching: tokio::sync::Mutex<Option<Error>>,
+    /// Held during a fetch. It says when the last one ended, and how.
+    fetching: tokio::sync::Mutex<Option<(Instant, Result<()>)>>,
     /// Anyone can send a token that names an unknown key.
     fetches: Rate,
 }
@@ -36,12 +36,15 @@ impl PlatformKeys {
         if let Some(key) = self.cached(id) {
             return Ok(Some(key));
         }
-        let mut failure = self.fetching.lock().await;
-        if self.cached(id).is_none() && self.fetches.allows(Instant::now()) {
-            *failure = fetch(url).await.map(|keys| *lock(&self.cached) = Some((keys, Instant::now()))).err();
+        let asked = Instant::now();
+        let mut last = self.fetching.lock().await;
+        // Those who waited for a fetch share its outcome.
+        if last.as_ref().is_none_or(|(ended, _)| *ended < asked) && self.fetches.allows(Instant::now()) {
+            let fetched = fetch(url).await.map(|keys| *lock(&self.cached) = Some((keys, Instant::now())));
+            *last = Some((Instant::now(), fetched));
         }
-        match (self.cached(id), &*failure) {
-            (None, Some(error)) => Err(error.clone()),
+        match (self.cached(id), &*last) {
+            (None, Some((_, Err(error)))) => Err(error.clone()),
             (key, _) => Ok(key),
         }
     }

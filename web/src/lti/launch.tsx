@@ -8,6 +8,7 @@ import { words } from "../words";
 import { ltiWords } from "../words/lti";
 import { Picker } from "./picker";
 import type { LaunchAnswer, LoginAnswer, Offer } from "./protocol";
+import { canKeepSecret, keepSecret, takeSecret } from "./secret";
 
 type Outcome = { offer: Offer } | { newWindow: string } | { trouble: Trouble };
 
@@ -17,25 +18,16 @@ function platformParameters(): URLSearchParams {
   return new URLSearchParams(atob(document.querySelector<HTMLMetaElement>("meta[name=lti]")?.content ?? ""));
 }
 
-/** A browser may deny it to a frame. */
-function storage(): Storage | null {
-  try {
-    return sessionStorage;
-  } catch {
-    return null;
-  }
-}
-
 /**
- * A frame on another site keeps no cookie, so a seat needs a window of its own. The LMS answers each login only once,
- * so the frame does not try first. Deep linking needs no cookie, and has to end in the frame that the LMS watches.
+ * A frame on another site cannot stay signed in, so a seat needs a window of its own. The LMS may answer a login
+ * only once, so the frame does not try first. Deep linking signs nobody in, and has to end in the frame that the LMS watches.
  */
 async function logIn(parameters: URLSearchParams): Promise<Outcome | null> {
   if (!parameters.has("iss")) throw refusal(ltiWords().beginInLms);
   const isDeepLinking = /\/lti\/pick(\?|$)/.test(parameters.get("target_link_uri") ?? "");
-  if (isFramed && !(isDeepLinking && storage())) return { newWindow: `/lti/login?${parameters.toString()}` };
+  if (isFramed && !(isDeepLinking && canKeepSecret())) return { newWindow: `/lti/login?${parameters.toString()}` };
   const { url, state, secret } = await ask<LoginAnswer>("/api/lti/login", Object.fromEntries(parameters));
-  storage()?.setItem(`lti-${state}`, secret);
+  keepSecret(state, secret);
   location.replace(url);
   return null;
 }
@@ -46,9 +38,8 @@ async function launch(parameters: URLSearchParams): Promise<Outcome | null> {
   const token = parameters.get("id_token");
   if (!token) throw refusal(ltiWords().beginInLms);
   const state = parameters.get("state") ?? "";
-  const secret = storage()?.getItem(`lti-${state}`);
+  const secret = takeSecret(state);
   const answer = await ask<LaunchAnswer>("/api/lti/launch", { id_token: token, state, secret });
-  storage()?.removeItem(`lti-${state}`);
   if ("ticket" in answer) return { offer: answer };
   if (isFramed) return { newWindow: answer.path };
   location.replace(answer.path);
