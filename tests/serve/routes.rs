@@ -15,7 +15,7 @@ const UPGRADE: [(&str, &str); 4] = [
 ];
 
 /// Each with its body, and the status for someone who may use it. Signing out is last.
-fn routes() -> [(&'static str, Value, u16); 9] {
+fn routes() -> [(&'static str, Value, u16); 11] {
     [
         ("GET /api/class", Value::Null, 200),
         ("GET /api/class/live", Value::Null, 101),
@@ -24,6 +24,8 @@ fn routes() -> [(&'static str, Value, u16); 9] {
         ("POST /api/class/marks", json!({ "assignment": "notes", "format": "csv" }), 200),
         ("GET /api/me", Value::Null, 200),
         ("GET /api/seat/notes", Value::Null, 101),
+        ("POST /api/exam/notes/finish", json!({}), 400),
+        ("GET /api/exam/notes/results", Value::Null, 400),
         ("POST /api/me/link", json!({}), 200),
         ("POST /api/me/leave", json!({}), 200),
     ]

@@ -160,12 +160,14 @@ function AssignmentView({
           </p>
         </div>
         <Totals assignment={assignment} standings={standings} />
-        {exam && <ExamMenu assignment={assignment} exam={exam} />}
-        <LmsScores assignment={assignment} />
-        <button type="button" class="primary" onClick={() => askForMarks(assignment, state.formats)}>
-          <Icon name="download" />
-          {words().downloadMarks}
-        </button>
+        <div class="actions">
+          {exam && <ExamMenu assignment={assignment} exam={exam} />}
+          <LmsScores assignment={assignment} />
+          <button type="button" class="primary" onClick={() => askForMarks(assignment, state.formats)}>
+            <Icon name="download" />
+            {words().downloadMarks}
+          </button>
+        </div>
       </div>
       <Grid assignment={assignment} standings={standings} formats={state.formats_for_one} ahead={ahead} />
       {!exam && (
