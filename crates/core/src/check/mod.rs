@@ -25,7 +25,7 @@ pub use verdict::{
     Submission,
 };
 
-use crate::lab::{Check, Source, Step, Test};
+use crate::lab::{Check, Credit, Source, Step, Test};
 use crate::record::{Depth, Fact, Facts, Missing};
 
 /// Judges a step. `replayed` says that the learner's files were made on another cluster.
@@ -33,7 +33,7 @@ pub fn check_step(step: &Step, facts: &Facts, replayed: bool) -> StepVerdict {
     let mut scopes: Vec<Bindings> =
         step.scopes.iter().map(|check_scope| Bindings::bind(check_scope, facts, replayed)).collect();
     let mut reported: Vec<(Option<&str>, &Missing)> = Vec::new();
-    let mut is_work_undone = false;
+    let mut undone: Vec<Credit> = Vec::new();
     let mut has_begun = true;
     let verdicts = step.checks.iter().map(|check| {
         let unavailable = check.reads.iter().filter_map(|source| match facts.get(source) {
@@ -56,7 +56,7 @@ pub fn check_step(step: &Step, facts: &Facts, replayed: bool) -> StepVerdict {
             }
             None => match judging::run(check, &mut scopes[check.scope]) {
                 // A right prediction must not be called wrong because what it predicts has yet to be done.
-                failed if failed.status == Status::Failed && is_work_undone && needs_the_work(check) => {
+                failed if failed.status == Status::Failed && undone.iter().any(|work| needs_the_work(check, *work)) => {
                     CheckVerdict { waiting: failed.waiting && failed.file.is_none(), stall: failed.stall, ..skipped() }
                 }
                 verdict => verdict,
@@ -66,7 +66,7 @@ pub fn check_step(step: &Step, facts: &Facts, replayed: bool) -> StepVerdict {
         verdict.hidden = check.credit.is_hidden;
         verdict.look.take_if(|look| replayed && explanation::needs_an_attempt(look));
         has_begun &= !(matches!(check.test, Test::Begun { .. }) && verdict.is_fault());
-        is_work_undone |= verdict.is_fault() && !step.is_about_an_answer(check);
+        undone.extend((verdict.is_fault() && !step.is_about_an_answer(check)).then_some(check.credit));
         verdict
     });
     let mut verdicts: Vec<CheckVerdict> = verdicts.collect();
@@ -83,10 +83,13 @@ pub fn name_deletion(verdict: &mut StepVerdict, what: &str, advice: Option<&str>
     verdict.add_failure(at, "The cluster has what the step needs", format!("You deleted {what}.{advice}"));
 }
 
-/// Whether the check waits for a controller, or compares a file with the cluster.
-fn needs_the_work(check: &Check) -> bool {
+/// Whether the check compares a file with the cluster, or waits for a controller to act on work with that credit.
+/// Work with other points of its own is another part of the task, and no reason for losing these.
+fn needs_the_work(check: &Check, work: Credit) -> bool {
+    let is_apart = work != check.credit && work.points.is_some() && check.credit.points.is_some();
     let reads_file = check.reads.iter().any(|source| matches!(source, Source::File(_)));
-    check.wait.is_some() || reads_file && check.reads.iter().any(|source| Depth::of(source) == Depth::Cluster)
+    check.wait.is_some() && !is_apart
+        || reads_file && check.reads.iter().any(|source| Depth::of(source) == Depth::Cluster)
 }
 
 fn lacking(check: &Check, file: Option<&str>, missing: &Missing) -> CheckVerdict {

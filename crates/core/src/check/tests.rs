@@ -33,6 +33,37 @@ fn verdict(check: &str, answer: &str, thing: Value) -> CheckVerdict {
 }
 
 #[test]
+fn a_check_that_waits_gives_its_reason_unless_its_own_part_is_undone() {
+    let skips = |first: &str, second: &str| {
+        let lab = lab(&format!(
+            "- {{ title: a, that: thing.a, {first} }}\n- {{ title: b, that: thing.b, wait: 5, {second} }}"
+        ));
+        check_step(&lab.steps[0], &facts(&lab.steps[0], Some("1"), json!({ "a": false, "b": false })), false).checks[2]
+            .skipped
+    };
+    assert_eq!(
+        [skips("id: a", "id: b"), skips("id: a", "points: 1"), skips("points: 1", "points: 1")],
+        [true, true, false]
+    );
+}
+
+#[test]
+fn a_group_earns_its_points_only_when_all_of_it_passes() {
+    let lab = lab(
+        "- { id: g, points: 3, checks: [{ objects: { Pod/p: { spec: { hostname: a } } } }, { objects: { Pod/p: { spec: { subdomain: b } } } }] }",
+    );
+    let score = |spec: Value| {
+        let (step, pod) = (&lab.steps[0], json!({ "apiVersion": "v1", "kind": "Pod", "spec": spec }));
+        let mut facts = facts(step, Some("1"), pod.clone());
+        facts.extend(step.scopes[1].evidence.values().map(|source| (source.clone(), pod.clone().into())));
+        check_step(step, &facts, false).score
+    };
+    let specs = [json!({ "hostname": "a" }), json!({ "subdomain": "b" }), json!({ "hostname": "a", "subdomain": "b" })];
+    assert_eq!(specs.map(score), [0, 0, 3].map(Some));
+    assert!(lab.steps[0].checks[1..].iter().all(|check| check.id.starts_with("g.")));
+}
+
+#[test]
 fn a_requirement_is_told_and_an_observed_answer_is_not() {
     let required = verdict("actual: answer, has: { size: 3 }", "name: a\nsize: 2\n", json!({}));
     assert_eq!((required.line, required.found.as_deref()), (Some(2), Some("size: 2")));

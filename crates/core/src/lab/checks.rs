@@ -44,7 +44,7 @@ pub(super) struct Body {
     pub answers: Option<Answers>,
 }
 
-/// The `use` in the lab's own file that led to a reusable check, and how many deep that check is.
+/// The `use` or the group in the lab's own file that led to a check, and how many `use`s deep that check is.
 #[derive(Clone, Copy)]
 pub(super) struct Caller<'a> {
     place: &'a Place<'a>,
@@ -179,10 +179,15 @@ impl Expansion<'_> {
         let first = self.step.checks.len();
         if is_short {
             self.add_short(&entry, place, target);
-        } else if let Some(name) = &entry.uses {
-            validate_keys_beside_use(place);
-            self.add_reusable(name, &entry.with, &id, place, caller);
-            if let Some(title) = entry.title.clone() {
+        } else if entry.uses.is_some() || entry.checks.is_some() {
+            if let Some(name) = &entry.uses {
+                validate_keys_beside(&["use", "with"], place);
+                self.add_reusable(name, &entry.with, &id, place, caller);
+            } else {
+                validate_keys_beside(&["checks"], place);
+                self.add_group(entry.checks.unwrap_or_default(), scope, &id, place, caller);
+            }
+            if let Some(title) = entry.title {
                 let title =
                     self.messages.translate(title, &place.at("title"), &self.step.scopes[scope].values, self.problems);
                 self.step.checks[first..].iter_mut().for_each(|check| check.title.clone_from(&title));
@@ -194,6 +199,16 @@ impl Expansion<'_> {
         if caller.is_none() {
             self.step.checks[first..].iter_mut().for_each(|check| check.credit = credit);
         }
+    }
+
+    /// It sees the values of the scope around it, and not its evidence, so the learners' copy can hide it as it does a `use`.
+    fn add_group(&mut self, checks: Vec<CheckEntry>, scope: usize, id: &str, place: &Place, caller: Option<Caller>) {
+        if checks.is_empty() && !self.is_packed {
+            place.at("checks").problem("this group has no check, so it could not fail", "add one");
+        }
+        let caller = caller.map_or(Caller { place, depth: 0, id }, |caller| Caller { id, ..caller });
+        let body = Body { evidence: IndexMap::new(), lets: IndexMap::new(), objects: None, checks, answers: None };
+        self.add(self.step.scopes[scope].values.clone(), body, place, Some(caller));
     }
 
     /// Whether the CEL of an `if` is true, or there is none.
@@ -302,24 +317,32 @@ impl Expansion<'_> {
     }
 }
 
-fn validate_keys_beside_use(place: &Place) {
-    for (key, own) in place
-        .entries()
-        .filter(|(key, _)| !["use", "with", "if", "id", "title", "points", "hidden"].contains(key))
-        .take(1)
-    {
-        own.problem(
-            format!("`{key}` has no effect beside `use`"),
-            "remove it, or move it under `with` if it is a parameter",
-        );
+/// `form` is the key that says what the entry is, and the others that go with that.
+fn validate_keys_beside(form: &[&str], place: &Place) {
+    let is_stray = |key: &str| !form.contains(&key) && !["if", "id", "title", "points", "hidden"].contains(&key);
+    if let Some((key, own)) = place.entries().find(|(key, _)| is_stray(key)) {
+        let fix = if form.contains(&"with") {
+            "remove it, or move it under `with` if it is a parameter"
+        } else {
+            "remove it"
+        };
+        own.problem(format!("`{key}` has no effect beside `{}`", form[0]), fix);
     }
 }
 
+/// The entries of `checks` in a step or a reusable check as it is written, and those of its groups.
+pub(super) fn written_entries(parent: &Value) -> Vec<&Value> {
+    let entries = parent["checks"].as_array().into_iter().flatten();
+    entries.flat_map(|entry| [entry].into_iter().chain(written_entries(entry))).collect()
+}
+
 fn validate_credit(credit: Credit, place: &Place, caller: Option<Caller>) {
-    if caller.is_some() && (credit.points.is_some() || credit.is_hidden) {
-        place
-            .at(if credit.is_hidden { "hidden" } else { "points" })
-            .problem("a reusable check cannot give points or hide a check", "move this to lab.yaml, beside the `use`");
+    if let Some(caller) = caller.filter(|_| credit.points.is_some() || credit.is_hidden) {
+        let (why, fix) = match caller.depth {
+            0 => ("a check in a group cannot have points or be hidden", "move this beside the group's `checks`"),
+            _ => ("a reusable check cannot give points or hide a check", "move this to lab.yaml, beside the `use`"),
+        };
+        place.at(if credit.is_hidden { "hidden" } else { "points" }).problem(why, fix);
     } else if place.raw()["hidden"].as_bool().unwrap_or(false) != credit.is_hidden {
         place.at("hidden").problem("`hidden` cannot come from a template", "write `hidden: true`");
     }

@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 use super::limits::MAX_STEPS;
 use super::reader::Place;
-use super::{Lab, Step, Test, variables};
+use super::{Lab, Step, Test, is_covered, variables};
 use crate::error::{Error, Result};
 use crate::text;
 
@@ -167,6 +167,13 @@ impl Lab {
     pub fn with_tasks(mut self, ids: &[String]) -> Result<Self> {
         let mut all: IndexMap<String, Step> = self.steps.drain(..).map(|step| (step.id.clone(), step)).collect();
         self.steps = ids.iter().filter_map(|id| all.swap_remove(id)).collect();
+        let is_others = |path: &str| {
+            let lists =
+                |step: &Step| step.starter.iter().any(|pattern| is_covered(path, &format!("starter/{pattern}")));
+            all.values().any(lists) && !self.steps.iter().any(lists)
+        };
+        self.files.retain(|path, _| !is_others(path));
+        self.exact.retain(|path, _| !is_others(path));
         for (step, own) in self.steps.iter_mut().zip(1..) {
             step.number = own;
             for check in &mut step.checks {
@@ -198,7 +205,11 @@ mod tests {
         let steps: String = tasks.iter().map(step).collect();
         let yaml = format!("format: 1\nid: t\nnamespace: t\nexam: {exam}\nsteps:\n{steps}").replace(edit.0, edit.1);
         let texts = Vec::from_iter(tasks.iter().chain(&["lab"]).map(|id| format!("text/en/{id}.md")));
-        let files = texts.iter().map(|path| (path.as_str(), "# T")).chain([("lab.yaml", yaml.as_str())]);
+        let files = texts.iter().map(|path| (path.as_str(), "# T")).chain([
+            ("lab.yaml", yaml.as_str()),
+            ("starter/a/b", ""),
+            ("starter/c", ""),
+        ]);
         Lab::load(&LabSource::of(files), "", "en")
     }
 
@@ -225,6 +236,18 @@ mod tests {
         let lab = load(EXAM, &TASKS, ("", "")).unwrap().drawn_for("1").unwrap();
         let numbered = lab.steps.iter().map(|step| format!("{} {}", step.number, step.id));
         assert_eq!(Vec::from_iter(numbered), ["1 a1", "2 a3", "3 b1", "4 c1"]);
+    }
+
+    #[test]
+    fn a_tasks_own_starter_files_go_only_to_those_who_draw_it() {
+        let given = |task: &str| {
+            let lab = load(EXAM, &TASKS, ("id: a1,", "id: a1, starter: [a],"))
+                .unwrap()
+                .with_tasks(&[task.to_owned()])
+                .unwrap();
+            Vec::from_iter(lab.files_in("starter").map(|(path, _)| path)).join(" ")
+        };
+        assert_eq!([given("a1"), given("a2")], ["a/b c", "c"]);
     }
 
     #[test]
@@ -257,6 +280,7 @@ mod tests {
                 "`b2` has 7 points, and `b1`, which may be drawn in its place, has 10",
             ),
             (("id: c2, domain: c", "id: c2, domain: d"), 13, "the lab has no domain `d`"),
+            (("id: c2,", "id: c2, starter: [d],"), 13, "starter/ has no file or folder `d`"),
             (("id: c2, domain: c", "id: c2"), 13, "the task has no `domain`"),
         ] {
             let problems = load(EXAM, &TASKS, edit).unwrap_err().problems;

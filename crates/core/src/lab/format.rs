@@ -146,6 +146,9 @@ pub struct StepEntry {
     pub points: Option<u32>,
     /// A script to run, or a manifest to apply, when the step begins. It is in the step's folder or the lab's.
     pub setup: Option<String>,
+    /// In a pool, the files and folders of `starter/` that only those who draw this task get.
+    #[serde(default)]
+    pub starter: Vec<String>,
     /// Files of objects that the learner writes.
     #[serde(default, deserialize_with = "manifests::list_or_map")]
     #[schemars(schema_with = "manifests::schema")]
@@ -192,7 +195,7 @@ pub enum Apply {
     Never,
 }
 
-/// A check has exactly one of `objects`, `manifest`, `happened`, `answers`, `use`, `that`, `why`, `actual` and `script`.
+/// A check has exactly one of `objects`, `manifest`, `happened`, `answers`, `use`, `checks`, `that`, `why`, `actual` and `script`.
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct CheckEntry {
@@ -224,6 +227,8 @@ pub struct CheckEntry {
     /// The reusable check's parameters.
     #[serde(default)]
     pub with: IndexMap<String, Value>,
+    /// Checks that count as one, as a reusable check's do.
+    pub checks: Option<Vec<CheckEntry>>,
     /// CEL over variables and parameters. The check is left out if it is false.
     #[serde(rename = "if")]
     pub condition: Option<String>,

@@ -201,6 +201,7 @@ impl Loader<'_> {
             domain,
             points,
             setup,
+            starter,
             manifests,
             files: handed_in,
             evidence,
@@ -218,6 +219,7 @@ impl Loader<'_> {
             text: body,
             hints,
             setup: None,
+            starter,
             manifests,
             files: handed_in,
             scopes: Vec::new(),
@@ -225,6 +227,14 @@ impl Loader<'_> {
             withheld: 0,
         };
 
+        place.at("starter").ensure_at_most(MAX_ENTRIES, step.starter.len(), "patterns")?;
+        for (index, pattern) in step.starter.iter().enumerate() {
+            let mut given = self.folder.contents().into_keys().filter_map(|path| path.strip_prefix("starter/"));
+            if !given.any(|path| is_covered(path, pattern)) {
+                let why = format!("starter/ has no file or folder `{pattern}`");
+                place.at("starter").at(index).problem(why, "give a path from that folder");
+            }
+        }
         for (index, path) in step.files.iter().enumerate() {
             validate_inside(&place.at("files").at(index), path);
         }

@@ -106,6 +106,8 @@ pub struct Step {
     pub hints: Vec<String>,
     /// The path of the script that runs when the step begins.
     pub setup: Option<String>,
+    /// What in `starter/` is for this step alone.
+    pub starter: Vec<String>,
     pub manifests: Vec<Manifest>,
     pub files: Vec<String>,
     /// The step's own names come first, then those of each reusable check that it uses.
@@ -119,7 +121,7 @@ pub struct Step {
 /// The names that a set of checks can use.
 #[derive(Debug, Default)]
 pub struct CheckScope {
-    /// The reusable check that they belong to.
+    /// The reusable check that they belong to, if any.
     pub used_as: Option<String>,
     pub values: Values,
     pub evidence: IndexMap<String, Source>,

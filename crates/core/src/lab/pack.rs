@@ -10,6 +10,7 @@ use indexmap::IndexMap;
 use regex::Regex;
 use serde_json::{Value, json};
 
+use super::checks::written_entries;
 use super::mentions::{Mentions, covers, may_give, names};
 use super::{DEFAULT_LANGUAGE, LAB_FILE, Lab, LabSource, Source, Step, TESTS_FILE, short};
 use crate::error::{Error, Result};
@@ -102,8 +103,19 @@ impl Packer<'_> {
             stub["use"] = outline.into();
             stub["with"] = parameters.iter().filter_map(|key| Some((key, entry["with"].get(key)?.clone()))).collect();
         }
+        if let Some(group) = entry["checks"].as_array() {
+            stub["checks"] = self.stubs(group)?;
+        }
         short::outline(entry).for_each(|(key, value)| stub[key] = value);
         Ok(stub)
+    }
+
+    /// For those of the entries that gather evidence themselves.
+    fn stubs<'e>(&mut self, entries: impl IntoIterator<Item = &'e Value>) -> Result<Value> {
+        let gathers = |entry: &&Value| {
+            entry["use"].is_string() || entry["checks"].is_array() || short::outline(entry).next().is_some()
+        };
+        entries.into_iter().filter(gathers).map(|entry| self.stub(entry, &["if"])).collect()
     }
 
     fn outline(&mut self, name: &str) -> Result<(String, Vec<String>)> {
@@ -123,14 +135,12 @@ impl Packer<'_> {
             .collect();
         // The file's own `objects` and `answers` are each as one more entry.
         let shorts = ["objects", "answers"].map(|key| json!({ key: whole[key] }));
-        let entries = whole["checks"].as_array().into_iter().flatten().chain(&shorts);
-        let gathering = entries.filter(|entry| entry["use"].is_string() || short::outline(entry).next().is_some());
-        let checks = gathering.map(|entry| self.stub(entry, &["if"])).collect::<Result<Value>>()?;
+        let checks = self.stubs(whole["checks"].as_array().into_iter().flatten().chain(&shorts))?;
         let mut used = Mentions::of(&checks);
         fields(&evidence).for_each(|(_, source)| used.add_templates(&source.to_string()));
         let brought = || fields(&whole).filter(|(key, _)| ["manifests", "files"].contains(&key.as_str()));
         brought().for_each(|(_, files)| used.add_templates(&files.to_string()));
-        let is_recursive = checks.as_array().is_some_and(|checks| checks.iter().any(|entry| entry["use"] == own));
+        let is_recursive = written_entries(&json!({ "checks": checks })).iter().any(|entry| entry["use"] == own);
         let params = fields(&whole["params"]).filter(|(key, _)| is_recursive || used.has(key));
         let params: Value = params.map(|(key, parameter)| (key, without_about(parameter))).collect();
         let outline = (own, fields(&params).map(|(key, _)| key.clone()).collect());
@@ -158,7 +168,7 @@ impl Packer<'_> {
         let mut pending: Vec<Value> = lab["steps"].as_array().cloned().unwrap_or_default();
         let mut used = BTreeSet::new();
         while let Some(user) = pending.pop() {
-            for name in user["checks"].as_array().into_iter().flatten().filter_map(|entry| entry["use"].as_str()) {
+            for name in written_entries(&user).into_iter().filter_map(|entry| entry["use"].as_str()) {
                 // With a template for a name, any of them could be meant.
                 let Some((_, text)) = self.copy.check(name) else { return Ok(()) };
                 if used.insert(format!("checks/{name}.yaml")) {

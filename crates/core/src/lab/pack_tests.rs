@@ -16,6 +16,7 @@ steps:
   - { title: SECRET title, hidden: true, points: 2, that: other.name == wanted + answer }
   - { title: The answer is there, points: 5, that: size_now > 0 }
   - { use: outer, hidden: true, points: 4, with: { who: '{{ user }}', value: SECRET } }
+  - { hidden: true, checks: [{ objects: { Pod/g: { spec: { hostname: SECRET } } } }, { checks: [{ use: outer, with: { who: g, value: SECRET } }] }] }
   - { title: It runs, hidden: true, that: size(runs) > 0 }
   - { title: By script, hidden: true, script: probe.sh }";
 const OUTER: &str = "format: 1\nabout: SECRET\nparams: { who: { about: a }, value: { about: b } }
@@ -58,7 +59,7 @@ fn the_learners_copy_gives_nothing_away_and_keeps_what_they_need() {
     }
     let lab = Lab::load(&copy, "1", "ja").unwrap();
     let titles: Vec<&str> = lab.steps[0].checks.iter().map(|check| check.title.as_str()).collect();
-    assert_eq!((titles, lab.steps[0].withheld, lab.steps[0].points), (vec!["a.sh is saved", "ある"], 4, 5));
+    assert_eq!((titles, lab.steps[0].withheld, lab.steps[0].points), (vec!["a.sh is saved", "ある"], 5, 5));
     assert!(lab.variables.contains_key("scripted") && lab.steps[0].text.contains("`labrun reset` takes"));
     assert_eq!(copy.digest(), source().learners_copy().unwrap().digest());
     assert!(copy.learners_copy().unwrap_err().message.contains("learners' copy"));
@@ -76,6 +77,7 @@ fn the_copy_records_all_that_the_whole_lab_looks_at_and_shows_the_same() {
         "dpa-migration",
         "workloads",
         "troubleshooting",
+        "developer-exam",
     ];
     for whole in built_in.map(LabSource::built_in).into_iter().chain([source()]) {
         let load = |source: &LabSource| Lab::load_as_seen(source, "7", "8", "en").unwrap().without_hidden_checks();

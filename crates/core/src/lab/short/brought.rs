@@ -67,7 +67,7 @@ pub(in crate::lab) fn validate_shared_parameters(folder: &LabSource, lab: &Place
         return;
     }
     let steps = lab.raw()["steps"].as_array().into_iter().flatten();
-    let entries = steps.filter_map(|step| step["checks"].as_array()).flatten();
+    let entries = steps.flat_map(crate::lab::checks::written_entries);
     let used: BTreeSet<&str> = entries.filter_map(|entry| entry["use"].as_str()).collect();
     // With a template for a name, any check could be meant.
     let Some(files) =

@@ -1,0 +1,2 @@
+#!/usr/bin/env bash
+kubectl apply -k planner/staging
