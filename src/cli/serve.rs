@@ -107,6 +107,9 @@ impl Args {
             let names = report::sanitize(&shorten(&names.join("; "), 300));
             note!("No longer on the roster, but still in the class until you remove them: {names}");
         }
+        if room.roster_misses_launches() {
+            note!("The roster has no email addresses or Canvas ids, so a launch from the LMS finds nobody on it.");
+        }
         if listener.is_exposed() {
             note!("Without TLS, anyone on the network can read these links and all that learners type.");
         }

@@ -25,6 +25,7 @@ pub struct Learner {
     pub roster_id: Option<String>,
     /// Their id in the last roster that had them, even if it is someone else's now.
     pub last_roster_id: Option<String>,
+    /// Or was revoked before they had one.
     pub was_given_link: bool,
     /// Whether any link or cookie of theirs counts.
     pub can_enter: bool,
@@ -171,7 +172,7 @@ impl Database {
     }
 }
 
-const LEARNERS: &str = "SELECT id, name, roster_id, other_ids, was_given_link, EXISTS (SELECT 1 FROM secrets WHERE learner = learners.id) FROM learners";
+const LEARNERS: &str = "SELECT id, name, roster_id, other_ids, was_given_link OR is_revoked, EXISTS (SELECT 1 FROM secrets WHERE learner = learners.id) FROM learners";
 
 fn learner(row: &Row) -> rusqlite::Result<Learner> {
     let (id, name, roster_id, all_ids, was_given_link, can_enter): (_, _, _, String, _, _) = row.try_into()?;

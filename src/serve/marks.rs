@@ -63,14 +63,19 @@ impl Classroom {
         if assignment.is_exam() && !self.database.exam(assignment)?.is_released {
             return Ok(None);
         }
-        if assignment.is_exam() || (is_marked || self.has_overrides(seat)?) && assignment.may_publish_mark() {
-            let mark = self.stored_mark(seat)?;
-            return Ok(mark.and_then(|mark| {
-                Some(Score { score: mark.score?, max_score: mark.max_score, is_provisional: false })
-            }));
+        let has_overrides = self.has_overrides(seat)?;
+        let mark = if assignment.is_exam() || is_marked || has_overrides { self.stored_mark(seat)? } else { None };
+        // An instructor's score for the whole tells nothing of hidden checks.
+        let is_due =
+            |mark: &Submission| assignment.is_exam() || mark.overridden.is_some() || assignment.may_publish_mark();
+        if let Some(Submission { score, max_score, .. }) = mark.filter(is_due) {
+            let has_time_left =
+                !assignment.is_exam() && assignment.closes.is_some() && assignment.phase() == Phase::Open;
+            let score = score.filter(|score| *score > 0 || has_overrides || !has_time_left);
+            return Ok(score.map(|score| Score { score, max_score, is_provisional: false }));
         }
         // A page shows 0 before anything has been judged. After the close, only the mark will do.
-        let shown = shown.filter(|score| *score > 0 && assignment.phase() != Phase::Closed);
+        let shown = shown.filter(|score| *score > 0 && !assignment.is_exam() && assignment.phase() != Phase::Closed);
         let max_score = assignment.points();
         Ok(shown.map(|score| Score { score, max_score, is_provisional: true }))
     }

@@ -15,13 +15,15 @@ CREATE TABLE lti_nonces (nonce TEXT PRIMARY KEY, expires INTEGER NOT NULL) STRIC
 -- A row holds only the latest score, so an older one can never follow it.
 CREATE TABLE lti_outbox (
   id INTEGER PRIMARY KEY AUTOINCREMENT,
-  learner INTEGER NOT NULL REFERENCES lti_accounts (learner) ON DELETE CASCADE,
+  learner INTEGER NOT NULL REFERENCES lti_accounts (learner) ON DELETE CASCADE ON UPDATE CASCADE,
   assignment TEXT NOT NULL,
   client_id TEXT NOT NULL,
   line_item TEXT NOT NULL,
   -- What the platform should have, and what it is known to have. Each is a score and its maximum, in JSON.
   wanted TEXT,
   delivered TEXT,
+  -- The last that it was seen to take, even if a later request has had no answer.
+  confirmed TEXT,
   -- The timestamp in the last request, whatever came of it.
   sent_at INTEGER NOT NULL DEFAULT 0,
   failures INTEGER NOT NULL DEFAULT 0,

@@ -26,6 +26,15 @@ pub enum Command {
         #[arg(long)]
         retry: bool,
     },
+    /// Give one learner's account in the LMS to another, when a launch has added someone a second time
+    Relink {
+        #[command(flatten)]
+        which: WhichClass,
+        /// The learner that the launch added
+        from: String,
+        /// The learner that they really are
+        to: String,
+    },
     /// Forget which account in the LMS is a learner's, so that another can take their place on the roster
     Unlink(OneLearner),
 }
@@ -33,7 +42,10 @@ pub enum Command {
 impl Command {
     pub(super) fn which(&self) -> &WhichClass {
         match self {
-            Self::Config { which, .. } | Self::Scores { which, .. } | Self::Unlink(OneLearner { which, .. }) => which,
+            Self::Config { which, .. }
+            | Self::Scores { which, .. }
+            | Self::Relink { which, .. }
+            | Self::Unlink(OneLearner { which, .. }) => which,
         }
     }
 
@@ -45,6 +57,11 @@ impl Command {
             Self::Scores { assignment, retry, .. } => {
                 let order = if retry { LtiOrder::Retry { assignment } } else { LtiOrder::Scores { assignment } };
                 return print_scores(&access.perform(Order::Lti(order)).await?);
+            }
+            Self::Relink { from, to, .. } => {
+                let (from, to) = (access.learner(&from).await?, access.learner(&to).await?);
+                access.perform::<Value>(Order::Lti(LtiOrder::Relink { from, to })).await?;
+                note!("Done. The first learner keeps any work until you remove them.");
             }
             Self::Unlink(one) => {
                 let learner = access.learner(&one.learner).await?;

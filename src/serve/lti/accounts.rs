@@ -8,6 +8,7 @@ use super::claims::Claims;
 use crate::error::{Error, Result};
 use crate::seat::lock;
 use crate::serve::classroom::Classroom;
+use crate::serve::secrets::Holder;
 use crate::text::{self, caseless};
 
 /// It leaves room for a number after it.
@@ -45,7 +46,11 @@ impl Classroom {
         let Some(roster) = &self.class.roster else { return Ok(None) };
         match roster_ids(roster, claims, self.class.lti.len() == 1)[..] {
             [] => Ok(None),
-            [id] => self.database.one("SELECT id FROM learners WHERE roster_id = ?", [id], |row| row.get(0)),
+            [id] => {
+                let find = || self.database.one("SELECT id FROM learners WHERE roster_id = ?", [id], |row| row.get(0));
+                // They may have been removed, and have stayed on the roster.
+                find()?.map_or_else(|| self.database.enrol(roster).and_then(|()| find()), |found| Ok(Some(found)))
+            }
             _ => Err(Error::usage("several rows of the roster could be yours").with_help("ask your instructor")),
         }
     }
@@ -69,6 +74,32 @@ impl Classroom {
         Ok(unused)
     }
 
+    /// Whether nobody who launches could be found on the roster, and so each would be added a second time.
+    pub fn roster_misses_launches(&self) -> bool {
+        let can_match = |roster: &Roster| {
+            let has_email = roster.learners.iter().any(|row| roster.ids(row).any(|id| id.contains('@')));
+            has_email || ["Student", "SIS User ID"].iter().any(|heading| roster.column(heading).is_some())
+        };
+        !self.class.lti.is_empty() && self.class.roster.as_ref().is_some_and(|roster| !can_match(roster))
+    }
+
+    /// For someone who came by a link, and whom a launch has added a second time as `from`. That one is signed out.
+    pub(super) fn relink(&self, from: i64, to: i64) -> Result<()> {
+        let _alone = lock(&self.lti.enrolling);
+        let has_account =
+            |learner| self.database.one("SELECT 1 FROM lti_accounts WHERE learner = ?", [learner], |_| Ok(()));
+        has_account(from)?.ok_or_else(|| Error::usage("the first learner has not come from an LMS"))?;
+        if has_account(self.database.learner(to)?.id)?.is_some() {
+            return Err(
+                Error::usage("the second learner has an account in the LMS already").with_help("unlink it first")
+            );
+        }
+        self.revoke(Holder::Learner(from))?;
+        self.database.execute("UPDATE lti_accounts SET learner = ? WHERE learner = ?", [to, from])?;
+        self.scores_changed();
+        Ok(())
+    }
+
     /// Forgets which account is the learner's, and their line items. Their next launch is matched with the roster anew.
     pub(super) fn unlink(&self, learner: i64) -> Result<()> {
         if self.database.execute("DELETE FROM lti_accounts WHERE learner = ?", [learner])? == 0 {
@@ -79,18 +110,20 @@ impl Classroom {
 }
 
 /// The first id of each row that fits. The surest sign that both sides have decides alone, and an id is compared only
-/// with ids of its own kind. Moodle's ID number is not among them, since people can edit their own.
+/// with ids of its own kind. Only Canvas's SIS id is one: Moodle sends its ID number there, and people can edit their own.
 fn roster_ids<'a>(roster: &'a Roster, claims: &Claims, is_only_platform: bool) -> Vec<&'a str> {
     let is_canvas_export = roster.column("Student").is_some();
     // Canvas has sent it both as a number and as text.
     let canvas_id = &claims.custom["canvas_user_id"];
     let canvas_id = canvas_id.as_u64().map(|id| id.to_string()).or(canvas_id.as_str().map(str::to_owned));
+    // A variable that the platform could not fill in comes as it was written.
+    let is_filled = |id: &str| !id.is_empty() && !id.starts_with('$');
+    let is_canvas = canvas_id.as_deref().is_some_and(is_filled);
     let signs = [
         ("ID", canvas_id.as_deref().filter(|_| is_canvas_export)),
-        ("SIS User ID", claims.lis["person_sourcedid"].as_str()),
+        ("SIS User ID", claims.lis["person_sourcedid"].as_str().filter(|_| is_canvas)),
     ];
-    // A variable that the platform could not fill in comes as it was written.
-    let is_usable = |heading, id: &str| roster.column(heading).is_some() && !id.is_empty() && !id.starts_with('$');
+    let is_usable = |heading, id: &str| roster.column(heading).is_some() && is_filled(id);
     let by_id = signs
         .into_iter()
         .find_map(|(heading, id)| id.filter(|id| is_only_platform && is_usable(heading, id)).map(|id| (heading, id)));

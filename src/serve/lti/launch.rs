@@ -91,6 +91,12 @@ impl Classroom {
         let takes_scores = service["scope"].as_array().is_some_and(|scopes| scopes.contains(&SCORE_SCOPE.into()));
         if let Some((assignment, line_item)) = assignment.zip(service["lineitem"].as_str()).filter(|_| takes_scores) {
             self.database.add_line_item(learner, &assignment.id, &registration.client_id.0, line_item)?;
+            // Only the custom parameter is surely the instructor's choice.
+            if claims.custom["assignment"].is_string()
+                && self.database.move_line_item(&assignment.id, &registration.client_id.0, line_item)?
+            {
+                self.scores_changed();
+            }
             self.seat_of(assignment, learner).inspect(|seat| self.score_changed(seat));
         }
         let path = assignment.map_or("/".to_owned(), |assignment| format!("/lab/{}", assignment.id));

@@ -29,6 +29,11 @@ pub enum LtiOrder {
     Retry {
         assignment: Option<String>,
     },
+    /// Gives the LMS account of one learner to another.
+    Relink {
+        from: i64,
+        to: i64,
+    },
     Unlink {
         learner: i64,
     },
@@ -75,7 +80,7 @@ pub enum DeliveryState {
 fn delivery_state(entry: &Entry, points: Option<Points>) -> DeliveryState {
     let time = |second| Timestamp::from_second(second).unwrap_or_default();
     match &entry.error {
-        _ if points.is_none() => DeliveryState::NoScore { earlier: entry.delivered },
+        _ if points.is_none() => DeliveryState::NoScore { earlier: entry.confirmed },
         _ if points == entry.delivered => DeliveryState::Delivered { at: time(entry.sent_at) },
         Some(error) => {
             DeliveryState::Failed { error: error.clone(), next_try: time(entry.next_try).max(Timestamp::now()) }
@@ -88,6 +93,7 @@ impl Classroom {
     pub(in crate::serve) async fn perform_lti(self: &Arc<Self>, order: LtiOrder) -> Result<Value> {
         let assignment = match order {
             LtiOrder::Configuration { lms } => return Ok(json!(self.lti_configuration(lms)?)),
+            LtiOrder::Relink { from, to } => return self.relink(from, to).map(|()| json!({})),
             LtiOrder::Unlink { learner } => return self.unlink(learner).map(|()| json!({})),
             LtiOrder::Scores { assignment } => assignment,
             LtiOrder::Retry { assignment } => self.retry_now().await.map(|()| assignment)?,

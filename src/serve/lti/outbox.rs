@@ -10,7 +10,7 @@ use crate::serve::database::Database;
 use crate::serve::marks::Score;
 
 const ENTRIES: &str =
-    "SELECT id, learner, assignment, issuer, client_id, subject, line_item, wanted, delivered, sent_at,
+    "SELECT id, learner, assignment, issuer, client_id, subject, line_item, wanted, delivered, confirmed, sent_at,
     failures, next_try, error FROM lti_outbox JOIN lti_accounts USING (learner)";
 const PENDING: &str = "wanted NOTNULL AND wanted IS NOT delivered";
 
@@ -37,6 +37,7 @@ pub struct Entry {
     pub line_item: String,
     pub wanted: Option<Points>,
     pub delivered: Option<Points>,
+    pub confirmed: Option<Points>,
     pub sent_at: i64,
     pub failures: u32,
     pub next_try: i64,
@@ -55,6 +56,7 @@ fn entry(row: &Row) -> rusqlite::Result<Entry> {
         line_item: row.get("line_item")?,
         wanted: points("wanted")?,
         delivered: points("delivered")?,
+        confirmed: points("confirmed")?,
         sent_at: row.get("sent_at")?,
         failures: row.get("failures")?,
         next_try: row.get("next_try")?,
@@ -68,6 +70,12 @@ impl Database {
         let sql = "INSERT INTO lti_outbox (learner, assignment, client_id, line_item) VALUES (?1, ?2, ?3, ?4)
             ON CONFLICT DO UPDATE SET assignment = ?2, client_id = ?3, wanted = iif(assignment = ?2, wanted, NULL)";
         self.execute(sql, params![learner, assignment, client_id, url]).map(drop)
+    }
+
+    /// The same for everyone who has that line item. Gives whether any had it for another assignment.
+    pub(super) fn move_line_item(&self, assignment: &str, client_id: &str, url: &str) -> Result<bool> {
+        let sql = "UPDATE lti_outbox SET assignment = ?1, wanted = NULL WHERE client_id = ?2 AND line_item = ?3 AND assignment != ?1";
+        Ok(self.execute(sql, [assignment, client_id, url])? > 0)
     }
 
     pub(super) fn outbox(&self) -> Result<Vec<Entry>> {
@@ -104,7 +112,7 @@ impl Database {
     }
 
     pub(super) fn note_delivery(&self, id: i64, points: Points) -> Result<()> {
-        let sql = "UPDATE lti_outbox SET delivered = ?, failures = 0, next_try = 0, error = NULL WHERE id = ?";
+        let sql = "UPDATE lti_outbox SET delivered = ?1, confirmed = ?1, failures = 0, next_try = 0, error = NULL WHERE id = ?2";
         self.execute(sql, params![json(&points), id]).map(drop)
     }
 

@@ -12,6 +12,7 @@ use rsa::{Generate, PrivateKey};
 use serde_json::Value;
 use tokio::sync::OnceCell;
 
+use super::claims::LEEWAY;
 use super::now;
 use crate::error::{Context, Result};
 use crate::seat::lock;
@@ -48,7 +49,8 @@ impl ToolKey {
     /// Adds `iat` and `exp`.
     pub(super) async fn sign(&self, mut claims: Value) -> Result<String> {
         let (private, public) = self.pair().await?;
-        claims["iat"] = now().into();
+        // Moodle refuses a message from even a second in its future.
+        claims["iat"] = (now() - i64::from(LEEWAY)).into();
         claims["exp"] = (now() + LIFE).into();
         let header = Header { kid: public.common.key_id.clone(), ..Header::new(Algorithm::RS256) };
         jsonwebtoken::encode(&header, &claims, private).context("sign a message for the LMS")

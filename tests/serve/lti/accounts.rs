@@ -20,7 +20,8 @@ fn a_launch_finds_its_own_place_on_the_roster_and_never_anothers() {
     let (custom, lis) = (format!("{LTI}/custom"), format!("{LTI}/lis"));
     let four = "four@example.invalid";
     for (claims, found) in [
-        (json!({ "sub": "a", &lis: { "person_sourcedid": "102" } }), "One"),
+        (json!({ "sub": "a", &custom: { "canvas_user_id": 101 }, &lis: { "person_sourcedid": "s4" } }), "One"),
+        (json!({ "sub": "l", "name": "Moodler", &lis: { "person_sourcedid": "s4" } }), "Moodler"),
         (json!({ "sub": "b", &custom: { "canvas_user_id": "102" }, "email": four }), "Two"),
         (
             json!({ "sub": "c", &custom: { "canvas_user_id": "$Canvas.user.id" }, "email": "THREE@example.invalid" }),
@@ -53,4 +54,12 @@ fn a_launch_finds_its_own_place_on_the_roster_and_never_anothers() {
         class(&["link"], learner).expect(0);
         assert_eq!(name(claims), learner);
     }
+
+    class(&["remove"], "Three").expect(0);
+    assert_eq!(name(json!({ "sub": "c", "email": "three@example.invalid" })), "Three");
+    class(&["add"], "By Link").expect(0);
+    let relink = |to: &str| user.run(&["class", "lti", "relink", "class.yaml", "Moodler", to, "--data", "data"]);
+    relink("Three").expect(2).says("has an account in the LMS already");
+    relink("By Link").expect(0);
+    assert_eq!(name(json!({ "sub": "l" })), "By Link");
 }

@@ -38,8 +38,9 @@ fn a_score_keeps_hidden_checks_back_until_the_close_and_outlasts_refusals() {
     platform.record().refusals.extend([(403, "403 Forbidden (Rate Limit Exceeded)"); 50]);
     seat.sh("kubectl create serviceaccount cook; kubectl create token cook");
     eventually("the score is throttled", || scores(&[]).stdout.contains("403 Forbidden (Rate Limit Exceeded)"));
-    assert!(platform.record().posted.len() < 4, "it backs off");
     let database = rusqlite::Connection::open(user.path("data/class.db")).unwrap();
+    let has_paused = || database.prepare("SELECT 1 FROM lti_outbox WHERE next_try - sent_at >= 5")?.exists([]);
+    eventually("it backs off", || has_paused().unwrap());
     let is_stored = || database.prepare("SELECT 1 FROM seats WHERE progress ->> '$.steps[1].passed'")?.exists([]);
     eventually("the progress is stored", || is_stored().unwrap());
     drop(server);
@@ -69,6 +70,7 @@ fn a_score_keeps_hidden_checks_back_until_the_close_and_outlasts_refusals() {
     assert_eq!(score["https://canvas.instructure.com/lti/submission"]["new_submission"], false);
     assert_eq!([&grant["grant_type"], &grant["scope"]], ["client_credentials", SCORE_SCOPE]);
     let assertion: Value = jsonwebtoken::dangerous::insecure_decode_claims(&grant["client_assertion"]).unwrap();
+    assert!(assertion["iat"].as_i64().unwrap() <= jiff::Timestamp::now().as_second() - 60);
     let token_url = format!("{}/token", platform.url);
     assert_eq!([&assertion["iss"], &assertion["sub"], &assertion["aud"]], ["100", "100", &token_url]);
 }

@@ -16,8 +16,9 @@ function order(action: ScoresOrder["action"], assignment: string): Promise<Deliv
   return ask<Deliveries>("/api/class/orders", { order: "lti", action, assignment } satisfies ScoresOrder);
 }
 
+/** It also holds where the LMS has a score that no longer stands. */
 function isUndelivered(score: ScoreView): boolean {
-  return score.points !== null && score.state !== "delivered";
+  return score.state === "no-score" ? Boolean(score.earlier) : score.points !== null && score.state !== "delivered";
 }
 
 /** The class page's button for what has reached the LMS. A class with no LMS has none. */
