@@ -1,10 +1,14 @@
+use std::io::IsTerminal;
+
+use jiff::Timestamp;
 use labrun_engine::Engine;
 use labrun_engine::attempt::Attempt;
+use tokio::io::{AsyncBufReadExt, BufReader};
 
 use super::Which;
 use super::check::Format;
 use crate::check::{REPORT_VERSION, Report};
-use crate::error::{Exit, Result};
+use crate::error::{Context, Error, Exit, Result};
 use crate::report::{self, json};
 
 /// End a mock exam, and show its result
@@ -24,7 +28,19 @@ pub struct Args {
 
 impl Args {
     pub async fn run(self, engine: &Engine) -> Result<Exit> {
-        finish(&self.which.find(engine).await?, self.format).await
+        let attempt = self.which.find(engine).await?;
+        let ends = attempt.summary().await?.mock_exam.filter(|exam| !exam.has_ended()).and_then(|exam| exam.ends);
+        if let Some(ends) = ends.filter(|_| std::io::stdin().is_terminal()) {
+            note!(
+                "You have {} left. End the exam now? [y/N]",
+                report::exam::clock(ends.duration_since(Timestamp::now()))
+            );
+            let answer = BufReader::new(tokio::io::stdin()).lines().next_line().await.context("read the answer")?;
+            if !answer.is_some_and(|answer| answer.trim().to_lowercase().starts_with('y')) {
+                return Err(Error::usage("the exam goes on"));
+            }
+        }
+        finish(&attempt, self.format).await
     }
 }
 

@@ -2,7 +2,7 @@ use labrun_engine::Engine;
 use labrun_engine::attempt::StepView;
 
 use super::Which;
-use crate::error::{Exit, Result};
+use crate::error::{Error, Exit, Result};
 use crate::report::{self, markdown};
 use crate::terminal::progress;
 
@@ -19,6 +19,9 @@ Examples:
 pub struct Args {
     /// A step's number or id [default: the first]
     step: Option<String>,
+    /// In an exam: yes, lose the work of every task
+    #[arg(long, conflicts_with = "step")]
+    start_over: bool,
     #[command(flatten)]
     which: Which,
 }
@@ -26,7 +29,14 @@ pub struct Args {
 impl Args {
     pub async fn run(self, engine: &Engine) -> Result<Exit> {
         let name = self.step.unwrap_or_else(|| "1".to_owned());
-        let (overview, failing) = self.which.find(engine).await?.reset(name.clone()).await?;
+        let attempt = self.which.find(engine).await?;
+        if !self.start_over && attempt.is_exam().await? {
+            return Err(Error::usage(
+                "in an exam, the only reset is to start over, which loses the work of every task",
+            )
+            .with_help("if you mean that, run `labrun reset --start-over`. The clock runs on"));
+        }
+        let (overview, failing) = attempt.reset(name.clone()).await?;
         report::print(&progress::take_kept_files())?;
         for number in failing {
             note!("Step {number} does not pass; `labrun check {number}` says why.");

@@ -44,6 +44,7 @@ pub fn remedy(submission: &Submission) -> &'static str {
 pub fn how(judged: Judged) -> &'static str {
     match judged {
         Judged::Live => "live, in the running attempt",
+        Judged::AtEnd => "as it stood when the exam ended",
         Judged::HandIn => "by the hand-in's record",
         Judged::Files => "by the files alone",
     }
@@ -59,7 +60,8 @@ pub fn judged_counts(class: &[Submission]) -> Option<String> {
         0 => None,
         number => Some(format!("{number} {}", how(way))),
     };
-    let shares: Vec<String> = [Judged::HandIn, Judged::Files, Judged::Live].into_iter().filter_map(share).collect();
+    let shares: Vec<String> =
+        [Judged::HandIn, Judged::Files, Judged::Live, Judged::AtEnd].into_iter().filter_map(share).collect();
     (!shares.is_empty()).then(|| format!("Judged: {}.", shares.join("; ")))
 }
 

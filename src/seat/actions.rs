@@ -16,7 +16,7 @@ use crate::report::markdown::solution_parts;
 use crate::text::strip_escapes;
 
 impl Seat {
-    pub(super) async fn answer(self: &Arc<Self>, role: Role, request: Request) -> Result<Value> {
+    pub(super) async fn answer(self: &Arc<Self>, request: Request) -> Result<Value> {
         match request {
             Request::OpenTerminal { columns, rows } => Ok(self.open_terminal(Size::new(columns, rows))?.into()),
             Request::Read { path } => self.with_files(move |files| files.read(&path)).await,
@@ -52,7 +52,7 @@ impl Seat {
                 Ok(Value::Null)
             }
             Request::Solve { step } => self.in_turn(Task::Solve, self.solve(step)).await,
-            Request::Reset { step } => self.reset(role, step).await.map(|()| Value::Null),
+            Request::Reset { step } => self.reset(Role::Learner, step).await.map(|()| Value::Null),
         }
     }
 

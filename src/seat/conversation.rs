@@ -19,7 +19,7 @@ const AT_ONCE: usize = 3;
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Role {
     Learner,
-    /// Can look, and reset a step. The learner is told.
+    /// Can look, and by an order reset a step. The learner is told.
     Instructor,
 }
 
@@ -113,17 +113,15 @@ impl Seat {
                 | Request::Solve { .. }
                 | Request::Reset { .. }
         );
-        let is_allowed = role == Role::Learner || matches!(request, Request::Read { .. } | Request::Reset { .. });
+        let is_allowed = role == Role::Learner || matches!(request, Request::Read { .. });
         let turn = is_slow.then(|| Arc::clone(turns).try_acquire_owned()).transpose();
         let is_started = is_slow && turn.is_ok();
         let (seat, replies) = (Arc::clone(self), replies.clone());
         let work = async move {
             let answered = match &turn {
-                _ if !is_allowed => {
-                    Err(Error::usage("an instructor can only look at a learner's work, and reset a step"))
-                }
+                _ if !is_allowed => Err(Error::usage("an instructor can only look at a learner's work from here")),
                 Err(_) => Err(Error::usage("the seat is still answering; wait a moment")),
-                Ok(_) => seat.answer(role, request).await,
+                Ok(_) => seat.answer(request).await,
             };
             seat.note_activity();
             let outcome = answered.map_or_else(Outcome::Error, Outcome::Value);

@@ -68,21 +68,30 @@ impl Seat {
             if is_wanted() {
                 let answer = tokio::time::timeout(PATIENCE, self.attempt.ensure_working()).await;
                 let answer = answer.unwrap_or_else(|_| Err(Error::environment("the cluster does not answer")));
-                outage = answer.err().filter(|_| is_wanted());
+                // The usual advice is to reset, which would cost far more than waiting.
+                outage = answer.err().filter(|_| is_wanted()).map(|error| Error { help: None, ..error });
             }
-            let is_ours = self.sandbox.as_ref().is_some_and(|sandbox| !sandbox.was_cluster_overloaded());
+            let is_ours = outage.is_some() && !self.has_learner_caused_outage().await;
+            if !is_ours {
+                last_well = Timestamp::now();
+            }
             self.lost_since.send_if_modified(|known| {
-                let since = outage.as_ref().filter(|_| is_ours).map(|_| known.unwrap_or(last_well));
+                let since = is_ours.then(|| known.unwrap_or(last_well));
                 std::mem::replace(known, since) != since
             });
             self.show_outage(outage.as_ref());
             match outage {
                 Some(error) if self.recover(&error).await => continue,
                 Some(_) => pause = LONGEST_RETRY.min(2 * pause),
-                None => (last_well, pause) = (Timestamp::now(), PERIOD),
+                None => pause = PERIOD,
             }
             tokio::time::sleep(pause).await;
         }
+    }
+
+    async fn has_learner_caused_outage(&self) -> bool {
+        self.sandbox.as_ref().is_some_and(|sandbox| sandbox.was_cluster_overloaded())
+            || self.attempt.summary().await.is_ok_and(|summary| summary.is_resetting)
     }
 
     async fn keep_glancing(&self) {

@@ -15,7 +15,7 @@ use crate::seat::protocol::SeatState;
 /// What is left to the server, the extra seat and the rest of the machine.
 const RESERVE: u64 = 768 << 20;
 /// How long a seat stays in the queue with no page open.
-const PLACE_KEPT: Duration = Duration::from_secs(30);
+pub const PLACE_KEPT: Duration = Duration::from_secs(30);
 const PAUSE: Duration = Duration::from_millis(100);
 
 #[derive(Default)]

@@ -89,7 +89,7 @@ impl Database {
         statement.query_map(values, read).and_then(Iterator::collect).context(WHAT)
     }
 
-    /// Does all of `work` or none of it.
+    /// Does all of `work` or none of it. It must take no lock, since those who hold a seat's wait for the database.
     pub(super) fn transaction<T>(&self, work: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T> {
         let mut connection = lock(&self.0);
         let change = connection.transaction().context(WHAT)?;

@@ -48,7 +48,11 @@ impl Assignment {
 
 impl Seat {
     pub(super) fn unjudged(&self, why: &Error) -> Submission {
-        Submission::unjudged("", self.assignment.lab.steps_for(""), why)
+        let (lab, standing) = (&self.assignment.lab, lock(&self.standing));
+        let seen = standing.progress.iter().flat_map(|dated| &dated.progress.steps).filter(|_| lab.draws_tasks());
+        let drawn = Vec::from_iter(seen.filter_map(|step| lab.step(&step.id).ok()));
+        // If even its tasks are unknown, any draw has the right total.
+        Submission::unjudged("", if drawn.is_empty() { lab.steps_for("") } else { drawn }, why)
     }
 }
 

@@ -78,6 +78,7 @@ impl Classroom {
         let what = id.map_or("the mark".to_owned(), |id| format!("step {id}"));
         let verb = if score.is_some() { "Overrode" } else { "Took back the override of" };
         let change = format!("{verb} {what}, from {before} to {}: {reason}", score_in(&after));
+        let learner = seat.learner();
         self.database.transaction(|database| {
             let step = id.unwrap_or_default();
             match score {
@@ -85,7 +86,7 @@ impl Classroom {
                     .execute("REPLACE INTO overrides VALUES (?, ?, ?, ?)", params![seat.id, step, score, reason]),
                 None => database.execute("DELETE FROM overrides WHERE seat = ? AND step = ?", params![seat.id, step]),
             }?;
-            origin.log(database, &assignment.id, seat.learner(), &change)
+            origin.log(database, &assignment.id, learner, &change)
         })?;
         self.note_mark(seat).map(|()| change)
     }

@@ -207,6 +207,7 @@ impl Classroom {
         let mut input = process.child.stdin.take();
         ticket.has_started();
         seat.restart_clocks();
+        lock(&seat.standing).lost_since = None;
         seat.state.send_replace(SeatState::Awake);
 
         let listen = async {

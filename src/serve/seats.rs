@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
+use super::admission::PLACE_KEPT;
 use super::class::{Assignment, Phase};
 use super::classroom::Classroom;
 use super::database::SeatRow;
@@ -42,6 +43,10 @@ pub struct Standing {
     pub last_active: Instant,
     /// How many of the learner's pages are open.
     pub pages: usize,
+    /// When the last of them was closed.
+    pub left: Instant,
+    /// Since when they have been waiting for it to start.
+    pub waiting_since: Option<Timestamp>,
     /// How often it has been opened to work that could change its mark.
     pub visits: u64,
     /// Whether the stored mark is of the work as it is now and, but in an exam, of the present lab.
@@ -65,6 +70,13 @@ pub struct DatedProgress {
     pub progress: Progress,
 }
 
+impl Standing {
+    /// A reload does not end a wait, and going away does.
+    pub fn waiting_since(&self) -> Option<Timestamp> {
+        self.waiting_since.filter(|_| self.pages > 0 || self.left.elapsed() <= PLACE_KEPT)
+    }
+}
+
 impl Seat {
     pub fn learner(&self) -> Option<i64> {
         lock(&self.standing).learner
@@ -81,7 +93,7 @@ impl Seat {
     /// Starts anew the clocks of being idle and of being stuck.
     pub fn restart_clocks(&self) {
         let mut standing = lock(&self.standing);
-        (standing.last_active, standing.lost_since) = (Instant::now(), None);
+        standing.last_active = Instant::now();
         standing.progress.iter_mut().for_each(|dated| dated.since = Timestamp::now());
     }
 
@@ -110,6 +122,8 @@ impl Classroom {
             began: row.began.and_then(|text| text.parse().ok()),
             last_active: Instant::now(),
             pages: 0,
+            left: Instant::now(),
+            waiting_since: None,
             visits: 0,
             is_marked: row.marked_with.is_some_and(|digest| assignment.is_exam() || digest == assignment.digest),
             mark: None,
@@ -186,6 +200,9 @@ impl Classroom {
         let mut seats = lock(&self.seats);
         match (self.phase_for(assignment, learner)?, find(&seats, assignment, learner)) {
             (_, Some(seat)) if seat.sitting().is_some() => return Ok(seat),
+            (_, Some(seat)) if assignment.is_exam() && lock(&seat.standing).waiting_since().is_some() => {
+                return Ok(seat);
+            }
             (Phase::Upcoming, _) => return Err(Error::usage("this assignment has not opened yet")),
             (phase, Some(seat)) if phase == Phase::Open || seat.has_begun() => return Ok(seat),
             (Phase::Closed, _) => return Err(Error::usage("this assignment closed before you began it")),

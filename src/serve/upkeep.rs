@@ -41,6 +41,10 @@ impl Classroom {
         }) {
             let (idle, pages) = {
                 let standing = lock(&seat.standing);
+                // An exam that has just ended is first recorded, on the cluster as it runs.
+                if standing.sitting.is_some() && !standing.is_marked && standing.closing_tried.is_none() {
+                    continue;
+                }
                 (standing.last_active.elapsed(), standing.pages)
             };
             if idle > self.capacity.sleep_after || self.is_extra(seat) {

@@ -18,10 +18,12 @@ fn a_mock_exam_is_marked_when_its_time_is_up_and_then_goes_on_as_practice() {
     start(&["--exam", "--minutes", "5"]).expect(0).says("Time left: 4:5");
     start(&["--exam", "--minutes", "50"]).expect(2).says("at an exam of 5 minutes");
     start(&[]).expect(0).says("Time left: 4:");
-    for command in ["check", "hint", "solve 1", "reset 2"] {
+    for command in ["check", "hint", "solve 1"] {
         run(command).expect(2).says("are not given in this attempt");
     }
-    run("flag 3").expect(0).says("⚑ 3 Count the pears 5 points");
+    run("reset 1").expect(2).says("--start-over");
+    run("flag 3").expect(0).says("Flagged: 3");
+    run("status").expect(0).says("⚑ 3 Count the pears 5 points");
     let task = run("show 1").expect(0);
     let first = task.stdout.split_once("Task 1 of 3: Make ").unwrap().1.lines().next().unwrap();
     create(first);
@@ -34,6 +36,7 @@ fn a_mock_exam_is_marked_when_its_time_is_up_and_then_goes_on_as_practice() {
     labrun_engine::store::replace(&file, record.to_string()).unwrap();
     eventually("the exam is marked", || stored()["mock_exam"]["is_marked"] == true);
 
+    run("status").expect(0).says("4/25, as of your last check");
     user.write("work/count.txt", "PEARS=7\n");
     run("check 3").expect(0);
     run("finish").expect(1).says("count.txt is missing").says("Making 4/20 Reading 0/5 Total: 4/25 (16%)");

@@ -133,11 +133,10 @@ fn an_exam_keeps_its_time_and_its_verdicts_until_the_release() {
         seat.refusal(json!({ "type": "reset", "step": "2" })),
         seat.refusal(json!({ "type": "reset", "step": "3" }))
     );
-    for command in
-        ["check", "check 1 --reveal", "check --watch", "hint", "solve 1", "timeline configmap/stock", "reset 2"]
-    {
+    for command in ["check", "check 1 --reveal", "check --watch", "hint", "solve 1", "timeline configmap/stock"] {
         seat.fails(&format!("labrun {command}"), "are not given in this attempt");
     }
+    seat.fails("labrun reset", "loses the work of every task");
     seat.fails("labrun submit", "unrecognized subcommand");
     let status = seat.sh("labrun flag 2 >/dev/null; labrun status");
     assert!(status.contains("⚑ 2") && status.contains("Time left: 1:0") && !status.contains(['✓', '→']), "{status}");
@@ -243,6 +242,11 @@ fn a_class_file_says_what_is_wrong_with_an_exam() {
     }
 }
 
+fn named(server: &Server, name: &str) -> Vec<u32> {
+    let is_it = |id: &u32| std::fs::read_to_string(format!("/proc/{id}/comm")).is_ok_and(|own| own.trim() == name);
+    server.family().into_iter().filter(is_it).collect()
+}
+
 fn signal(ids: &[u32], signal: Signal) {
     ids.iter().for_each(|id| crate::common::signal(id.cast_signed(), signal));
 }
@@ -257,10 +261,6 @@ fn time_is_given_back_for_each_kind_of_outage_and_a_sitting_can_be_opened_again(
     let (first, second, word) = seat.tasks();
     seat.sh(&format!("kubectl create configmap {first} --from-literal word={word}"));
     let mut ends = time(&seat.clock("the clock starts", |_| true)["ends"]);
-    let named = |name: &str| {
-        let is_it = |id: &u32| std::fs::read_to_string(format!("/proc/{id}/comm")).is_ok_and(|own| own.trim() == name);
-        Vec::from_iter(server.family().into_iter().filter(is_it))
-    };
     let mut given_back = |seat: &mut Socket| {
         let later = |clock: &Value| clock["paused"] == false && time(&clock["ends"]) > ends;
         let new = time(&seat.clock("time is given back", later)["ends"]);
@@ -271,12 +271,12 @@ fn time_is_given_back_for_each_kind_of_outage_and_a_sitting_can_be_opened_again(
     std::thread::sleep(Duration::from_secs(8));
     signal(&[server.process.id()], Signal::SIGCONT);
     assert!(given_back(&mut seat) >= 8);
-    let api_server = named("kube-apiserver");
+    let api_server = named(&server, "kube-apiserver");
     signal(&api_server, Signal::SIGSTOP);
     std::thread::sleep(Duration::from_secs(10));
     signal(&api_server, Signal::SIGCONT);
     assert!(given_back(&mut seat) >= 10);
-    signal(&named("etcd"), Signal::SIGKILL);
+    signal(&named(&server, "etcd"), Signal::SIGKILL);
     assert!(given_back(&mut seat) >= 1);
 
     assert_eq!(server.ask("POST /api/exam/quiz/finish", &one, json!({})).status, 200);
@@ -303,6 +303,45 @@ fn time_is_given_back_for_each_kind_of_outage_and_a_sitting_can_be_opened_again(
 }
 
 #[test]
+#[ignore = "it waits for a close"]
+fn neither_a_reload_in_the_queue_nor_a_seat_that_broke_while_warm_costs_time() {
+    let closes = Timestamp::now() + SignedDuration::from_secs(40);
+    let course = Course::new(&format!("mode: exam, closes: '{closes}'"));
+    let server = Server::start(&course.0, "class.yaml", &["--max-awake", "1"]);
+    let (one, two) = (server.join("One"), server.join("Two"));
+    let is_ready = || {
+        std::fs::read_to_string(
+            course.0.path("data/seats/1/private/attempts").read_dir().ok()?.next()?.ok()?.path().join("events.jsonl"),
+        )
+        .ok()
+    };
+    eventually("the warm seat has started", || is_ready().is_some_and(|events| events.contains("started")));
+    std::thread::sleep(Duration::from_secs(3));
+    let api_server = named(&server, "kube-apiserver");
+    signal(&api_server, Signal::SIGSTOP);
+    std::thread::sleep(Duration::from_secs(9));
+    let mut first = server.seat("quiz", &one);
+    first.clock("the clock waits for the cluster", |clock| clock["paused"] == true);
+    signal(&api_server, Signal::SIGCONT);
+
+    let queue = || {
+        let mut page = Socket::open(&server, "/api/seat/quiz", &two);
+        page.send(json!({ "type": "wake" }));
+        page.state("queued");
+        page
+    };
+    let page = queue();
+    let had_left = closes.duration_since(Timestamp::now());
+    std::thread::sleep(had_left.unsigned_abs() + Duration::from_secs(1));
+    drop(page);
+    let clock = queue().clock("the clock starts", |_| true);
+    assert!(
+        time(&clock["ends"]).duration_since(time(&clock["now"])) > had_left - SignedDuration::from_secs(2),
+        "{clock}"
+    );
+}
+
+#[test]
 #[ignore = "it starts twenty clusters"]
 fn twenty_seats_that_expire_together_are_each_marked_as_they_stood() {
     // The close is brought forward once all are at work, however long that takes.
@@ -319,6 +358,8 @@ fn twenty_seats_that_expire_together_are_each_marked_as_they_stood() {
         drop(page);
         server.await_learner(index, "the seat is awake", |learner| learner["seats"]["quiz"]["state"] == "awake");
     }
+    // To be away for longer than this ends a wait.
+    std::thread::sleep(Duration::from_secs(31));
     let mut seats = Vec::from_iter(cookies.iter().map(|cookie| server.seat("quiz", cookie)));
     let mut scores = Vec::new();
     for (index, seat) in seats.iter_mut().enumerate() {

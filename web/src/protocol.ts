@@ -96,6 +96,7 @@ export type Order =
   | { order: "revoke-join-link" }
   /** Without a learner, it is for all. It gives a `Logged`, as do `release` and `override`. */
   | { order: "extra-time"; assignment: string; learner?: number; minutes: number }
+  | { order: "reset"; assignment: string; learner: number; step: string }
   | { order: "end-sitting"; assignment: string; learner: number }
   | { order: "release"; assignment: string; undo?: boolean }
   /** Without a step, it is of the whole mark. Without a score, it takes an override back. */
@@ -194,7 +195,7 @@ export interface StepProgress {
 
 // A seat's WebSocket, with one JSON message in each text frame:
 //   /api/seat/ASSIGNMENT                  the learner's own
-//   /api/class/seat/ASSIGNMENT/LEARNER    the instructor's, on which only wake, read and reset do anything
+//   /api/class/seat/ASSIGNMENT/LEARNER    the instructor's, on which only wake and read do anything
 // Connecting does not wake a seat: the page sends `wake`. Each time that it is told `awake`, the seat's whole
 // state follows (lab, view, terminals, screens, files, record, verdicts), and the page should repeat `language`.
 // An exam's clock starts when its learner's page is first told `awake`. From its end until the release, that page is told `failed`.

@@ -129,7 +129,7 @@ impl Classroom {
                 self.database.one(sql, params![seat.id, assignment.digest], |row| row.get(0))?;
             let Some(proposed) = proposed else { continue };
             let change = self.change(&seat, &serde_json::from_str(&proposed).context("read a stored mark")?)?;
-            accepted.push((seat, change));
+            accepted.push((seat.learner(), seat, change));
         }
         if accepted.is_empty() {
             return Err(Error::usage("there is no preview of a regrade by the lab as it is now")
@@ -138,24 +138,24 @@ impl Classroom {
         self.database.transaction(|database| {
             let summary = format!("Regraded {} by the lab with the digest {:.12}", count(accepted.len(), "sitting"), assignment.digest);
             origin.log(database, &assignment.id, None, &summary)?;
-            for (seat, change) in &accepted {
+            for (learner, seat, change) in &accepted {
                 let sql = "UPDATE seats SET mark = proposed, marked_with = proposed_with, proposed = NULL, proposed_with = NULL WHERE id = ?";
                 database.execute(sql, [seat.id])?;
                 if let Some(MarkChange { before, after, tasks, .. }) = change {
                     let change = format!("Regraded from {before} to {after}: {}", tasks.join(", "));
-                    origin.log(database, &assignment.id, seat.learner(), &change)?;
+                    origin.log(database, &assignment.id, *learner, &change)?;
                 }
             }
             Ok(())
         })?;
-        for (seat, _) in &accepted {
+        for (_, seat, _) in &accepted {
             lock(&seat.standing).is_marked = true;
             self.note_mark(seat)?;
         }
         let judged = accepted.len();
         Ok(Regrade {
             judged,
-            changes: accepted.into_iter().filter_map(|(_, change)| change).collect(),
+            changes: accepted.into_iter().filter_map(|(.., change)| change).collect(),
             failures: Vec::new(),
         })
     }

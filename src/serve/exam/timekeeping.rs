@@ -36,7 +36,7 @@ impl Default for Timekeeping {
     }
 }
 
-/// A sitting that is opened again loses its mark.
+/// A sitting that is opened again loses its mark, and the overrides of that.
 fn store(database: &Connection, seat: &Seat, sitting: &Sitting) -> rusqlite::Result<()> {
     database.execute(
         "UPDATE seats SET sitting = ?, began = ? WHERE id = ?",
@@ -46,6 +46,7 @@ fn store(database: &Connection, seat: &Seat, sitting: &Sitting) -> rusqlite::Res
         let sql =
             "UPDATE seats SET mark = NULL, marked_with = NULL, proposed = NULL, proposed_with = NULL WHERE id = ?";
         database.execute(sql, [seat.id])?;
+        database.execute("DELETE FROM overrides WHERE seat = ?", [seat.id])?;
     }
     Ok(())
 }
@@ -92,8 +93,16 @@ impl Classroom {
         Ok(())
     }
 
-    /// Starts the clock, unless it has started. The learner has been waiting for the seat since `asked`.
-    pub(in crate::serve) fn begin_sitting(&self, seat: &Seat, asked: Timestamp) -> Result<()> {
+    /// A learner's page is about to be told this state of their seat. The first time that it is awake, the clock starts.
+    pub(in crate::serve) fn admit_to_exam(&self, seat: &Seat, state: &SeatState) -> Result<()> {
+        let mut standing = lock(&seat.standing);
+        let asked = standing.waiting_since.take().unwrap_or_else(Timestamp::now);
+        standing.waiting_since = (!matches!(state, SeatState::Asleep | SeatState::Awake)).then_some(asked);
+        drop(standing);
+        if matches!(state, SeatState::Awake) { self.begin_sitting(seat, asked) } else { Ok(()) }
+    }
+
+    fn begin_sitting(&self, seat: &Seat, asked: Timestamp) -> Result<()> {
         let _turn = lock(&self.timekeeping);
         if seat.sitting().is_some() {
             return Ok(());
@@ -112,7 +121,7 @@ impl Classroom {
     pub(in crate::serve) fn finish_sitting(&self, seat: &Seat, origin: Origin) -> Result<()> {
         let _turn = lock(&self.timekeeping);
         let mut sitting = seat.sitting().ok_or_else(|| Error::usage("the exam has not been begun"))?;
-        let (terms, now) = (self.terms(seat)?, Timestamp::now());
+        let (terms, learner, now) = (self.terms(seat)?, seat.learner(), Timestamp::now());
         let left = sitting.due(terms, now).duration_since(now);
         if sitting.ended.is_none() && left.is_positive() {
             sitting.finish(now);
@@ -121,7 +130,7 @@ impl Classroom {
                 origin.log(
                     database,
                     &seat.assignment.id,
-                    seat.learner(),
+                    learner,
                     &format!("Ended the sitting with {} left", clock(left)),
                 )
             })?;
@@ -175,7 +184,9 @@ impl Classroom {
 
         let whom = if learner.is_some() { "" } else { " for everyone" };
         let mut change = format!("Extra time{whom}: {minutes:+} minutes, which makes {total}");
-        for (number, what) in [(reopened, "opened again"), (still_ended, "had ended for good")] {
+        for (number, what) in
+            [(reopened, "opened again, to be marked anew with no override"), (still_ended, "had ended for good")]
+        {
             change.extend((number > 0).then(|| format!("; {} {what}", count(number, "sitting"))));
         }
         self.database.transaction(|database| {
@@ -227,22 +238,24 @@ impl Classroom {
                 None => sitting.resume(now),
             };
             sitting.expire(terms, seen, now);
-            looked_at.push((seat, sitting != before, sitting, terms, lost));
+            looked_at.push((seat.learner(), seat, sitting != before, sitting, terms, lost));
         }
         if !looked_at.is_empty() {
             self.database.transaction(|database| {
-                for (seat, _, sitting, _, lost) in looked_at.iter().filter(|(_, has_changed, ..)| *has_changed) {
+                for (learner, seat, _, sitting, _, lost) in
+                    looked_at.iter().filter(|(_, _, has_changed, ..)| *has_changed)
+                {
                     store(database, seat, sitting)?;
                     if lost.as_secs() > 0 {
                         let change = format!("Gave back {}, for which the seat could not be used", clock(*lost));
-                        Origin::Server.log(database, &seat.assignment.id, seat.learner(), &change)?;
+                        Origin::Server.log(database, &seat.assignment.id, *learner, &change)?;
                     }
                 }
                 database.execute("UPDATE class SET clocks_kept = ?", [now.to_string()])
             })?;
         }
         timekeeping.last_look = now;
-        for (seat, _, sitting, terms, _) in looked_at {
+        for (_, seat, _, sitting, terms, _) in looked_at {
             seat.adopt(sitting, terms, now);
             if sitting.ended.is_none() {
                 self.keep_awake(&seat);

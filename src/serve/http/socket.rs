@@ -108,6 +108,7 @@ impl<'a> OpenPage<'a> {
         if standing.pages >= MAX_PAGES {
             return Err(Error::usage(format!("this seat is open in {MAX_PAGES} pages already; close one")));
         }
+        standing.waiting_since = standing.waiting_since();
         standing.pages += 1;
         Ok(Self(seat))
     }
@@ -115,7 +116,8 @@ impl<'a> OpenPage<'a> {
 
 impl Drop for OpenPage<'_> {
     fn drop(&mut self) {
-        lock(&self.0.standing).pages -= 1;
+        let mut standing = lock(&self.0.standing);
+        (standing.pages, standing.left) = (standing.pages - 1, Instant::now());
     }
 }
 
@@ -145,16 +147,11 @@ impl Classroom {
     }
 
     async fn follow(self: &Arc<Self>, seat: &Arc<Seat>, role: Role, page: &mut Page) -> Result<()> {
-        let (mut states, mut waiting_since) = (seat.state.subscribe(), None);
+        let mut states = seat.state.subscribe();
         loop {
             let state = states.borrow_and_update().clone();
-            let asked = waiting_since.take().unwrap_or_else(Timestamp::now);
-            match state {
-                SeatState::Starting | SeatState::Queued { .. } => waiting_since = Some(asked),
-                SeatState::Awake if role == Role::Learner && seat.assignment.is_exam() => {
-                    self.begin_sitting(seat, asked)?
-                }
-                _ => {}
+            if role == Role::Learner && seat.assignment.is_exam() {
+                self.admit_to_exam(seat, &state)?;
             }
             page.tell(&state).await;
             let work = async {

@@ -6,11 +6,11 @@ import { showDialog } from "../ui/dialog";
 import { examWords } from "../words/exam";
 import { TimeLeft } from "./time-left";
 
-function askToFinish(seat: Seat, assignment: string): void {
+function askToFinish(seat: Seat): void {
   const run = async () => {
     await seat.files.save();
     if (seat.files.unsaved().length > 0) throw refusal(examWords().finishUnsaved);
-    await post(`/api/exam/${encodeURIComponent(assignment)}/finish`);
+    await post(`/api/exam/${encodeURIComponent(seat.assignment)}/finish`);
   };
   const flagged = seat.lab.value?.steps.filter((step) => step.flagged).length ?? 0;
   showDialog({
@@ -21,7 +21,7 @@ function askToFinish(seat: Seat, assignment: string): void {
 }
 
 /** What an exam has in the header, where a lab has its score. */
-export function ExamBar({ assignment }: { assignment: string }) {
+export function ExamBar() {
   const seat = useSeat();
   const clock = seat.countdown.clock.value;
   if (!clock || clock.ended) return null;
@@ -29,7 +29,7 @@ export function ExamBar({ assignment }: { assignment: string }) {
     <>
       <TimeLeft left={seat.countdown.left.value ?? 0} paused={clock.paused} />
       {!seat.watching && (
-        <button type="button" onClick={() => askToFinish(seat, assignment)}>
+        <button type="button" onClick={() => askToFinish(seat)}>
           {examWords().finish}
         </button>
       )}

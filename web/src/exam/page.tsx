@@ -19,7 +19,7 @@ interface Props extends SeatHeaderProps {
 export function ExamPage({ me, exam, ...props }: Props) {
   const { assignment, back, menu } = props;
   const [started, setStarted] = useState(false);
-  if (assignment.sitting === "ended") return <ExamEnded assignment={assignment.id} />;
+  if (assignment.sitting === "ended") return <ExamEnded {...props} />;
   if (assignment.sitting === "released" && !new URLSearchParams(location.search).has("work")) {
     return <ResultsPage {...props} local={me.local} />;
   }

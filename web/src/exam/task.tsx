@@ -144,7 +144,7 @@ function Introduction({ lab, onGo }: { lab: Lab; onGo: (step: Step) => void }) {
           ))}
         </ol>
       </section>
-      {!lab.closed && (
+      {!seat.readOnly.value && (
         <div class="rescue">
           <button type="button" class="plain" disabled={!seat.ready.value} onClick={() => askToStartOver(seat)}>
             <Icon name="reset" />

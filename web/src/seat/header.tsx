@@ -51,7 +51,7 @@ export function SeatHeader({ assignment, learner, back, menu }: SeatHeaderProps)
         )}
       </span>
       {assignment.mode === "graded" && <span class="tag info">{words().modes.graded}</span>}
-      <ExamBar assignment={assignment.id} />
+      <ExamBar />
       {lab && !lab.is_exam && (
         <>
           <Schedule closes={lab.closes} closed={lab.closed} />

@@ -38,10 +38,12 @@ export class Seat {
 
   /** `learner` is whose seat the instructor watches. Without it, the seat is one's own. */
   constructor(
-    path: string,
+    readonly assignment: string,
     readonly learner?: ClassLearner,
   ) {
     this.watching = learner !== undefined;
+    const id = encodeURIComponent(assignment);
+    const path = learner ? `/api/class/seat/${id}/${learner.id}` : `/api/seat/${id}`;
     this.connection = new Connection(path, this.watching);
     this.connection.listen((message) => this.receive(message));
     this.countdown = new Countdown(this.connection);

@@ -17,8 +17,7 @@ import { SeatBanners, SeatNotice } from "./status";
 import { Tools } from "./tools";
 
 function openSeat(assignment: Assignment, learner?: ClassLearner): Seat {
-  const id = encodeURIComponent(assignment.id);
-  const seat = new Seat(learner ? `/api/class/seat/${id}/${learner.id}` : `/api/seat/${id}`, learner);
+  const seat = new Seat(assignment.id, learner);
   addEventListener("keydown", cyclePanes, true);
   askBeforeLeaving({
     isAtWork: () => seat.connection.live.value && !seat.readOnly.value,
@@ -42,7 +41,7 @@ export function Workspace(props: SeatHeaderProps) {
   }
   if (seat.countdown.clock.value?.ended && !seat.watching && !props.assignment.exam?.released) {
     return (
-      <ExamEnded assignment={props.assignment.id}>
+      <ExamEnded {...props}>
         <UnsavedFiles files={seat.files} />
       </ExamEnded>
     );

@@ -1,6 +1,8 @@
 import { signal } from "@preact/signals";
 import { useEffect, useRef } from "preact/hooks";
-import type { Lab, Requests, Step } from "../protocol";
+import { ORDERS } from "../class/orders";
+import { post } from "../http";
+import type { Lab, Order, Requests, Step } from "../protocol";
 import { useSeat } from "../seat/context";
 import type { Seat } from "../seat/seat";
 import { showDialog } from "../ui/dialog";
@@ -27,7 +29,10 @@ function askToSolve(seat: Seat, step: Step): void {
 function askToReset(seat: Seat, step: Step): void {
   const reset = async () => {
     await seat.files.save();
-    await seat.connection.request("reset", { step: step.id });
+    const { assignment, learner } = seat;
+    await (learner
+      ? post(ORDERS, { order: "reset", assignment, learner: learner.id, step: step.id } satisfies Order)
+      : seat.connection.request("reset", { step: step.id }));
     toast(words().resetDone(step.number));
   };
   const run = () => void reset().catch(toastTrouble);

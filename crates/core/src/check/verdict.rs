@@ -66,6 +66,8 @@ pub struct ShardOf {
 pub enum Judged {
     /// The learner's running attempt.
     Live,
+    /// What was recorded of an attempt when its exam ended.
+    AtEnd,
     /// What `labrun submit` wrote.
     HandIn,
     /// A replay of the learner's files on a new cluster.

@@ -81,6 +81,7 @@ impl AttemptState {
                 let mark = self.mark_ended(library, ended).await?;
                 let hide = |step| Policy::PRACTICE.filter(step);
                 let mark = Submission { steps: mark.steps.iter().cloned().map(hide).collect(), ..mark };
+                self.note_passes(&mark.steps)?;
                 store::save(&self.dir.join(RESULT), &StoredResult { mark: mark.clone() })?;
                 mark
             }

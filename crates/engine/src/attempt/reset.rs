@@ -46,13 +46,16 @@ impl AttemptState {
         if policy.solve && policy.shows_verdicts() {
             return Ok(());
         }
+        if !policy.shows_verdicts() && step.number > 1 {
+            return Err(Error::usage(
+                "in an exam, the only reset is to start over, which loses the work of every task",
+            ));
+        }
         let has_passed = |id: &String| self.record.passed.contains(id) || self.record.broken.contains(id);
         for Step { id, number, withheld, .. } in &lab.steps[..step.number - 1] {
             let why = if *withheld > 0 {
                 // A reset would show what they want, and a forfeit that the learner's work had failed them.
                 "has hidden checks"
-            } else if !policy.shows_verdicts() {
-                "comes first"
             } else if has_passed(id) {
                 continue;
             } else {

@@ -8,7 +8,7 @@ use jiff::Timestamp;
 
 use super::handle::Attempt;
 use super::state::{AttemptState, Patience};
-use crate::check::{StepVerdict, Submission};
+use crate::check::{Judged, StepVerdict, Submission};
 use crate::error::{Context, Fault, Result};
 use crate::hand_in::{MAX_RECORD, Record, RecordJudge, Recorder, ScriptCluster};
 use crate::judge::Judge;
@@ -52,7 +52,8 @@ impl AttemptState {
             }
             verdicts.extend(recorded);
         }
-        let mut mark = self.submission(verdicts, ended)?.timed(started.elapsed());
+        let mut mark =
+            Submission { judged: Some(Judged::AtEnd), ..self.submission(verdicts, ended)?.timed(started.elapsed()) };
         if !unrecorded.is_empty() {
             mark.notes.push(format!(
                 "The record from the end lacks what these steps check, so they were judged on the kept cluster: {}.",

@@ -107,11 +107,11 @@ impl AttemptState {
         }
         let mock_exam = match existing.as_ref().map(|attempt| attempt.record.mock_exam) {
             _ if !options.is_exam => None,
-            None if marker.is_none() => Some(MockExam::new(&outline, options.minutes)?),
+            None => Some(MockExam::new(&outline, options.minutes)?),
             Some(Some(exam)) if exam.is_marked => return Err(taken("whose exam is over".to_owned())),
             Some(Some(exam)) if options.minutes.is_none_or(|minutes| minutes == exam.minutes) => Some(exam),
             Some(Some(exam)) => return Err(taken(format!("at an exam of {} minutes", exam.minutes))),
-            _ => return Err(taken("that was begun earlier".to_owned())),
+            Some(None) => return Err(taken("that is no exam".to_owned())),
         };
         let seed = kept_seed.cloned().or(options.seed).map_or_else(|| crate::random::hex(6), Ok)?;
 
@@ -128,7 +128,7 @@ impl AttemptState {
         let mut attempt = match existing {
             Some(attempt) => attempt,
             None => {
-                let drawn = outline.steps_for(&seed).into_iter().filter(|_| outline.draws_tasks());
+                let drawn = outline.steps_for(&seed).into_iter().filter(|_| outline.exam.is_some());
                 let record = Record {
                     tasks: drawn.map(|step| step.id.clone()).collect(),
                     mock_exam,

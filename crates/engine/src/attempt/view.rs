@@ -32,6 +32,8 @@ pub struct Summary {
     pub flagged: BTreeSet<String>,
     pub mock_exam: Option<MockExam>,
     pub resets: usize,
+    /// A reset is under way, or was cut short.
+    pub is_resetting: bool,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -121,6 +123,7 @@ impl Summary {
             flagged: record.flagged,
             mock_exam: record.mock_exam,
             resets: record.resets.len(),
+            is_resetting: state.is_resetting(),
         }
     }
 }
