@@ -68,8 +68,8 @@ class Server:
             yield socket
 
     @asynccontextmanager
-    async def page(self, cookie: str) -> AsyncIterator[Page]:
-        async with self.socket(f"/api/seat/{LAB}", cookie) as socket:
+    async def page(self, cookie: str, assignment: str = LAB) -> AsyncIterator[Page]:
+        async with self.socket(f"/api/seat/{assignment}", cookie) as socket:
             page = Page(socket)
             listening = asyncio.create_task(page.listen())
             try:
@@ -83,14 +83,14 @@ class Server:
 
 
 @contextmanager
-def serve(bench: Bench, name: str, *options: str, enrolled: int = 0) -> Iterator[Server]:
+def serve(bench: Bench, name: str, *options: str, enrolled: int = 0, assignment: str = f"lab: {LAB}, mode: practice") -> Iterator[Server]:
     """With nobody enrolled, the class has a join link instead of a roster."""
     folder = bench.scratch / name
     folder.mkdir()
     data, served, links = folder / "data", LAB, []
     if enrolled:
         served = str(folder / "class.yaml")
-        Path(served).write_text(f"format: 1\ntitle: Benchmark\nroster: roster.csv\nassignments:\n  - {{ lab: {LAB}, mode: practice }}\n")
+        Path(served).write_text(f"format: 1\ntitle: Benchmark\nroster: roster.csv\nassignments:\n  - {{ {assignment} }}\n")
         rows = "".join(f"Learner,Number {n},{100_000 + n},learner{n}@example.edu\n" for n in range(enrolled))
         (folder / "roster.csv").write_text("First name,Last name,ID number,Email address\n" + rows)
     command = [bench.binary, "serve", served, "--listen", "127.0.0.1:0", "--data", str(data), *options]

@@ -104,7 +104,7 @@ def labs(bench: Bench) -> None:
     for file in sorted(PROJECT.glob("labs/*/lab.yaml")):
         lab, text = file.parent.name, file.read_text()
         with bench.attempt(lab, f"solved-{lab}") as workspace:
-            steps = bench.solve(workspace, len(re.findall(r"^  - id: ", text, re.MULTILINE)))
+            steps = bench.solve(workspace, bench.steps(lab))
         slowest = max(steps)
         bench.row(f"The slowest step of {lab}", f"{slowest:.1f} s, step {steps.index(slowest) + 1}", "15 s", slowest <= 15)
         if not has_replay(file.parent):

@@ -17,7 +17,7 @@ def each_lab(bench: Bench) -> None:
         lab, text = file.parent.name, file.read_text()
         hand_in = bench.scratch / f"{lab}.zip"
         with bench.attempt(lab, f"handed-in-{lab}") as workspace:
-            bench.solve(workspace, len(re.findall(r"^  - id: ", text, re.MULTILINE)))
+            bench.solve(workspace, bench.steps(lab))
             bench.labrun("submit", "--dir", workspace, "--git", "--output", hand_in)
         # Without the record, the same folder is replayed. Any verdict but full marks makes `grade` fail the run.
         record = (workspace / "hand-in.labrun").rename(bench.scratch / f"{lab}.labrun")

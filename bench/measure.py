@@ -39,6 +39,10 @@ class Bench:
         finally:
             self.labrun("stop", "--delete", "--dir", workspace)
 
+    def steps(self, lab: str) -> int:
+        """How many an attempt has."""
+        return next(int(line.split()[1]) for line in self.labrun("list").splitlines() if line.split()[0] == lab)
+
     def solve(self, workspace: Path, steps: int) -> list[float]:
         """How long each step took, from its first command until its checks passed."""
         return [seconds(partial(self.labrun, "solve", str(step), "--dir", workspace)) for step in range(1, steps + 1)]

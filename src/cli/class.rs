@@ -18,7 +18,7 @@ use super::serve::WhichClass;
 use crate::check::Report;
 use crate::error::{Context, Error, Exit, Result};
 use crate::report::{self, Gradebook, full_marks};
-use crate::serve::class_view::ClassView;
+use crate::serve::class_view::{ClassView, LearnerView};
 use crate::serve::control::Client;
 use crate::serve::log::Origin;
 use crate::serve::orders::Order;
@@ -176,15 +176,14 @@ impl Access {
         let ClassView { learners, .. } = self.perform(Order::View).await?;
         let is_it = |other: &str| text::caseless(other) == text::caseless(name.trim());
         let by_id = learners.iter().find(|learner| learner.roster_id.as_deref().is_some_and(is_it));
-        let by_name = Vec::from_iter(learners.iter().filter(|learner| is_it(&learner.name)));
+        let fits = |learner: &&LearnerView| learner.ids.iter().chain([&learner.name]).any(|own| is_it(own));
+        let by_name = Vec::from_iter(learners.iter().filter(fits));
         match (by_id, &by_name[..]) {
             (Some(only), _) | (None, &[only]) => Ok(only.id),
             (None, []) => Err(Error::usage(format!("the class has no learner `{name}`"))
                 .with_help("`labrun class status` has their names and ids")),
-            _ => {
-                Err(Error::usage(format!("several learners are called `{name}`"))
-                    .with_help("give the id from the roster"))
-            }
+            _ => Err(Error::usage(format!("several learners could be `{name}`"))
+                .with_help("give the id that `labrun class status` shows")),
         }
     }
 }

@@ -19,7 +19,9 @@ pub struct Args {
 
 impl Args {
     pub async fn run(self, engine: &Engine) -> Result<Exit> {
-        let overview = self.which.find(engine).await?.flag(self.task, !self.clear).await?;
+        let attempt = self.which.find(engine).await?;
+        attempt.flag(self.task, !self.clear).await?;
+        let overview = attempt.overview().await?;
         let flagged = overview.steps.iter().filter(|step| overview.summary.flagged.contains(&step.id));
         let numbers = Vec::from_iter(flagged.map(|step| step.number.to_string())).join(", ");
         report::print(&format!("Flagged: {}\n", if numbers.is_empty() { "none" } else { &numbers }))

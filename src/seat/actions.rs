@@ -40,8 +40,8 @@ impl Seat {
                 Ok(Value::Null)
             }
             Request::Flag { step, flagged } => {
-                let overview = self.working_attempt().await?.flag(step, flagged).await?;
-                self.board.set_lab(self.describe(&overview, &self.checking.language()));
+                self.working_attempt().await?.flag(step, flagged).await?;
+                self.changed.notify_one();
                 Ok(Value::Null)
             }
             Request::Check => {

@@ -14,7 +14,7 @@ const PERIOD: Duration = Duration::from_secs(2);
 /// A cluster that takes longer to answer is of no use to the learner.
 const PATIENCE: Duration = Duration::from_secs(5);
 const LONGEST_RETRY: Duration = Duration::from_secs(30);
-/// The least time between two looks at the work. It is longer if looking takes more than a twentieth of the time.
+/// The least time between two looks at the work. It is longer if looking takes more than a tenth of the time.
 const REST: Duration = Duration::from_secs(10);
 
 impl Seat {
@@ -52,6 +52,8 @@ impl Seat {
         if let Some(focus) = focus.map(|id| (id, overview.summary.resets))
             && begun.as_ref() != Some(&focus)
             && overview.summary.is_running
+            // A pool's tasks have all begun.
+            && !overview.is_pool
         {
             self.working_attempt().await?.begin(Some(focus.0.clone())).await?;
             *begun = Some(focus);
@@ -101,7 +103,7 @@ impl Seat {
             if !self.is_closed() {
                 self.glance().await.unwrap_or_else(|error| tracing::debug!("{error}"));
             }
-            tokio::time::sleep(REST.max(20 * started.elapsed())).await;
+            tokio::time::sleep(REST.max(10 * started.elapsed())).await;
             // Controllers may still have been answering the last of it.
             if *activity.borrow_and_update() + REST < started {
                 let _ = activity.changed().await;

@@ -85,6 +85,7 @@ pub struct LearnerView {
     pub id: i64,
     pub name: String,
     pub roster_id: Option<String>,
+    pub ids: Vec<String>,
     pub has_link: bool,
     /// By assignment.
     pub seats: BTreeMap<String, SeatView>,
@@ -181,6 +182,7 @@ impl Classroom {
             id: learner.id,
             name: learner.name,
             roster_id: learner.roster_id,
+            ids: learner.ids,
             has_link: learner.can_enter,
             seats: seats.remove(&Some(learner.id)).unwrap_or_default(),
             extra_minutes: exams

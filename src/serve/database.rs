@@ -25,6 +25,8 @@ pub struct Learner {
     pub roster_id: Option<String>,
     /// Their id in the last roster that had them, even if it is someone else's now.
     pub last_roster_id: Option<String>,
+    /// All that the roster has for them, such as an email address.
+    pub ids: Vec<String>,
     /// Or was revoked before they had one.
     pub was_given_link: bool,
     /// Whether any link or cookie of theirs counts.
@@ -177,7 +179,8 @@ const LEARNERS: &str = "SELECT id, name, roster_id, other_ids, was_given_link OR
 fn learner(row: &Row) -> rusqlite::Result<Learner> {
     let (id, name, roster_id, all_ids, was_given_link, can_enter): (_, _, _, String, _, _) = row.try_into()?;
     let last_roster_id = all_ids.lines().next().map(str::to_owned);
-    Ok(Learner { id, name, roster_id, last_roster_id, was_given_link, can_enter })
+    let ids = all_ids.lines().map(str::to_owned).collect();
+    Ok(Learner { id, name, roster_id, last_roster_id, ids, was_given_link, can_enter })
 }
 
 #[cfg(test)]

@@ -43,3 +43,21 @@ fn a_mock_exam_is_marked_when_its_time_is_up_and_then_goes_on_as_practice() {
     assert_eq!(run("finish --format json").expect(1).json()["submissions"][0]["score"], 4);
     start(&["--exam"]).expect(2).says("whose exam is over");
 }
+
+#[test]
+fn hand_ins_of_a_pool_are_graded_and_reported_by_the_tasks_that_each_drew() {
+    let (user, quiz) = (User::new(), project("tests/labs/quiz"));
+    let quiz = quiz.to_str().unwrap();
+    for (name, seed) in [("one", "1"), ("two", "2")] {
+        user.run(&["start", quiz, "--dir", name, "--seed", seed]).expect(0);
+        user.run(&["solve", "2", "--dir", name]).expect(0);
+        user.run(&["submit", "--dir", name, "--git"]).expect(0);
+        user.run(&["stop", "--dir", name]).expect(0);
+        user.run(&["grade", quiz, name, "--credit-solved", "--output", &format!("{name}.json")]).expect(1);
+    }
+    let report = |format: &str| user.run(&["report", "one.json", "two.json", "--format", format]).expect(1);
+    let table = report("csv").stdout;
+    let rows = Vec::from_iter(table.lines().map(|row| Vec::from_iter(row.split(',').take(10)).join(",")));
+    assert_eq!(rows, ["name,status,score,max_score,Making,Reading,colour,count,shape,size", "", ""]);
+    report("html").says("Tasks passed, of those who drew them").says("<b>0/2</b>");
+}

@@ -104,7 +104,7 @@ fn an_exam_keeps_its_time_and_its_verdicts_until_the_release() {
     let course = Course::new("mode: exam");
     let server = course.serve();
     let (one, two) = (server.join("One"), server.join("Two"));
-    course.class("extra-time 5 --learner One").expect(0).says("+5 minutes, which makes 5");
+    course.class("extra-time 5 --learner One").expect(0).says("+5 min, which makes 5 min");
     course.class("extra-time -6 --learner One").expect(2).says("this is at 5");
     let before = mine(&server, &one);
     assert_eq!(before["exam"], json!({ "minutes": 60, "extra_minutes": 5, "tasks": 3, "released": false }));
@@ -211,7 +211,7 @@ fn an_exam_keeps_its_time_and_its_verdicts_until_the_release() {
     course.class("override One --clear --reason Mistaken").expect(0);
     let mut log = course.class("log").expect(0);
     for entry in [
-        "command line One: Extra time: +5 minutes",
+        "command line One: Extra time: +5 min",
         "server One: Gave back 0:",
         "One: Regraded from 10/25 to 15/25",
         &format!("One: Overrode step {second}, from 0/10 to 3/10: =Nearly there"),
@@ -282,8 +282,11 @@ fn time_is_given_back_for_each_kind_of_outage_and_a_sitting_can_be_opened_again(
     assert_eq!(server.ask("POST /api/exam/quiz/finish", &one, json!({})).status, 200);
     seat.clock("it has ended", |clock| clock["ended"] == true);
     assert_eq!(course.marks()[0]["score"], 10);
-    course.class("extra-time 5 --all").expect(0).says("1 sitting had ended for good");
+    course.class("extra-time 5 --all").expect(0).says("1 sitting had ended, and did not open again");
     assert_eq!(mine(&server, &one)["sitting"], "ended");
+    course.class("override One 12 --reason Early").expect(0);
+    course.class("extra-time 0 --learner One").expect(2).says("has an override");
+    course.class("override One --clear --reason Early").expect(0);
     course.class("extra-time 0 --learner One").expect(0).says("1 sitting opened again");
     let mut seat = server.seat("quiz", &one);
     seat.clock("it runs again", |clock| clock["paused"] == false && clock["ended"] == false);
@@ -305,7 +308,7 @@ fn time_is_given_back_for_each_kind_of_outage_and_a_sitting_can_be_opened_again(
 #[test]
 #[ignore = "it waits for a close"]
 fn neither_a_reload_in_the_queue_nor_a_seat_that_broke_while_warm_costs_time() {
-    let closes = Timestamp::now() + SignedDuration::from_secs(40);
+    let closes = Timestamp::now() + SignedDuration::from_secs(60);
     let course = Course::new(&format!("mode: exam, closes: '{closes}'"));
     let server = Server::start(&course.0, "class.yaml", &["--max-awake", "1"]);
     let (one, two) = (server.join("One"), server.join("Two"));

@@ -158,6 +158,8 @@ export interface ClassLearner {
   name: string;
   /** From the roster. */
   roster_id: string | null;
+  /** That and their other ids there, such as an email address. */
+  ids: string[];
   has_link: boolean;
   /** By assignment. Absent until the learner begins it. */
   seats: Record<string, ClassSeat | undefined>;

@@ -20,6 +20,12 @@ async function confirm(page: Page, label: string): Promise<void> {
   await button(page.getByRole("dialog"), label).click();
 }
 
+async function giveTime(instructor: Page, minutes: number): Promise<void> {
+  await choose(instructor, "Exam", "Give extra time");
+  await instructor.getByLabel("Minutes").fill(String(minutes));
+  await confirm(instructor, "Give extra time");
+}
+
 /** Does the half of the first task that needs no value. */
 async function beginFirstTask(lab: LabPage): Promise<void> {
   await lab.page.getByRole("tab", { name: /^Task 1: / }).click();
@@ -43,9 +49,7 @@ test("an exam is sat, ends by itself, and shows its results once they are releas
     ];
 
     await stage(t, "the clock waits for a click, and follows extra time", async () => {
-      await choose(instructor, "Exam", "Give extra time");
-      await instructor.getByLabel("Minutes").fill("20");
-      await confirm(instructor, "Give extra time");
+      await giveTime(instructor, 20);
       await instructor.getByText("+20 min for everyone").waitFor();
       await page.getByLabel("Your name").fill("One");
       await button(page, "Join").click();
@@ -73,9 +77,9 @@ test("an exam is sat, ends by itself, and shows its results once they are releas
     });
 
     await stage(t, "what is typed in the last moment counts", async () => {
-      await choose(instructor, "Exam", "Give extra time");
-      await instructor.getByLabel("Minutes").fill("-19");
-      await confirm(instructor, "Give extra time");
+      await giveTime(instructor, 2);
+      await page.getByText("You have been given 2 more minutes.").waitFor();
+      await giveTime(instructor, -21);
       await page
         .getByText(/^[12] minutes? left\.$/)
         .first()

@@ -76,7 +76,12 @@ impl Policy {
             Action::Timeline => (self.feedback == Feedback::Full, "timelines"),
             Action::Inspect => (self.shows_answers(), "the cluster's answers"),
         };
-        if is_allowed { Ok(()) } else { Err(Error::usage(format!("{what} are not given in this attempt"))) }
+        let refusal = Error::usage(format!("{what} are not given in this attempt"));
+        match (is_allowed, self.shows_verdicts()) {
+            (true, _) => Ok(()),
+            (false, true) => Err(refusal),
+            (false, false) => Err(refusal.with_help("this is an exam, and its results come after it has ended")),
+        }
     }
 
     pub fn shows_verdicts(&self) -> bool {

@@ -52,7 +52,11 @@ impl Command {
     pub(super) async fn run(self, access: &mut Access) -> Result<Exit> {
         match self {
             Self::Config { lms, .. } => {
-                report::print(&access.perform::<String>(Order::Lti(LtiOrder::Configuration { lms })).await?)?;
+                let configuration: String = access.perform(Order::Lti(LtiOrder::Configuration { lms })).await?;
+                report::print(&configuration)?;
+                if configuration.contains("http://") {
+                    note!("An LMS needs an https address. Serve the class with one in --url, and print this again.");
+                }
             }
             Self::Scores { assignment, retry, .. } => {
                 let order = if retry { LtiOrder::Retry { assignment } } else { LtiOrder::Scores { assignment } };

@@ -36,7 +36,7 @@ impl Default for Timekeeping {
     }
 }
 
-/// A sitting that is opened again loses its mark, and the overrides of that.
+/// A sitting that is opened again loses its mark.
 fn store(database: &Connection, seat: &Seat, sitting: &Sitting) -> rusqlite::Result<()> {
     database.execute(
         "UPDATE seats SET sitting = ?, began = ? WHERE id = ?",
@@ -46,7 +46,6 @@ fn store(database: &Connection, seat: &Seat, sitting: &Sitting) -> rusqlite::Res
         let sql =
             "UPDATE seats SET mark = NULL, marked_with = NULL, proposed = NULL, proposed_with = NULL WHERE id = ?";
         database.execute(sql, [seat.id])?;
-        database.execute("DELETE FROM overrides WHERE seat = ?", [seat.id])?;
     }
     Ok(())
 }
@@ -163,10 +162,16 @@ impl Classroom {
         for seat in self.all_seats().into_iter().filter(is_meant) {
             let Some(mut sitting) = seat.sitting() else { continue };
             let terms = exam.terms(assignment, seat.learner());
+            // An override is of the work as it was.
+            let is_settled = sitting.ended.is_some() && self.has_overrides(&seat)?;
             match sitting.ended {
                 None => {}
+                Some(_) if is_settled && minutes >= 0 && learner.is_some() => {
+                    return Err(Error::usage("that sitting has ended, and its mark has an override")
+                        .with_help("take the override back first, if the sitting is to open again"));
+                }
                 Some(_) if minutes >= 0 && learner.is_some() => sitting.reopen(before.terms(assignment, learner), now),
-                Some(_) if minutes > 0 && !sitting.was_finished && sitting.due(terms, now) > now => {
+                Some(_) if minutes > 0 && !is_settled && !sitting.was_finished && sitting.due(terms, now) > now => {
                     sitting.ended = None
                 }
                 Some(_) => {
@@ -183,10 +188,8 @@ impl Classroom {
         }
 
         let whom = if learner.is_some() { "" } else { " for everyone" };
-        let mut change = format!("Extra time{whom}: {minutes:+} minutes, which makes {total}");
-        for (number, what) in
-            [(reopened, "opened again, to be marked anew with no override"), (still_ended, "had ended for good")]
-        {
+        let mut change = format!("Extra time{whom}: {minutes:+} min, which makes {total} min");
+        for (number, what) in [(reopened, "opened again"), (still_ended, "had ended, and did not open again")] {
             change.extend((number > 0).then(|| format!("; {} {what}", count(number, "sitting"))));
         }
         self.database.transaction(|database| {

@@ -61,7 +61,7 @@ export function Grid({ assignment, standings, formats, ahead }: Props) {
                   title={assignment.exam ? `${id}: ${title}` : title}
                   aria-label={assignment.exam ? id : `${words().step(index + 1)}: ${title}`}
                 >
-                  {index + 1}
+                  {assignment.exam ? <span class="upright">{id}</span> : index + 1}
                 </th>
               ))}
               <th scope="col" class="number">
@@ -85,7 +85,7 @@ export function Grid({ assignment, standings, formats, ahead }: Props) {
         </table>
         {found.length === 0 && <p class="empty">{standings.length > 0 ? words().noMatches : words().noLearners}</p>}
       </div>
-      {!assignment.exam && <Legend />}
+      {assignment.exam ? <p class="legend">{examWords().ownNumbers}</p> : <Legend />}
     </section>
   );
 }

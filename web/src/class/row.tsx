@@ -51,7 +51,9 @@ export function LearnerRow({ standing, assignment, formats, ahead }: Props) {
         )}
       </td>
       {steps.map((step, index) =>
-        step || !(hasDrawn || exam) ? (
+        step && exam ? (
+          <TaskCell key={index} step={step} number={(seat?.progress?.steps.indexOf(step) ?? 0) + 1} />
+        ) : step || !(hasDrawn || exam) ? (
           <Cell key={index} step={step} current={current?.number === index + 1} stuck={stuckFor !== null} />
         ) : (
           <td key={index} class="step" aria-label={examWords().notDrawn} />
@@ -112,6 +114,19 @@ function Status({ standing: { learner, seat, finished, stuckFor } }: { standing:
   if (finished) return <span class="tag passed">{words().finished}</span>;
   if (seat?.state === "awake" && seat.online) return <span class="tag info">{words().online}</span>;
   return <small>{seat || learner.has_link ? words().seatStates[seat?.state ?? "none"] : words().noLink}</small>;
+}
+
+function TaskCell({ step, number }: { step: StepProgress; number: number }) {
+  const state = stateOf(step);
+  const label = `${examWords().task(number)}, ${step.id}: ${state === "open" ? examWords().noPoints : words().stepStates[state]}`;
+  return (
+    <td class="step">
+      <span class={`cell ${state}`} role="img" aria-label={label} title={label}>
+        {number}
+        <StateIcon state={state} />
+      </span>
+    </td>
+  );
 }
 
 function Cell({ step, current, stuck }: { step: StepProgress | undefined; current: boolean; stuck: boolean }) {

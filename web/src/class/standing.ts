@@ -58,7 +58,7 @@ export function sorted(standings: Standing[], sort: Sort): Standing[] {
 
 export function matches({ learner }: Standing, search: string): boolean {
   const fold = (text: string) => text.normalize("NFKC").toLowerCase();
-  return fold(`${learner.name} ${learner.roster_id ?? ""}`).includes(fold(search.trim()));
+  return fold(`${learner.name} ${learner.ids.join(" ")}`).includes(fold(search.trim()));
 }
 
 /** Steps that a learner has not reached fail too, and say nothing about the class, so only the current one counts. */

@@ -24,7 +24,9 @@ export class Countdown {
       if (!this.clock.value) setInterval(() => this.tick(), TICK);
       const before = this.clock.value;
       const added = before ? Math.round((Date.parse(message.ends) - Date.parse(before.ends)) / MINUTE) : 0;
-      if (added > 0 && before?.paused === false && !message.paused) toast(examWords().extended(added), 20);
+      const isNews =
+        added !== 0 && before?.paused === false && !message.paused && !message.ended && !connection.watching;
+      if (isNews) toast(added > 0 ? examWords().extended(added) : examWords().shortened(-added), 20);
       this.heard = {
         at: performance.now(),
         left: message.ended ? 0 : Date.parse(message.ends) - Date.parse(message.now),

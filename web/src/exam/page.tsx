@@ -23,6 +23,9 @@ export function ExamPage({ me, exam, ...props }: Props) {
   if (assignment.sitting === "released" && !new URLSearchParams(location.search).has("work")) {
     return <ResultsPage {...props} local={me.local} />;
   }
+  if (assignment.sitting === "released") {
+    return <Workspace {...props} back={{ href: location.pathname, label: examWords().results }} />;
+  }
   if (assignment.sitting || started) return <Workspace {...props} />;
   return (
     <>

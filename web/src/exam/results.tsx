@@ -43,6 +43,13 @@ export function ResultsPage({ assignment, back, menu, local }: SeatHeaderProps &
                 </tbody>
               </table>
             )}
+            <nav aria-label={examWords().tasks}>
+              {steps.map((step) => (
+                <a key={step.id} class={`tag ${toneOf(step)}`} href={`#task-${step.number}`} title={taskTitle(step)}>
+                  <b>{step.number}</b> {outOf(step.score, step.max_score)}
+                </a>
+              ))}
+            </nav>
             <a href="?work">{examWords().seeWork}</a>
             {local && (
               <p class="quiet">
@@ -73,33 +80,48 @@ function Override({ overridden }: { overridden?: Overridden | null }) {
   );
 }
 
-function TaskResult({ step }: { step: Results["steps"][number] }) {
-  const title = `${examWords().task(step.number)}: ${step.title}`;
-  const tone = step.score === step.max_score ? "passed" : step.score ? "partial" : "fail";
-  const checks = step.checks.filter((check) => check.status !== "passed" || check.points);
+type TaskVerdict = Results["steps"][number];
+
+function taskTitle(step: TaskVerdict): string {
+  return `${examWords().task(step.number)}: ${step.title}`;
+}
+
+function toneOf(step: TaskVerdict): string {
+  return step.score === step.max_score ? "passed" : step.score ? "partial" : "fail";
+}
+
+/** The checks that count as one come together, under one title. */
+function partsOf({ checks }: TaskVerdict): CheckVerdict[][] {
+  const parts: CheckVerdict[][] = [];
+  for (const check of checks.filter(({ status, points }) => status !== "passed" || points)) {
+    const last = parts.at(-1);
+    if (last?.[0]?.title === check.title && check.points === undefined) last.push(check);
+    else parts.push([check]);
+  }
+  return parts;
+}
+
+function TaskResult({ step }: { step: TaskVerdict }) {
   return (
-    <section class="card" aria-label={title}>
+    <section id={`task-${step.number}`} class="card" aria-label={taskTitle(step)}>
       <div class="pair">
-        <h3>{title}</h3>
-        <span class={`tag ${tone}`}>{outOf(step.score, step.max_score)}</span>
+        <h3>{taskTitle(step)}</h3>
+        <span class={`tag ${toneOf(step)}`}>{outOf(step.score, step.max_score)}</span>
       </div>
       {step.domain && <small>{step.domain}</small>}
       <Override overridden={step.overridden} />
       {step.status !== "passed" && (
         <ul>
-          {checks.map((check, index) => (
-            <CheckResult key={index} check={check} />
-          ))}
+          {partsOf(step).map(([first, ...rest], index) => first && <Part key={index} first={first} rest={rest} />)}
         </ul>
       )}
     </section>
   );
 }
 
-function CheckResult({ check }: { check: CheckVerdict }) {
-  const state = checkState(check);
-  const place = check.file && [check.file, check.line].filter(Boolean).join(":");
-  const found = check.found ? [{ label: place ?? words().found, text: check.found }] : [];
+function Part({ first, rest }: { first: CheckVerdict; rest: CheckVerdict[] }) {
+  const faults = [first, ...rest].filter(({ status, skipped }) => status !== "passed" && !skipped);
+  const state = checkState(faults[0] ?? first);
   return (
     <li class={`check is-${state}`}>
       <span class="mark">
@@ -107,21 +129,34 @@ function CheckResult({ check }: { check: CheckVerdict }) {
       </span>
       <div>
         <p class="check-title">
-          <Message text={check.title} /> <span class="unseen">{words().checkStates[state]}</span>
+          <Message text={first.title} /> <span class="unseen">{words().checkStates[state]}</span>
         </p>
-        {state !== "passed" && (
-          <p class="reason">{state === "skipped" ? examWords().notReached : <Message text={check.message} />}</p>
-        )}
-        {[...found, ...(check.details ?? [])].map(({ label, text }, index) => (
-          <dl key={index}>
-            <dt>{label}</dt>
-            <dd>
-              <pre>{text}</pre>
-            </dd>
-          </dl>
+        {state === "skipped" && <p class="reason">{examWords().notReached}</p>}
+        {faults.map((fault, index) => (
+          <Reason key={index} check={fault} />
         ))}
       </div>
-      {check.points !== undefined && <small>{outOf(state === "passed" ? check.points : 0, check.points)}</small>}
+      {first.points !== undefined && <small>{outOf(state === "passed" ? first.points : 0, first.points)}</small>}
     </li>
+  );
+}
+
+function Reason({ check }: { check: CheckVerdict }) {
+  const place = check.file && [check.file, check.line].filter(Boolean).join(":");
+  const found = check.found ? [{ label: place ?? words().found, text: check.found }] : [];
+  return (
+    <>
+      <p class="reason">
+        <Message text={check.message} />
+      </p>
+      {[...found, ...(check.details ?? [])].map(({ label, text }, index) => (
+        <dl key={index}>
+          <dt>{label}</dt>
+          <dd>
+            <pre>{text}</pre>
+          </dd>
+        </dl>
+      ))}
+    </>
   );
 }

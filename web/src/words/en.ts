@@ -16,7 +16,8 @@ export const en = {
   language: "Language",
   theme: "Theme",
   themes: { system: "System", light: "Light", dark: "Dark" },
-  duration: (hours: number, minutes: number) => (hours ? `${hours} h ${minutes} min` : `${minutes} min`),
+  duration: (hours: number, minutes: number) =>
+    [hours && `${hours} h`, (minutes || !hours) && `${minutes} min`].filter(Boolean).join(" "),
   unreachable: "The server cannot be reached.",
   retrying: "Trying again by itself.",
   tryAgain: "Try again",

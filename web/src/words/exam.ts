@@ -25,6 +25,7 @@ const en = {
   droppedHelp: "If the server is down, you get that time back.",
   warning: (minutes: number) => `${count(minutes, "minute")} left.`,
   extended: (minutes: number) => `You have been given ${count(minutes, "more minute")}.`,
+  shortened: (minutes: number) => `Your instructor has taken ${count(minutes, "minute")} of extra time back.`,
   finish: "Finish",
   finishTitle: "Finish the exam?",
   finishHelp: (flagged: number) =>
@@ -60,6 +61,8 @@ const en = {
   marking: "Not marked yet",
   marked: "Marked",
   notDrawn: "Not drawn",
+  noPoints: "No points",
+  ownNumbers: "A cell has the number of the task in that learner’s exam.",
   actions: "Exam",
   extraTime: "Give extra time",
   extraTimeHelp: "It moves both the limit and the close, for everyone. A negative number takes some back.",
@@ -112,6 +115,7 @@ const ja: typeof en = {
   droppedHelp: "サーバーが停止している場合、その時間は戻されます。",
   warning: (minutes) => `残り ${minutes} 分です。`,
   extended: (minutes) => `時間が ${minutes} 分延長されました。`,
+  shortened: (minutes) => `講師が延長時間を ${minutes} 分取り消しました。`,
   finish: "終了する",
   finishTitle: "試験を終了しますか?",
   finishHelp: (flagged) =>
@@ -147,6 +151,8 @@ const ja: typeof en = {
   marking: "未採点",
   marked: "採点済み",
   notDrawn: "出題なし",
+  noPoints: "得点なし",
+  ownNumbers: "セルの数字は、その学習者の試験での問題番号です。",
   actions: "試験",
   extraTime: "時間を延長する",
   extraTimeHelp: "全員の制限時間と締め切りの両方が延びます。負の数を入れると、延長を取り消せます。",

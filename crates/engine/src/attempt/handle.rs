@@ -221,17 +221,17 @@ impl Attempt {
     }
 
     /// Puts a flag on the step with this number or id, or takes it off.
-    pub fn flag(&self, step: String, is_flagged: bool) -> Operation<Overview> {
+    pub fn flag(&self, step: String, is_flagged: bool) -> Operation<()> {
         self.run(Some(Action::Work), async move |attempt, mut state| {
             if attempt.policy.shows_verdicts() {
                 return Err(Error::usage("tasks are flagged only in an exam"));
             }
-            let lab = attempt.lab(&state)?;
-            let id = lab.step(&step)?.id.clone();
+            // Loading a whole pool would be a wait at each click.
+            let id =
+                if state.record.tasks.contains(&step) { step } else { attempt.lab(&state)?.step(&step)?.id.clone() };
             state.update(|record| {
                 let _ = if is_flagged { record.flagged.insert(id) } else { record.flagged.remove(&id) };
-            })?;
-            Ok(Overview::new(&state, &lab, &attempt.policy))
+            })
         })
     }
 

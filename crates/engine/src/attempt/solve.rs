@@ -77,7 +77,7 @@ impl AttemptState {
         let judge = Judge { lab_cluster: &lab_cluster, workspace: &workspace, on_wait: None };
         // A reset has brought the cluster through the steps before its own.
         let done_by_reset = self.record.resets.last().map_or(0, |reset| reset.step - 1);
-        for earlier in lab.steps[..step.number - 1].iter().skip(done_by_reset) {
+        for earlier in lab.steps[..step.number - 1].iter().skip(done_by_reset).filter(|_| lab.exam.is_none()) {
             let begun = self.record.passed.contains(&earlier.id)
                 || self.record.solved.contains(&earlier.id)
                 || earlier.paths().any(|path| workspace.root().join(path).exists());

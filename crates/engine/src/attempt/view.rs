@@ -40,6 +40,8 @@ pub struct Summary {
 pub struct Overview {
     pub summary: Summary,
     pub lab_version: u32,
+    /// Its steps are independent tasks.
+    pub is_pool: bool,
     pub draws_tasks: bool,
     /// No verdict is given.
     pub is_exam: bool,
@@ -154,6 +156,7 @@ impl Overview {
         Self {
             summary: Summary { lab_id: lab.id.clone(), ..Summary::new(state) },
             lab_version: lab.version,
+            is_pool: lab.exam.is_some(),
             draws_tasks: lab.draws_tasks(),
             is_exam: !policy.shows_verdicts(),
             deadline: policy.deadline,
