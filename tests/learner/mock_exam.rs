@@ -51,6 +51,7 @@ fn hand_ins_of_a_pool_are_graded_and_reported_by_the_tasks_that_each_drew() {
     for (name, seed) in [("one", "1"), ("two", "2")] {
         user.run(&["start", quiz, "--dir", name, "--seed", seed]).expect(0);
         user.run(&["solve", "2", "--dir", name]).expect(0);
+        user.run(&["reset", "2", "--dir", name]).expect(2).says("the only reset is to start over");
         user.run(&["submit", "--dir", name, "--git"]).expect(0);
         user.run(&["stop", "--dir", name]).expect(0);
         user.run(&["grade", quiz, name, "--credit-solved", "--output", &format!("{name}.json")]).expect(1);
@@ -58,6 +59,13 @@ fn hand_ins_of_a_pool_are_graded_and_reported_by_the_tasks_that_each_drew() {
     let report = |format: &str| user.run(&["report", "one.json", "two.json", "--format", format]).expect(1);
     let table = report("csv").stdout;
     let rows = Vec::from_iter(table.lines().map(|row| Vec::from_iter(row.split(',').take(10)).join(",")));
-    assert_eq!(rows, ["name,status,score,max_score,Making,Reading,colour,count,shape,size", "", ""]);
+    assert_eq!(
+        rows,
+        [
+            "name,status,score,max_score,Making,Reading,colour,count,shape,size",
+            "one,failed,10,25,10,0,0,0,10,",
+            "two,failed,10,25,10,0,,0,0,10"
+        ]
+    );
     report("html").says("Tasks passed, of those who drew them").says("<b>0/2</b>");
 }

@@ -45,7 +45,7 @@ impl Judge<'_> {
         if verdict.status == Status::Failed
             && let Some(what) = self.deletion(step).await?
         {
-            let reset = if self.lab_cluster.lab.is_packed {
+            let reset = if self.lab_cluster.lab.is_packed || self.lab_cluster.lab.exam.is_some() {
                 "`labrun reset` makes the cluster anew, at the start of the lab".to_owned()
             } else {
                 format!("`labrun reset {}` makes the cluster anew, at the start of this step", step.number)

@@ -146,7 +146,8 @@ export const en = {
   resetTitleFor: (name: string, number: number) => `Reset the lab of ${name} to step ${number}?`,
   resetHelp:
     "The cluster is made anew, as it is at the start of this step. The points of this and later steps go until they are redone, and their files move to `.labrun-kept/`.",
-  cannotReset: "A reset to this step is not possible, since an earlier step has not passed or has hidden checks.",
+  cannotReset:
+    "A reset to this step is not possible, since an earlier step has not passed or has hidden checks, or the steps are independent tasks.",
   resetDone: (number: number) => `The lab is at the start of step ${number}.`,
 
   terminals: "Terminals",

@@ -145,7 +145,8 @@ export const ja: Words = {
   resetTitleFor: (name, number) => `${name} のラボをステップ ${number} まで戻しますか？`,
   resetHelp:
     "クラスタを、このステップの開始時の状態に作り直します。このステップ以降の得点はやり直すまでなくなり、ファイルは `.labrun-kept/` に移動します。",
-  cannotReset: "前のステップが未合格であるか、非公開のチェックを含むため、このステップには戻せません。",
+  cannotReset:
+    "前のステップが未合格であるか、非公開のチェックを含むか、各ステップが独立した問題であるため、このステップには戻せません。",
   resetDone: (number) => `ステップ ${number} の開始時の状態に戻りました。`,
 
   terminals: "ターミナル",

@@ -43,13 +43,11 @@ impl AttemptState {
 
     /// The new cluster is taken through the earlier steps, so a reset can give a solution away.
     pub(super) fn ensure_may_reset(&self, lab: &Lab, step: &Step, policy: &Policy) -> Result<()> {
+        if step.number > 1 && (lab.exam.is_some() || !policy.shows_verdicts()) {
+            return Err(Error::usage("here the only reset is to start over, which loses the work of every task"));
+        }
         if policy.solve && policy.shows_verdicts() {
             return Ok(());
-        }
-        if !policy.shows_verdicts() && step.number > 1 {
-            return Err(Error::usage(
-                "in an exam, the only reset is to start over, which loses the work of every task",
-            ));
         }
         let has_passed = |id: &String| self.record.passed.contains(id) || self.record.broken.contains(id);
         for Step { id, number, withheld, .. } in &lab.steps[..step.number - 1] {
