@@ -46,7 +46,7 @@ export function ResultsPage({ assignment, back, menu, local }: SeatHeaderProps &
             <nav aria-label={examWords().tasks}>
               {steps.map((step) => (
                 <a key={step.id} class={`tag ${toneOf(step)}`} href={`#task-${step.number}`} title={taskTitle(step)}>
-                  <b>{step.number}</b> {outOf(step.score, step.max_score)}
+                  <b>{step.number}:</b> {step.score ?? "–"}/{step.max_score}
                 </a>
               ))}
             </nav>
