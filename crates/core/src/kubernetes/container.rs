@@ -118,11 +118,12 @@ impl Security {
             return because(format!("{whose} does not drop the capability {kept}."));
         }
         if (!self.add.is_null() || drop.contains("ALL")) && added != add {
-            return because(format!(
-                "{whose} adds the capabilities {}, and the task asks for {}.",
-                listed(added),
-                listed(add)
-            ));
+            let found = match added.len() {
+                0 => "no capability".to_owned(),
+                1 => format!("the capability {}", listed(added)),
+                _ => format!("the capabilities {}", listed(added)),
+            };
+            return because(format!("{whose} adds {found}, and the task asks for {}.", listed(add)));
         }
         Ok(())
     }

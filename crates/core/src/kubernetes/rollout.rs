@@ -198,10 +198,31 @@ impl Rollout {
         if self.now {
             moments.drain(..moments.len().saturating_sub(1));
             if moments.last().copied() != timeline.changes.last() {
-                return because(format!("{title} was as the task asks, and no longer is. {}", timeline.present()));
+                return because(format!("{title} was as the task asks, and no longer is. {}", self.what_changed()?));
             }
         }
         Ok(moments)
+    }
+
+    /// Why the workload is not as asked now, when it was before.
+    fn what_changed(&self) -> Judged<String> {
+        let timeline = &self.timeline;
+        let has_lost = |image: &str| !timeline.changes.last().is_some_and(|change| timeline.has(change, image));
+        if timeline.latest()["template"].is_null() || self.image.as_deref().is_some_and(has_lost) {
+            return Ok(timeline.present());
+        }
+        let lives = timeline.lives()?;
+        let is_anew = |from: &&str| lives.last().is_some_and(|life| !life.iter().any(|it| timeline.has(it, from)));
+        if let Some(from) = self.from.as_deref().filter(is_anew) {
+            return Ok(format!("It was deleted and made anew, so the present one was not updated from {from}."));
+        }
+        let found = timeline.progress(timeline.latest()).wanted;
+        Ok(match asked_number("replicas", &self.replicas)? {
+            Some(wanted) if wanted != found => {
+                format!("Its number of replicas is now {found}, and the task asks for {wanted}.")
+            }
+            _ => timeline.present(),
+        })
     }
 }
 

@@ -62,7 +62,7 @@
   cases:
     - [rolled-out, { workload: Deployment/web, image: "docker.io/library/app:1" }, passes]
     - [rolled-out, { workload: Deployment/web, image: "app:2", from: "app:1", container: app, now: true }, passes]
-    - [rolled-out, { workload: Deployment/web, image: "app:1", now: true }, no longer is]
+    - [rolled-out, { workload: Deployment/web, image: "app:1", now: true }, "no longer is. It now has app:2"]
     - [rolled-out, { workload: Deployment/web, image: "app:2", container: web }, no container web]
     - [rolled-out, { workload: Deployment/web, image: "app:3" }, changed again before]
     - [rolled-out, { workload: Deployment/web, image: app }, "never had the image app. It now has app:2"]
@@ -107,6 +107,13 @@
 - states: [*two, *three, { template: *t2, replicas: 1, status: *stalled }]
   cases:
     - [rolled-back, { workload: Deployment/web, from: "app:3" }, has not finished its rollout]
+# It keeps the right image, and is scaled or replaced.
+- states: [*one, *two, { template: *t2, replicas: 3, generation: 3, status: *done }]
+  cases:
+    - [rolled-out, { workload: Deployment/web, image: "app:2", replicas: 1, now: true }, "replicas is now 3, and the task asks for 1"]
+- states: [*one, *two, { template: null }, *two]
+  cases:
+    - [rolled-out, { workload: Deployment/web, image: "app:2", from: "app:1", now: true }, "no longer is. It was deleted and made anew"]
 # It is deleted and made anew.
 - states: [*two, *three, { template: null }, *two]
   cases:
