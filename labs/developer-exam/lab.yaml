@@ -1,5 +1,6 @@
 format: 1
 id: developer-exam
+version: 2
 namespace: default
 needs: [nodes]
 
@@ -53,7 +54,8 @@ variables:
   update_deadline: { choice: [150, 180, 240, 420] }
   update_ticket: { range: [1100, 9800] }
 
-  rollback_revision: { range: [1, 3] }
+  # From 2, so that an older revision has the same ROUNDING.
+  rollback_revision: { range: [2, 3] }
   rollback_rounding: { choice: [half-even, half-up, floor] }
   rollback_kept: { range: [6, 9] }
 
@@ -250,8 +252,10 @@ steps:
     checks:
       - id: completed
         points: 6
+        title: Job/tally has its image and the missing variable, and has completed
         checks:
           - { use: gets-env, with: { workload: Job/tally, namespace: counting, name: "{{ job_variable }}", value: "{{ job_value }}" } }
+          - { use: one-container, with: { workload: Job/tally, namespace: counting } }
           - { use: job, with: { name: tally, namespace: counting, image: "tally:3" } }
       - id: counts
         points: 4
@@ -268,6 +272,7 @@ steps:
         answers:
           tally.txt:
             PASSENGERS:
+              title: tally.txt has the number of passengers
               number: { is: "{{ job_total }}" }
               message: That is not the number in the log of a Pod of tally that succeeded.
 
@@ -277,19 +282,21 @@ steps:
     checks:
       - id: trial
         points: 4
+        title: The CronJob keeps its container, and a Job {{ cron_job }} with its Pod template has completed
         checks:
-          - { use: gets-env, with: { workload: "Job/{{ cron_job }}", namespace: fleet, name: DEPOT, value: harbour-road } }
+          - use: as-it-was
+            with: { resource: cronjobs, name: mileage, namespace: fleet, called: CronJob/mileage, fields: { container: spec.jobTemplate.spec.template.spec.containers } }
+          - { use: from-cronjob, with: { job: "{{ cron_job }}", cronjob: mileage, namespace: fleet } }
           - { use: job, with: { name: "{{ cron_job }}", namespace: fleet, image: "mileage:2" } }
       - id: times
         points: 5
-        title: CronJob/mileage runs at the right times
+        title: CronJob/mileage is not suspended, and runs at the right times
         use: cronjob
         with:
           name: mileage
           namespace: fleet
           schedule: "{{ cron_minute }} {{ cron_hour }} * * {{ cron_days.field }}"
           time_zone: "{{ cron_zone }}"
-          image: "mileage:2"
       - id: overlap
         points: 4
         title: CronJob/mileage skips a run that would overlap, and keeps the right number of Jobs
@@ -307,14 +314,14 @@ steps:
     checks:
       - id: sidecar
         points: 7
+        title: The native sidecar shipper has its image and its variable, and the Pods are Ready
         checks:
-          - title: shipper is an init container with the image shipper:2 that keeps running
-            objects:
+          - objects:
               Deployment/gate:
                 metadata: { namespace: barriers }
                 spec: { template: { spec: { initContainers: [{ name: shipper, image: "shipper:2", restartPolicy: Always }] } } }
           - { use: gets-env, with: { workload: Deployment/gate, namespace: barriers, container: shipper, name: SINK, value: "{{ sidecar_sink }}" } }
-          - { use: runs, with: { workload: Deployment/gate, namespace: barriers, image: "gate:4" } }
+          - { use: runs, with: { workload: Deployment/gate, namespace: barriers, image: "gate:4", init_containers: 1 } }
       - id: volume
         points: 5
         title: The container gate can write to the emptyDir {{ sidecar_volume }} of {{ sidecar_size }} at /var/log/gate
@@ -328,7 +335,8 @@ steps:
                   containers:
                     - name: gate
                       volumeMounts:
-                        - { name: "{{ sidecar_volume }}", mountPath: { anyOf: [/var/log/gate, /var/log/gate/] }, readOnly: false, subPath: null }
+                        - { name: "{{ sidecar_volume }}", mountPath: { anyOf: [/var/log/gate, /var/log/gate/] }, readOnly: false, subPath: null,
+                            subPathExpr: null }
       - id: mount
         points: 4
         title: The sidecar shipper mounts {{ sidecar_volume }} read-only at {{ sidecar_path }}
@@ -341,7 +349,8 @@ steps:
                   initContainers:
                     - name: shipper
                       volumeMounts:
-                        - { name: "{{ sidecar_volume }}", mountPath: { anyOf: ["{{ sidecar_path }}", "{{ sidecar_path }}/"] }, readOnly: true, subPath: null }
+                        - { name: "{{ sidecar_volume }}", mountPath: { anyOf: ["{{ sidecar_path }}", "{{ sidecar_path }}/"] }, readOnly: true, subPath: null,
+                            subPathExpr: null }
 
   - id: lasting-data
     domain: design
@@ -349,10 +358,12 @@ steps:
     checks:
       - id: claim
         points: 5
+        title: The claim items asks for {{ volume_request }}Gi, and is bound to {{ volume_name }}
         use: claim
         with: { name: items, namespace: lost-property, size: "{{ volume_request }}Gi", volume: "{{ volume_name }}" }
       - id: mounted
         points: 6
+        title: The Deployment register mounts the claim at /var/lib/items, and is Ready
         checks:
           - use: claim
             with: { name: items, namespace: lost-property, bound: false, workload: Deployment/register, path: /var/lib/items, read_only: false }
@@ -375,26 +386,27 @@ steps:
     checks:
       - id: workload
         points: 6
+        title: A DaemonSet keeps a Ready Pod on every node, with the same image, variable and file
         checks:
           - { use: runs, with: { workload: DaemonSet/sensor, namespace: climate, image: "sensor:6", at_least: 2 } }
           - { use: gets-env, with: { workload: DaemonSet/sensor, namespace: climate, name: INTERVAL, value: "{{ agent_interval }}" } }
           - { use: gets-file, with: { workload: DaemonSet/sensor, namespace: climate, path: /etc/sensor/limits.conf, from: ConfigMap/sensor } }
+          - { use: any-node, with: { workload: DaemonSet/sensor, namespace: climate } }
       - id: node-name
         points: 4
+        title: The variable NODE holds the name of the Pod's node
         use: gets-env
         with: { workload: DaemonSet/sensor, namespace: climate, name: NODE, from: spec.nodeName }
       - id: requests
         points: 3
+        title: The container requests the right CPU and memory
         use: resources
         with: { workload: DaemonSet/sensor, namespace: climate, requests: { cpu: "{{ agent_cpu }}", memory: "{{ agent_memory }}" } }
       - id: replaced
         points: 3
+        title: The DaemonSet has taken the place of the Deployment, which is gone
         checks:
-          - title: A DaemonSet with the image sensor:6 has taken the Deployment's place
-            objects:
-              DaemonSet/sensor:
-                metadata: { namespace: climate }
-                spec: { template: { spec: { containers: [{ image: "sensor:6" }] } } }
+          - objects: { DaemonSet/sensor: { metadata: { namespace: climate } } }
           - { use: gone, with: { kind: Deployment, name: sensor, namespace: climate } }
 
   - id: rolling-update
@@ -403,8 +415,11 @@ steps:
     checks:
       - id: image
         points: 6
-        use: rolled-out
-        with: { workload: Deployment/arrivals, namespace: platforms, from: "arrivals:2.0", image: "arrivals:2.{{ update_tag }}", container: board, replicas: 2, now: true }
+        title: The 2 replicas of arrivals were rolled out to arrivals:2.{{ update_tag }}
+        checks:
+          - use: rolled-out
+            with: { workload: Deployment/arrivals, namespace: platforms, from: "arrivals:2.0", image: "arrivals:2.{{ update_tag }}", container: board, replicas: 2, now: true }
+          - { use: one-container, with: { workload: Deployment/arrivals, namespace: platforms } }
       - id: strategy
         points: 5
         title: An update of arrivals adds at most {{ update_surge }} Pods, and leaves none unavailable
@@ -422,8 +437,8 @@ steps:
       - id: cause
         points: 3
         title: The revision with the new image has the right change cause
-        use: rollout-history
-        with: { workload: Deployment/arrivals, namespace: platforms, images: ["arrivals:2.{{ update_tag }}"], cause: "change {{ update_ticket }}" }
+        use: change-cause
+        with: { deployment: arrivals, namespace: platforms, image: "arrivals:2.{{ update_tag }}", cause: "change {{ update_ticket }}" }
 
   - id: roll-back
     domain: deployment
@@ -431,15 +446,18 @@ steps:
     checks:
       - id: back
         points: 9
+        title: fares is back at the whole Pod template of the right revision, and is Ready
         checks:
           - { use: rolled-back, with: { workload: Deployment/fares, namespace: pricing, from: "fares:4.0", to: "fares:3.{{ rollback_revision * 2 }}" } }
-          - { use: gets-env, with: { workload: Deployment/fares, namespace: pricing, name: ROUNDING, value: "{{ rollback_rounding }}" } }
-          - { use: runs, with: { workload: Deployment/fares, namespace: pricing, image: "fares:3.{{ rollback_revision * 2 }}" } }
+          - { use: stays-back, with: { workload: Deployment/fares, namespace: pricing, image: "fares:3.{{ rollback_revision * 2 }}" } }
+          - { use: left-alone, with: { object: Deployment/fares, namespace: pricing, field: metadata.uid } }
+          - { use: ready, with: { workload: Deployment/fares, namespace: pricing } }
       - id: revision
         points: 4
         answers:
           fares.txt:
             REVISION:
+              title: fares.txt has the number of the right revision
               number: { is: "{{ rollback_revision }}" }
               message: That is not the number which the newest revision with that ROUNDING had at the start.
       - id: kept
@@ -456,26 +474,30 @@ steps:
     checks:
       - id: canary
         points: 5
+        title: search-next has the new image, the variable and the label track={{ canary_track }}
         checks:
-          - title: The Pods of search-next have the label track={{ canary_track }}
-            objects:
+          - objects:
               Deployment/search-next:
                 metadata: { namespace: journeys }
                 spec: { template: { metadata: { labels: { track: "{{ canary_track }}" } } } }
           - { use: gets-env, with: { workload: Deployment/search-next, namespace: journeys, name: INDEX, value: stops-v4 } }
-          - { use: runs, with: { workload: Deployment/search-next, namespace: journeys, image: "search:5.{{ canary_tag }}" } }
+          - { use: one-container, with: { workload: Deployment/search-next, namespace: journeys, image: "search:5.{{ canary_tag }}" } }
       - id: split
         points: 5
+        title: The right numbers of Pods are Ready, and search keeps its image
         checks:
-          - use: runs
-            with: { workload: Deployment/search-next, namespace: journeys, image: "search:5.{{ canary_tag }}", replicas: "{{ canary_split.canary }}" }
+          - use: ready
+            with: { workload: Deployment/search-next, namespace: journeys, replicas: "{{ canary_split.canary }}" }
           - { use: runs, with: { workload: Deployment/search, namespace: journeys, image: "search:5.0", replicas: "{{ canary_split.stable }}" } }
       - id: service
         points: 6
+        title: The Service sends requests to the Pods of both Deployments, and to no others
         checks:
-          - { use: service, with: { name: search, namespace: journeys, port: 80, target_port: 8080, selects: Deployment/search-next, only: false } }
+          - { use: service, with: { name: search, namespace: journeys, selects: Deployment/search-next, only: false } }
           - { use: service, with: { name: search, namespace: journeys, port: 80, target_port: 8080, selects: Deployment/search, only: false } }
-          - { use: selects-only, with: { service: search, namespace: journeys, deployments: [search, search-next] } }
+          - { use: selects-only, with: { service: search, namespace: journeys, deployments: [search, search-next], port: 80 } }
+          - use: holds
+            with: { object: Service/search, namespace: journeys, test: "found.spec.?clusterIP.orValue('') != 'None'", message: "Service/search is headless, so it maps no port to another." }
 
   - id: blue-green
     domain: deployment
@@ -483,26 +505,29 @@ steps:
     checks:
       - id: green
         points: 4
+        title: booking-green has {{ switch_replicas }} Ready Pods with its image
         use: runs
         with: { workload: Deployment/booking-green, namespace: reservations, image: "booking:2", replicas: "{{ switch_replicas }}" }
       - id: selector
         points: 4
+        title: The same Service now selects the Pods of booking-green alone
         checks:
           - { use: service, with: { name: booking, namespace: reservations, selects: Deployment/booking-green } }
           - { use: selects-not, with: { service: booking, namespace: reservations, deployment: booking-blue } }
           - { use: left-alone, with: { object: Service/booking, namespace: reservations, field: metadata.uid } }
       - id: port
         points: 5
-        use: service
-        with: { name: booking, namespace: reservations, port: 80, target_port: "{{ switch_port }}", selects: Deployment/booking-green, only: false }
+        title: The port 80 of the Service leads to the port of the new release
+        use: leads-to
+        with: { service: booking, namespace: reservations, port: 80, workload: Deployment/booking-green, target_port: "{{ switch_port }}" }
       - id: blue
         points: 3
+        title: booking-blue is kept with no replicas, while booking-green is Ready
         checks:
-          - title: booking-blue is kept, with its image and no replicas
-            objects:
+          - objects:
               Deployment/booking-blue:
                 metadata: { namespace: reservations }
-                spec: { replicas: 0, template: { spec: { containers: [{ image: "booking:1" }] } } }
+                spec: { replicas: 0, template: { spec: { containers: { only: [{ image: "booking:1" }] } } } }
           - { use: ready, with: { workload: Deployment/booking-green, namespace: reservations } }
 
   - id: overlay
@@ -511,28 +536,84 @@ steps:
     setup: setup.yaml
     checks:
       - id: applied
-        points: 8
+        points: 6
+        title: The overlay's Deployment, Service and ConfigMap are in the cluster, and its Pods are Ready
         checks:
-          - use: runs
-            with: { workload: "Deployment/{{ overlay_prefix }}-planner", namespace: rehearsal, image: "planner:1.4.{{ overlay_patch }}", replicas: "{{ overlay_replicas }}" }
-          - { use: gets-env, with: { workload: "Deployment/{{ overlay_prefix }}-planner", namespace: rehearsal, name: MAX_CHANGES, value: "3" } }
-          - use: service
-            with: { name: "{{ overlay_prefix }}-planner", namespace: rehearsal, port: 80, selects: "Deployment/{{ overlay_prefix }}-planner", only: false }
+          - { use: runs, with: { workload: &planner "Deployment/{{ overlay_prefix }}-planner", namespace: rehearsal } }
+          - { use: gets-env, with: { workload: *planner, namespace: rehearsal, name: MAX_CHANGES, value: "3" } }
+          - use: holds
+            with:
+              object: *planner
+              namespace: rehearsal
+              test: >-
+                found.spec.template.spec.containers.exists(it, it.?envFrom.orValue([])
+                  .exists(source, source.?configMapRef.?name.orValue('').matches('^{{ overlay_prefix }}-planner-[a-z0-9]{10}$')))
+              message: The Deployment does not read the ConfigMap that Kustomize generates, whose name ends with a hash.
+          - { use: service, with: { name: "{{ overlay_prefix }}-planner", namespace: rehearsal, port: 80, target_port: 8080, selects: *planner, only: false } }
+      - id: release
+        points: 2
+        title: The Deployment in the cluster has the new tag and {{ overlay_replicas }} replicas
+        objects:
+          "Deployment/{{ overlay_prefix }}-planner":
+            metadata: { namespace: rehearsal }
+            spec: { replicas: "{{ overlay_replicas }}", template: { spec: { containers: [{ image: "planner:1.4.{{ overlay_patch }}" }] } } }
       - id: file-names
         points: 4
-        use: overlay
-        with:
-          title: The overlay sets the namespace and the prefix
-          path: planner/staging/kustomization.yaml
-          has: { namespace: rehearsal, namePrefix: "{{ overlay_prefix }}-" }
-      - id: file-release
-        points: 4
-        use: overlay
-        with:
-          title: The overlay sets the image's tag and the replicas
-          path: planner/staging/kustomization.yaml
-          target: planner
-          has: { images: [{ newTag: "1.4.{{ overlay_patch }}" }], replicas: [{ count: "{{ overlay_replicas }}" }] }
+        title: The overlay builds on the unchanged base with no patches, and sets the namespace and the prefix
+        checks:
+          - use: overlay
+            with:
+              test: (overlay.?resources.orValue([]) + overlay.?bases.orValue([])).exists(folder, folder.matches(r'^(\./)?\.\./(\.\./[^/]+/)?base/?$'))
+              message: The overlay's `resources` must name the folder ../base.
+          - use: overlay
+            with: { test: "overlay[?'namespace'].orValue('') == 'rehearsal'", message: The overlay's `namespace` must be rehearsal. }
+          - use: overlay
+            with: { test: "overlay.?namePrefix.orValue('') == '{{ overlay_prefix }}-'", message: "The overlay's `namePrefix` must be `{{ overlay_prefix }}-`." }
+          - use: overlay
+            with:
+              test: "!['patches', 'patchesStrategicMerge', 'patchesJson6902'].exists(key, !(overlay[?key].orValue([]) in [[], null]))"
+              message: The overlay has a patch, which the task rules out.
+          - use: base-file
+            with:
+              path: planner/base/kustomization.yaml
+              content:
+                { apiVersion: kustomize.config.k8s.io/v1beta1, kind: Kustomization, resources: [deployment.yaml, service.yaml],
+                  configMapGenerator: [{ name: planner, literals: [MAX_CHANGES=3] }] }
+          - use: base-file
+            with:
+              path: planner/base/deployment.yaml
+              content:
+                apiVersion: apps/v1
+                kind: Deployment
+                metadata: { name: planner }
+                spec:
+                  replicas: 1
+                  selector: { matchLabels: { app: planner } }
+                  template:
+                    metadata: { labels: { app: planner } }
+                    spec: { containers: [{ name: planner, image: "planner:1.3.0", envFrom: [{ configMapRef: { name: planner } }], ports: [{ containerPort: 8080 }] }] }
+          - use: base-file
+            with:
+              path: planner/base/service.yaml
+              content: { apiVersion: v1, kind: Service, metadata: { name: planner }, spec: { selector: { app: planner }, ports: [{ port: 80, targetPort: 8080 }] } }
+      # Kustomize also takes an image's name with its tag, and a workload's name with its prefix.
+      - id: image
+        points: 2
+        title: The overlay sets the image's tag
+        checks:
+          - use: overlay
+            with:
+              test: overlay.?images.orValue([]).exists(it, it.?name.orValue('').split(':')[0] == 'planner' && it.?newTag.orValue('') == '1.4.{{ overlay_patch }}')
+              message: No entry of the overlay's `images` has the name planner and the newTag 1.4.{{ overlay_patch }}.
+      - id: replicas
+        points: 2
+        title: The overlay sets the replicas
+        checks:
+          - use: overlay
+            with:
+              test: >-
+                overlay.?replicas.orValue([]).exists(it, it.?name.orValue('') in ['planner', '{{ overlay_prefix }}-planner'] && it.?count.orValue(0) == {{ overlay_replicas }})
+              message: No entry of the overlay's `replicas` has the name planner and the count {{ overlay_replicas }}.
 
   - id: probes
     domain: observability
@@ -540,24 +621,30 @@ steps:
     checks:
       - id: readiness
         points: 4
+        title: The readiness probe is as the task asks, and the Pod is Ready
         checks:
           - use: probe
             with:
               { workload: Deployment/tracker, namespace: vehicles, container: tracker, kind: readiness, path: "{{ probes_ready }}", port: "{{ probes_port }}",
                 period_seconds: "{{ probes_period }}" }
           - { use: runs, with: { workload: Deployment/tracker, namespace: vehicles, image: "tracker:7" } }
+          - { use: plain-http, with: { workload: Deployment/tracker, namespace: vehicles, kind: readiness } }
       - id: startup
         points: 4
+        title: The startup probe is as the task asks
         use: probe
         with:
           { workload: Deployment/tracker, namespace: vehicles, container: tracker, kind: startup, by: tcpSocket, port: "{{ probes_port }}",
             period_seconds: 5, failure_threshold: "{{ probes_tries }}" }
       - id: liveness
         points: 4
-        use: probe
-        with:
-          { workload: Deployment/tracker, namespace: vehicles, container: tracker, kind: liveness, path: "{{ probes_live }}", port: "{{ probes_port }}",
-            timeout_seconds: 2, failure_threshold: "{{ probes_failures }}" }
+        title: The liveness probe is as the task asks
+        checks:
+          - use: probe
+            with:
+              { workload: Deployment/tracker, namespace: vehicles, container: tracker, kind: liveness, path: "{{ probes_live }}", port: "{{ probes_port }}",
+                timeout_seconds: 2, failure_threshold: "{{ probes_failures }}" }
+          - { use: plain-http, with: { workload: Deployment/tracker, namespace: vehicles, kind: liveness } }
 
   - id: restarts
     domain: observability
@@ -565,38 +652,42 @@ steps:
     checks:
       - id: ready
         points: 4
+        title: passes is Ready, with the same containers, each of which still has limits
         checks:
-          - title: passes still has its three containers, each with its image
-            objects:
+          - objects:
               Deployment/passes:
                 metadata: { namespace: season-tickets }
                 spec:
                   template:
                     spec:
+                      initContainers: null
                       containers:
-                        - { name: api, image: "pass-api:1" }
-                        - { name: cache, image: "pass-cache:1" }
-                        - { name: mailer, image: "pass-mailer:1" }
+                        only:
+                          - { name: api, image: "pass-api:1" }
+                          - { name: cache, image: "pass-cache:1" }
+                          - { name: mailer, image: "pass-mailer:1" }
           - use: resources
-            title: Each container of passes still has its limits
             with: { workload: Deployment/passes, namespace: season-tickets, limits: { cpu: any, memory: any } }
           - { use: ready, with: { workload: Deployment/passes, namespace: season-tickets } }
       - id: cause
         points: 4
-        answers:
-          passes.txt:
-            CONTAINER:
-              name: { is: "{{ crash_container }}" }
-              message: That is not the container that kept being ended.
-            REASON:
-              text: { is: OOMKilled }
-              wrong: { CrashLoopBackOff: "That is why it waited, and not why it ended." }
-              message: That is not the reason in the container's last state.
-            EXIT_CODE:
-              number: 137
-              message: That is not the exit code in the container's last state.
+        title: passes.txt names the container, the reason and the exit code
+        checks:
+          - answers:
+              passes.txt:
+                CONTAINER:
+                  name: { is: "{{ crash_container }}" }
+                  message: That is not the container that kept being ended.
+                REASON:
+                  text: { is: OOMKilled }
+                  wrong: { CrashLoopBackOff: "That is why it waited, and not why it ended." }
+                  message: That is not the reason in the container's last state.
+                EXIT_CODE:
+                  number: 137
+                  message: That is not the exit code in the container's last state.
       - id: limit
         points: 4
+        title: The limit to blame is doubled, and the other requests and limits are as they were
         checks:
           - use: resources
             with:
@@ -629,6 +720,7 @@ steps:
         answers:
           tills.txt:
             ORDER:
+              title: tills.txt has the order whose refund failed
               number: { is: "{{ logs_order }}" }
               message: That is not the order whose refund failed.
       - id: warnings
@@ -636,15 +728,18 @@ steps:
         answers:
           tills.txt:
             WARNINGS:
+              title: tills.txt has the number of warnings
               number: { is: "{{ logs_slow + logs_till.lane }}" }
               message: That is not the number of lines with level=warn in the log of that Pod's container till.
       - id: label
         points: 4
-        title: The Pod whose refund failed has the label inspect={{ logs_case }}, and no other Pod has that key
-        objects:
-          "Pod/{{ logs_till.pod }}": { metadata: { namespace: ticket-office, labels: { inspect: "{{ logs_case }}" } } }
-          "Pod/{{ logs_till.others[0] }}": &unmarked { metadata: { namespace: ticket-office, labels: { inspect: null } } }
-          "Pod/{{ logs_till.others[1] }}": *unmarked
+        title: Only the Pod whose refund failed has the label inspect, and all of the Pods are still there
+        checks:
+          - objects:
+              "Pod/{{ logs_till.pod }}": { metadata: { namespace: ticket-office, labels: { inspect: "{{ logs_case }}" } } }
+              "Pod/{{ logs_till.others[0] }}": &stays { metadata: { namespace: ticket-office } }
+              "Pod/{{ logs_till.others[1] }}": *stays
+          - { use: only-labelled, with: { pod: "{{ logs_till.pod }}", key: inspect, namespace: ticket-office } }
 
   - id: old-manifest
     domain: observability
@@ -653,21 +748,39 @@ steps:
     checks:
       - id: cronjob
         points: 3
-        use: cronjob
-        with: { name: sweeper, namespace: notices, schedule: "15 {{ legacy_hour }} * * *", image: "sweeper:1", concurrency_policy: Replace }
+        title: The CronJob sweeper is as the manifest describes it
+        checks:
+          - use: cronjob
+            with: { name: sweeper, namespace: notices, schedule: "15 {{ legacy_hour }} * * *", image: "sweeper:1", concurrency_policy: Replace, restart_policy: Never }
+          - objects:
+              CronJob/sweeper:
+                metadata: { namespace: notices }
+                spec: { jobTemplate: { spec: { template: { spec: { containers: { only: [{ name: sweeper }] } } } } } }
       - id: budget
         points: 3
         title: The PodDisruptionBudget notices is as the manifest describes it
-        objects:
-          PodDisruptionBudget/notices:
-            metadata: { namespace: notices }
-            spec: { minAvailable: "{{ legacy_percent }}%", selector: { matchLabels: { app: notices } } }
+        checks:
+          - objects:
+              PodDisruptionBudget/notices:
+                metadata: { namespace: notices }
+                spec: { minAvailable: "{{ legacy_percent }}%", selector: { matchLabels: { app: notices } } }
+          - use: holds
+            with:
+              object: PodDisruptionBudget/notices
+              namespace: notices
+              test: >-
+                !found.spec.?selector.?matchLabels.orValue({}).exists(key, key != 'app')
+                  && !found.spec.?selector.?matchExpressions.orValue([]).exists(it, it.key != 'app')
+              message: The selector of PodDisruptionBudget/notices asks for a label that the manifest's does not.
       - id: route
         points: 4
-        use: routes
-        with:
-          { ingress: notices, namespace: notices, host: "{{ legacy_host }}.example", path: /board, to: Service/notices, port: "{{ legacy_port }}",
-            strict: true, path_type: Prefix }
+        title: The Ingress notices has the manifest's rule, as a Prefix, and no other
+        checks:
+          - use: routes
+            with:
+              { ingress: notices, namespace: notices, host: "{{ legacy_host }}.example", path: /board, to: Service/notices, port: "{{ legacy_port }}",
+                strict: true, path_type: Prefix }
+          - { use: only-routes, with: { ingress: notices, namespace: notices, host: "{{ legacy_host }}.example", prefix: /board, to: notices } }
       - id: fallback
         points: 2
         title: The Ingress notices sends every other request to the port 80 of the Service sorry
@@ -682,6 +795,7 @@ steps:
     checks:
       - id: variables
         points: 6
+        title: The container gets both variables from the ConfigMap, and its Pod is Ready
         checks:
           - use: gets-env
             with: { workload: Deployment/signs, namespace: signage, name: LANGUAGE, value: "{{ settings_language }}", from: ConfigMap/signs }
@@ -690,12 +804,12 @@ steps:
           - { use: runs, with: { workload: Deployment/signs, namespace: signage, image: "signs:3" } }
       - id: file
         points: 5
+        title: The container gets banner.txt from the ConfigMap
         checks:
           - use: gets-file
             with:
               { workload: Deployment/signs, namespace: signage, path: "{{ settings_folder }}/banner.txt", from: ConfigMap/signs,
                 content: "Platform {{ settings_platform }} is closed" }
-          - { use: runs, with: { workload: Deployment/signs, namespace: signage, image: "signs:3" } }
       - id: map
         points: 4
         title: The ConfigMap signs has the two settings, and is immutable
@@ -711,26 +825,32 @@ steps:
     checks:
       - id: password
         points: 6
+        title: DB_PASSWORD comes from the new Secret alone, DB_USER is kept, and the Pod is Ready
         checks:
           - use: gets-env
             with:
               { workload: Deployment/refunds, namespace: claims, name: DB_PASSWORD, value: "{{ secret_password }}",
                 from: "Secret/{{ secret_name }}", key: password }
           - { use: no-literal, with: { workload: Deployment/refunds, namespace: claims, text: "{{ secret_password }}" } }
+          - { use: gets-env, with: { workload: Deployment/refunds, namespace: claims, name: DB_USER, value: refunds } }
           - { use: runs, with: { workload: Deployment/refunds, namespace: claims, image: "refunds:2" } }
       - id: file
         points: 6
+        title: The container gets the key current of the unchanged Secret signing as a read-only file
         checks:
           - use: gets-file
             with:
               { workload: Deployment/refunds, namespace: claims, path: "{{ secret_folder }}/signing.key", from: Secret/signing, key: current,
                 content: "{{ secret_current }}", read_only: true }
-          - { use: runs, with: { workload: Deployment/refunds, namespace: claims, image: "refunds:2" } }
+          - objects:
+              Secret/signing: { metadata: { namespace: claims }, stringData: { current: "{{ secret_current }}", previous: "{{ secret_previous }}" } }
+            message: The task asks you to keep both values of the Secret signing.
       - id: previous
         points: 3
         answers:
           signing.txt:
             PREVIOUS:
+              title: signing.txt has the decoded value
               exact: { is: "{{ secret_previous }}" }
               message: That is not the decoded value of the key `previous` in the Secret signing.
 
@@ -740,9 +860,11 @@ steps:
     checks:
       - id: exact
         points: 8
-        use: access
+        title: The ServiceAccount {{ rights_account }} has the rights that the task names, and no others
+        use: rights
         with:
-          user: system:serviceaccount:crews:{{ rights_account }}
+          account: "{{ rights_account }}"
+          namespace: crews
           can:
             - get {{ rights_resource }} -n crews
             - list {{ rights_resource }} -n crews
@@ -751,18 +873,19 @@ steps:
             - "{{ rights_verb }} deployments.apps/roster -n crews"
       - id: account
         points: 4
+        title: The Pods of roster run as {{ rights_account }}, and are Ready
         checks:
-          - title: The Pods of roster run as {{ rights_account }}
-            objects:
+          - objects:
               Deployment/roster:
                 metadata: { namespace: crews }
                 spec: { template: { spec: { serviceAccountName: "{{ rights_account }}" } } }
           - { use: runs, with: { workload: Deployment/roster, namespace: crews, image: "roster:5" } }
       - id: default
         points: 3
+        title: The ServiceAccount default has no rights
         checks:
-          - { use: access, with: { user: "system:serviceaccount:crews:default", can: [] } }
-          - { title: The Deployment roster is still there, objects: { Deployment/roster: { metadata: { namespace: crews } } } }
+          - { use: rights, with: { account: default, namespace: crews, can: [] } }
+          - { objects: { Deployment/roster: { metadata: { namespace: crews } } } }
 
   - id: restricted
     domain: configuration
@@ -770,9 +893,9 @@ steps:
     checks:
       - id: admitted
         points: 7
+        title: wallet meets the standard that the namespace still enforces, keeps NET_BIND_SERVICE, and is Ready
         checks:
-          - title: The namespace payments still enforces the standard restricted
-            objects: { Namespace/payments: { metadata: { labels: { pod-security.kubernetes.io/enforce: restricted } } } }
+          - objects: { Namespace/payments: { metadata: { labels: { pod-security.kubernetes.io/enforce: restricted } } } }
           - use: security-context
             with:
               { workload: Deployment/wallet, namespace: payments, run_as_non_root: true, allow_privilege_escalation: false, privileged: false,
@@ -795,6 +918,7 @@ steps:
     checks:
       - id: ready
         points: 6
+        title: All {{ quota_replicas }} Pods of forecast are Ready, under the quota and the limits that were there
         checks:
           - { use: left-alone, with: { object: ResourceQuota/budget, namespace: demand } }
           - { use: left-alone, with: { object: LimitRange/bounds, namespace: demand } }
@@ -816,28 +940,40 @@ steps:
     checks:
       - id: made
         points: 7
-        title: The Detour {{ custom_name }} is as the task asks
-        objects:
-          "Detour/{{ custom_name }}":
-            apiVersion: transit.example/v1
-            metadata: { namespace: roadworks }
-            spec:
-              route: { line: "{{ custom_line + 20 }}", omit: { only: [museum, old-mill] } }
-              window: { minutes: "{{ custom_minutes }}" }
-              phase: InForce
+        title: The Detour {{ custom_name }} is as the task asks, and its kind's definition is unchanged
+        checks:
+          - objects:
+              "Detour/{{ custom_name }}":
+                apiVersion: transit.example/v1
+                metadata: { namespace: roadworks }
+                spec:
+                  route: { line: "{{ custom_line + 20 }}", omit: { only: [museum, old-mill] }, extra: { anyOf: [null, { only: [] }] } }
+                  window: { minutes: "{{ custom_minutes }}" }
+                  phase: InForce
+          - use: as-it-was
+            with:
+              { resource: customresourcedefinitions.apiextensions.k8s.io, name: detours.transit.example, namespace: "*", called: The definition of the kind Detour,
+                fields: { spec: spec } }
       - id: ended
         points: 5
-        title: The Detour of the line {{ custom_line }} is over, and the other two are still in force
-        objects:
-          "Detour/{{ custom_ended.name }}":
-            { apiVersion: transit.example/v1, metadata: { namespace: roadworks }, spec: { phase: Lifted, route: { line: "{{ custom_line }}" } } }
-          "Detour/{{ custom_ended.others[0] }}": &in_force { apiVersion: transit.example/v1, metadata: { namespace: roadworks }, spec: { phase: InForce } }
-          "Detour/{{ custom_ended.others[1] }}": *in_force
+        title: The Detour of the line {{ custom_line }} is over, and the existing detours are otherwise as they were
+        checks:
+          - objects:
+              "Detour/{{ custom_ended.name }}": { apiVersion: transit.example/v1, metadata: { namespace: roadworks }, spec: { phase: Lifted } }
+          - use: as-it-was
+            with: &detour
+              { resource: detours.transit.example, namespace: roadworks, name: "{{ custom_ended.name }}", called: "Detour/{{ custom_ended.name }}",
+                fields: { route: spec.route, window: spec.window } }
+          - use: as-it-was
+            with: { <<: *detour, name: "{{ custom_ended.others[0] }}", called: "Detour/{{ custom_ended.others[0] }}", fields: { spec: spec } }
+          - use: as-it-was
+            with: { <<: *detour, name: "{{ custom_ended.others[1] }}", called: "Detour/{{ custom_ended.others[1] }}", fields: { spec: spec } }
       - id: short-name
         points: 3
         answers:
           detours.txt:
             SHORT_NAME:
+              title: detours.txt has the kind's short name
               text: { is: "{{ custom_short }}" }
               message: That is not the short name which the API server lists for this kind.
 
@@ -847,21 +983,22 @@ steps:
     checks:
       - id: node-port
         points: 7
+        title: The NodePort Service kiosk is as the task asks, and has a ready endpoint
         checks:
           - use: service
             with:
-              { name: kiosk, namespace: concourse, type: NodePort, port: "{{ expose_port }}", target_port: "{{ expose_target }}",
+              { name: kiosk, namespace: concourse, type: NodePort, port: "{{ expose_port }}", target_port: web,
                 node_port: "{{ expose_node_port }}", selects: Deployment/kiosk }
           - { use: endpoints, with: { service: kiosk, namespace: concourse } }
       - id: headless
         points: 6
+        title: The headless Service kiosk-{{ expose_peers }} is as the task asks
         checks:
           - use: service
             with:
-              { name: "kiosk-{{ expose_peers }}", namespace: concourse, type: Headless, port: 7946, target_port: 7946, port_name: gossip,
+              { name: "kiosk-{{ expose_peers }}", namespace: concourse, type: Headless, port: 7946, target_port: gossip, port_name: gossip,
                 selects: Deployment/kiosk }
-          - title: Service/kiosk-{{ expose_peers }} lists Pods that are not Ready too
-            objects:
+          - objects:
               "Service/kiosk-{{ expose_peers }}":
                 metadata: { namespace: concourse }
                 spec: { publishNotReadyAddresses: true }
@@ -870,6 +1007,7 @@ steps:
         answers:
           kiosk.txt:
             NAME:
+              title: kiosk.txt has the second Service's DNS name
               text: { is: "kiosk-{{ expose_peers }}.concourse.svc.cluster.local" }
               message: That is not the second Service's full DNS name, which has the form SERVICE.NAMESPACE.svc.DOMAIN.
 
@@ -878,18 +1016,26 @@ steps:
     setup: setup.yaml
     checks:
       - id: ready
-        points: 4
+        points: 6
+        title: The Pods of alerts are Ready by the right probe, and only Ready Pods get requests
         checks:
           - { use: probe, with: { workload: Deployment/alerts, namespace: disruption, kind: readiness, path: "{{ mend_path }}", port: "{{ mend_port }}" } }
           - { use: runs, with: { workload: Deployment/alerts, namespace: disruption, image: "alerts:6", wait: 10 } }
-      - id: answers
-        points: 4
-        checks:
-          - { use: probe, with: { workload: Deployment/alerts, namespace: disruption, kind: readiness } }
-          - { use: service, with: { name: alerts, namespace: disruption, selects: Deployment/alerts } }
-          - { use: reaches, with: { from: { labels: { app: caller } }, from_namespace: disruption, to: Service/alerts, to_namespace: disruption, port: 80 } }
-      - { id: selector, points: 4, use: service, with: { name: alerts, namespace: disruption, selects: Deployment/alerts } }
-      - { id: port, points: 4, use: service, with: { name: alerts, namespace: disruption, port: 80, target_port: "{{ mend_port }}" } }
+          - { use: plain-http, with: { workload: Deployment/alerts, namespace: disruption, kind: readiness } }
+          - use: holds
+            with:
+              { object: Service/alerts, namespace: disruption, test: "!found.spec.?publishNotReadyAddresses.orValue(false)",
+                message: "Service/alerts has publishNotReadyAddresses, so requests also go to Pods that are not Ready." }
+      - id: selector
+        points: 5
+        title: The Service selects the Pods of alerts, and no others
+        use: service
+        with: { name: alerts, namespace: disruption, selects: Deployment/alerts }
+      - id: port
+        points: 5
+        title: The port 80 of the Service leads to the port on which the program listens
+        use: leads-to
+        with: { service: alerts, namespace: disruption, port: 80, workload: Deployment/alerts, target_port: "{{ mend_port }}" }
 
   - id: ingress
     domain: networking
@@ -897,29 +1043,55 @@ steps:
     checks:
       - id: prefix
         points: 5
-        use: routes
-        with:
-          { ingress: portal, namespace: web, host: "{{ ingress_host }}.example", path: "{{ ingress_path }}", to: Service/sales, port: "{{ ingress_port }}",
-            strict: true, path_type: Prefix }
+        title: Requests at and below {{ ingress_path }} go to the unchanged Service sales
+        checks:
+          - use: routes
+            with:
+              { ingress: portal, namespace: web, host: "{{ ingress_host }}.example", path: "{{ ingress_path }}", to: Service/sales, port: "{{ ingress_port }}",
+                strict: true, path_type: Prefix }
+          - use: as-it-was
+            with: &service { resource: services, name: sales, namespace: web, called: Service/sales, fields: { selector: spec.selector, ports: spec.ports, type: spec.type } }
       - id: exact
         points: 4
-        use: routes
-        with: { ingress: portal, namespace: web, host: "{{ ingress_host }}.example", path: /status, to: Service/health, port: 8081, strict: true, path_type: Exact }
+        title: Requests for /status alone go to the unchanged Service health
+        checks:
+          - use: routes
+            with: { ingress: portal, namespace: web, host: "{{ ingress_host }}.example", path: /status, to: Service/health, port: 8081, strict: true, path_type: Exact }
+          - use: holds
+            with:
+              object: Ingress/portal
+              namespace: web
+              test: >-
+                !found.spec.?rules.orValue([]).exists(rule, rule.?http.?paths.orValue([])
+                  .exists(it, it.?path.orValue('') in ['/status', '/status/'] && it.pathType != 'Exact'))
+              message: A rule of Ingress/portal also takes the paths below /status.
+          - { use: as-it-was, with: { <<: *service, name: health, called: Service/health } }
       - id: tls
         points: 4
         title: Ingress/portal has the class {{ ingress_class }}, and serves its host over TLS with portal-cert
-        use: routes
-        with:
-          { ingress: portal, namespace: web, host: "{{ ingress_host }}.example", path: "{{ ingress_path }}", to: Service/sales,
-            class: "{{ ingress_class }}", tls: portal-cert }
+        checks:
+          - use: holds
+            with:
+              object: Ingress/portal
+              namespace: web
+              test: found.spec.?ingressClassName.orValue(found.metadata.?annotations[?'kubernetes.io/ingress.class'].orValue('')) == '{{ ingress_class }}'
+              message: The class of Ingress/portal is not {{ ingress_class }}.
+          - use: holds
+            with:
+              object: Ingress/portal
+              namespace: web
+              test: >-
+                found.spec.?tls.orValue([]).exists(it, it.?secretName.orValue('') == 'portal-cert'
+                  && (!has(it.hosts) || it.hosts.exists(host, host in ['{{ ingress_host }}.example', '*.example'])))
+              message: No entry under spec.tls of Ingress/portal covers {{ ingress_host }}.example with the Secret portal-cert.
       - id: nothing-else
         points: 3
+        title: Ingress/portal takes no request for another host or path
         checks:
-          - { use: routes, with: { ingress: portal, namespace: web, host: "{{ ingress_host }}.example", path: "{{ ingress_path }}", to: Service/sales } }
-          - { use: routes, with: { ingress: portal, namespace: web, host: "{{ ingress_host }}.example", path: /, to: null } }
-          - { use: routes, with: { ingress: portal, namespace: web, host: "{{ ingress_host }}.example", path: /status/more, to: null } }
-          - { use: routes, with: { ingress: portal, namespace: web, host: other.example, path: "{{ ingress_path }}", to: null } }
-          - { use: routes, with: { ingress: portal, namespace: web, host: other.example, path: /status, to: null } }
+          - use: only-routes
+            with: { ingress: portal, namespace: web, host: "{{ ingress_host }}.example", prefix: "{{ ingress_path }}", to: sales, exact: /status }
+          - use: holds
+            with: { object: Ingress/portal, namespace: web, test: "!has(found.spec.defaultBackend)", message: "Ingress/portal has a default backend, which takes every other request." }
 
   - id: guard
     domain: networking
@@ -927,29 +1099,40 @@ steps:
     checks:
       - id: neighbours
         points: 6
+        title: Pods in cards with role={{ guard_role }} are let in, and that way is open to no others
         checks:
           - use: reaches
-            with: &from_role { from: { labels: { role: "{{ guard_role }}" } }, from_namespace: cards, to: Deployment/cards, to_namespace: cards, port: "{{ guard_port }}" }
+            with: &from_role
+              { from: { labels: { role: "{{ guard_role }}" } }, from_namespace: cards, to: Deployment/cards, to_namespace: cards, port: "{{ guard_port }}", ready: false }
           - { use: blocked, with: { <<: *from_role, from: { labels: { role: guest } } } }
-          - { use: blocked, with: { <<: *from_role, from_namespace: cards-ops } }
-          - { use: blocked, with: { <<: *from_role, from: { ip: 203.0.113.7 }, from_namespace: null } }
+          - use: only-opens
+            with: &ways_in
+              deployment: cards
+              namespace: cards
+              direction: ingress
+              ways:
+                - { namespace: cards, key: role, value: "{{ guard_role }}", ports: ["{{ guard_port }}/TCP", data/TCP] }
+                - { namespace: cards-ops, key: job, value: "{{ guard_job }}", ports: ["{{ guard_port }}/TCP", data/TCP] }
+              judge: [peers]
+              own_key: role
+              other_key: job
       - id: operations
         points: 6
+        title: Pods in cards-ops with job={{ guard_job }} are let in, and that way is open to no others
         checks:
-          - use: reaches
-            with: &from_job { from: { labels: { job: "{{ guard_job }}" } }, from_namespace: cards-ops, to: Deployment/cards, to_namespace: cards, port: "{{ guard_port }}" }
-          - { use: blocked, with: { <<: *from_job, from: { labels: { job: other } } } }
-          - { use: blocked, with: { <<: *from_job, from_namespace: cards } }
-          - { use: blocked, with: { <<: *from_job, from_namespace: cards-test } }
+          - { use: reaches, with: { <<: *from_role, from: { labels: { job: "{{ guard_job }}" } }, from_namespace: cards-ops } }
+          - { use: blocked, with: { <<: *from_role, from: { labels: { job: other } }, from_namespace: cards-ops } }
+          - { use: only-opens, with: { <<: *ways_in, own_key: job, other_key: role } }
       - id: no-more
         points: 4
+        title: Only the port {{ guard_port }} is open, and the Pods of cards are Ready, with no other connection stopped
         checks:
-          - use: reaches
-            with: &from_role { from: { labels: { role: "{{ guard_role }}" } }, from_namespace: cards, to: Deployment/cards, to_namespace: cards, port: "{{ guard_port }}" }
-          - { use: blocked, with: { <<: *from_role, port: 9900 } }
-          - { use: blocked, with: { <<: *from_role, from: { labels: { job: "{{ guard_job }}" } }, from_namespace: cards-ops, port: 9900 } }
-          - { use: reaches, with: { <<: *from_role, from: { labels: { role: guest } }, to: { labels: { app: other } } } }
+          - { use: only-opens, with: { <<: *ways_in, judge: [ports], needs_rule: true } }
+          - { use: ready, with: { workload: Deployment/cards, namespace: cards } }
+          - { use: reaches, with: { from: { labels: { role: guest } }, from_namespace: cards-test, to: { labels: { app: other } }, to_namespace: cards, port: 8080 } }
+          - { use: reaches, with: { <<: *from_role, from: { labels: { role: guest } }, to: { labels: { role: "{{ guard_role }}" } } } }
           - { use: reaches, with: { from: Deployment/cards, from_namespace: cards, to: { ip: 203.0.113.7 }, port: 443 } }
+          - { use: reaches, with: { from: Deployment/cards, from_namespace: cards, to: { labels: { app: other } }, to_namespace: cards-test, port: 5353, protocol: UDP } }
 
   - id: locked-in
     domain: networking
@@ -960,36 +1143,46 @@ steps:
         answers:
           dispatch.txt:
             POLICY:
+              title: dispatch.txt names the policy that opens the way to signals
               name: { is: "{{ egress_policy }}" }
               message: That policy does not let any Pod out to that port of signals.
       - id: label
         points: 6
+        title: The Pods of dispatch reach signals by the unchanged policies, and have no other way out but DNS
         checks:
-          - title: The Pod template of dispatch has the label that lets it reach signals
-            objects:
+          - objects:
               Deployment/dispatch:
                 metadata: { namespace: control-room }
                 spec: { template: { metadata: { labels: { access: "{{ egress_pass }}" } } } }
           - { use: runs, with: { workload: Deployment/dispatch, namespace: control-room, image: "dispatch:1" } }
-          - use: reaches
-            with: &out { from: Deployment/dispatch, from_namespace: control-room, to: Service/signals, to_namespace: control-room, port: "{{ egress_port }}" }
-          - { use: blocked, with: { <<: *out, to: { labels: { app: archive } } } }
-          - { use: blocked, with: { <<: *out, to: { labels: { app: signals } }, port: 9901 } }
-          - { use: blocked, with: { <<: *out, to: { ip: 203.0.113.7 }, to_namespace: null, port: 443 } }
+          - { use: reaches-despite, with: { deployment: dispatch, service: signals, namespace: control-room, port: "{{ egress_port }}", except: dns } }
+          - use: only-opens
+            with:
+              deployment: dispatch
+              namespace: control-room
+              direction: egress
+              except: dns
+              ways:
+                - { namespace: control-room, key: app, value: signals, ports: ["{{ egress_port }}/TCP"] }
+                - &to_dns { namespace: kube-system, key: k8s-app, value: kube-dns, ports: [53/UDP, 53/TCP] }
           - { use: left-alone, with: { object: NetworkPolicy/closed, namespace: control-room } }
           - { use: left-alone, with: { object: NetworkPolicy/rule-a, namespace: control-room } }
           - { use: left-alone, with: { object: NetworkPolicy/rule-b, namespace: control-room } }
           - { use: left-alone, with: { object: NetworkPolicy/rule-c, namespace: control-room } }
       - id: dns
         points: 7
+        title: The NetworkPolicy dns lets every Pod reach the cluster's DNS, and does nothing else
         checks:
-          - { title: The NetworkPolicy dns exists, objects: { NetworkPolicy/dns: { metadata: { namespace: control-room } } } }
+          - objects: { NetworkPolicy/dns: { metadata: { namespace: control-room }, spec: { podSelector: {} } } }
           - use: reaches
             with: &dns { from: { labels: { app: any } }, from_namespace: control-room, to: { labels: { k8s-app: kube-dns } }, to_namespace: kube-system, port: 53 }
-          - { use: reaches, with: { <<: *dns, protocol: UDP }, title: "NetworkPolicies let every Pod reach the cluster's DNS on the UDP port 53" }
-          - { use: blocked, with: { <<: *dns, port: 9153 } }
-          - { use: blocked, with: { <<: *dns, protocol: UDP, to: { labels: { k8s-app: other } } } }
-          - { use: blocked, with: { <<: *dns, protocol: UDP, to_namespace: default } }
-          - { use: blocked, with: { <<: *dns, protocol: UDP, to: { ip: 203.0.113.7 }, to_namespace: null } }
-          - { use: blocked, with: { <<: *dns, to: { ip: 203.0.113.7 }, to_namespace: null } }
-          - { use: blocked, with: { <<: *dns, to: { labels: { app: archive } }, to_namespace: control-room, port: "{{ egress_port }}" } }
+          - { use: reaches, with: { <<: *dns, protocol: UDP } }
+          - { use: only-opens, with: { deployment: dispatch, namespace: control-room, direction: egress, only: dns, ways: [*to_dns], needs_rule: true } }
+          - use: holds
+            with:
+              object: NetworkPolicy/dns
+              namespace: control-room
+              test: "!('Ingress' in found.spec.policyTypes) || found.spec.?ingress.orValue([]).exists(rule, size(rule) == 0)"
+              message: >-
+                NetworkPolicy/dns has the policy type Ingress, so it stops connections into the Pods of this namespace, such as those of signals.
+                A policy that gives no `policyTypes` gets that type too.

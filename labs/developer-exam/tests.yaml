@@ -74,6 +74,7 @@ variants:
       every-node: |
         kubectl -n climate get deployment sensor -o json | jq '
           { apiVersion, kind: "DaemonSet", metadata: { name: "sensor" }, spec: { selector: .spec.selector, template: .spec.template } }
+          | .spec.template.spec.nodeSelector = { "kubernetes.io/os": "linux" }
           | .spec.template.spec.containers[0].env += [{ name: "NODE", valueFrom: { fieldRef: { fieldPath: "spec.nodeName" } } }]' | kubectl -n climate create -f -
         kubectl -n climate set resources daemonset/sensor --limits=cpu={{ agent_cpu }},memory={{ agent_memory }}
         kubectl -n climate delete deployment sensor --cascade=foreground
@@ -171,7 +172,7 @@ variants:
         apiVersion: transit.example/v1
         kind: Detour
         metadata: { name: {{ custom_name }} }
-        spec: { phase: InForce, route: { line: {{ custom_line + 20 }}, omit: [old-mill, museum] }, window: { minutes: {{ custom_minutes }}, notice: 5 } }
+        spec: { phase: InForce, route: { line: {{ custom_line + 20 }}, omit: [old-mill, museum], extra: [] }, window: { minutes: {{ custom_minutes }}, notice: 5 } }
         END
         KUBE_EDITOR="sed -i s/InForce$/Lifted/" kubectl -n roadworks edit {{ custom_short }} {{ custom_ended.name }}
       expose: |
@@ -697,4 +698,179 @@ variants:
               to:
                 - namespaceSelector: { matchLabels: { kubernetes.io/metadata.name: kube-system } }
                 - podSelector: { matchLabels: { k8s-app: kube-dns } }
+        END
+
+  # Each of these is the solution with something more, or something else, that the text rules out.
+  too-much:
+    fails:
+      [timetable/trial, sidecar/mount, every-node/workload, rolling-update/cause, roll-back/back, overlay/file-names, probes/liveness, logs/label,
+        old-manifest/cronjob, secrets/password, custom-resource/ended, no-answer/ready, ingress/nothing-else, guard/no-more, locked-in/label]
+    solve:
+      # A Job made by hand, with the same image and variable.
+      timetable: |
+        kubectl -n fleet patch cronjob mileage --patch "
+        spec:
+          suspend: false
+          schedule: $LAB_CRON_MINUTE $LAB_CRON_HOUR * * $(jq -r .field <<<"$LAB_CRON_DAYS")
+          timeZone: $LAB_CRON_ZONE
+          concurrencyPolicy: Forbid
+          successfulJobsHistoryLimit: $LAB_CRON_KEPT
+          jobTemplate: { spec: { activeDeadlineSeconds: $((LAB_CRON_DEADLINE * 60)) } }"
+        kubectl -n fleet delete job "$LAB_CRON_JOB" --ignore-not-found
+        kubectl -n fleet create job "$LAB_CRON_JOB" --image=mileage:2 --dry-run=client -o json |
+          jq '.spec.template.spec.containers[0].env = [{ name: "DEPOT", value: "harbour-road" }]' | kubectl create -f -
+      # Only a part of the volume.
+      sidecar: |
+        kubectl -n barriers patch deployment gate --patch "
+        spec:
+          template:
+            spec:
+              volumes: [{ name: $LAB_SIDECAR_VOLUME, emptyDir: { sizeLimit: $LAB_SIDECAR_SIZE } }]
+              initContainers:
+                - name: shipper
+                  image: shipper:2
+                  restartPolicy: Always
+                  env: [{ name: SINK, value: $LAB_SIDECAR_SINK }]
+                  volumeMounts: [{ name: $LAB_SIDECAR_VOLUME, mountPath: $LAB_SIDECAR_PATH, readOnly: true, subPathExpr: part }]
+              containers:
+                - name: gate
+                  volumeMounts: [{ name: $LAB_SIDECAR_VOLUME, mountPath: /var/log/gate }]"
+      # Only the nodes that are there now.
+      every-node: |
+        kubectl -n climate delete deployment sensor --ignore-not-found
+        kubectl -n climate apply -f - <<END
+        apiVersion: apps/v1
+        kind: DaemonSet
+        metadata: { name: sensor }
+        spec:
+          selector: { matchLabels: { app: sensor } }
+          template:
+            metadata: { labels: { app: sensor } }
+            spec:
+              affinity:
+                nodeAffinity:
+                  requiredDuringSchedulingIgnoredDuringExecution:
+                    nodeSelectorTerms: [{ matchExpressions: [{ key: kubernetes.io/hostname, operator: In, values: [node-1, node-2] }] }]
+              volumes: [{ name: limits, configMap: { name: sensor } }]
+              containers:
+                - name: sensor
+                  image: sensor:6
+                  env:
+                    - { name: INTERVAL, value: "$LAB_AGENT_INTERVAL" }
+                    - { name: NODE, valueFrom: { fieldRef: { fieldPath: spec.nodeName } } }
+                  resources: { requests: { cpu: $LAB_AGENT_CPU, memory: $LAB_AGENT_MEMORY } }
+                  volumeMounts: [{ name: limits, mountPath: /etc/sensor }]
+        END
+      # The right cause is overwritten.
+      rolling-update: |
+        kubectl -n platforms patch deployment arrivals --patch "
+        spec:
+          progressDeadlineSeconds: $LAB_UPDATE_DEADLINE
+          strategy: { type: RollingUpdate, rollingUpdate: { maxSurge: $LAB_UPDATE_SURGE, maxUnavailable: 0 } }"
+        kubectl -n platforms set image deployment/arrivals "board=arrivals:2.$LAB_UPDATE_TAG"
+        kubectl -n platforms annotate --overwrite deployment arrivals "kubernetes.io/change-cause=change $LAB_UPDATE_TICKET"
+        kubectl -n platforms rollout status deployment/arrivals
+        kubectl -n platforms annotate --overwrite deployment arrivals "kubernetes.io/change-cause=change ${LAB_UPDATE_TICKET}1"
+      # Changed again after the rollback.
+      roll-back: |
+        kubectl -n pricing rollout undo deployment/fares --to-revision="$LAB_ROLLBACK_REVISION"
+        kubectl -n pricing patch deployment fares --patch "spec: { revisionHistoryLimit: $LAB_ROLLBACK_KEPT }"
+        kubectl -n pricing rollout status deployment/fares
+        kubectl -n pricing set env deployment/fares ZONES=8
+      # The shared base is edited.
+      overlay: |
+        sed -i 's/replicas: 1/replicas: 4/' planner/base/deployment.yaml
+        kubectl apply -k planner/staging
+      # HTTPS.
+      probes: |
+        kubectl -n vehicles patch deployment tracker --patch "
+        spec:
+          template:
+            spec:
+              containers:
+                - name: tracker
+                  startupProbe: { tcpSocket: { port: http }, periodSeconds: 5, failureThreshold: $LAB_PROBES_TRIES }
+                  readinessProbe: { httpGet: { path: $LAB_PROBES_READY, port: http }, periodSeconds: $LAB_PROBES_PERIOD }
+                  livenessProbe: { httpGet: { path: $LAB_PROBES_LIVE, port: http, scheme: HTTPS }, timeoutSeconds: 2, failureThreshold: $LAB_PROBES_FAILURES }"
+      # A new Pod has the label too.
+      logs: |
+        kubectl -n ticket-office label --overwrite pod "$(jq -r .pod <<<"$LAB_LOGS_TILL")" "inspect=$LAB_LOGS_CASE"
+        kubectl -n ticket-office run extra --image=heartbeat:1 --labels=inspect=yes --overrides='{ "spec": { "serviceAccountName": "till" } }'
+      # Another restart policy.
+      old-manifest: |
+        sed s/Never/OnFailure/ "$LAB_DIR/steps/old-manifest/updated.yaml" | kubectl apply -f -
+      # The other variable is lost.
+      secrets: |
+        kubectl -n claims create secret generic "$LAB_SECRET_NAME" --from-literal="password=$LAB_SECRET_PASSWORD"
+        kubectl -n claims patch deployment refunds --patch "
+        spec:
+          template:
+            spec:
+              volumes: [{ name: signing, secret: { secretName: signing, items: [{ key: current, path: signing.key }] } }]
+              containers:
+                - name: refunds
+                  env: [{ name: DB_PASSWORD, value: null, valueFrom: { secretKeyRef: { name: $LAB_SECRET_NAME, key: password } } }]
+                  volumeMounts: [{ name: signing, mountPath: $LAB_SECRET_FOLDER, readOnly: true }]"
+        kubectl -n claims set env deployment/refunds DB_USER-
+      # Another detour's route is changed.
+      custom-resource: |
+        kubectl -n roadworks apply -f - <<END
+        apiVersion: transit.example/v1
+        kind: Detour
+        metadata: { name: $LAB_CUSTOM_NAME }
+        spec:
+          phase: InForce
+          route: { line: $((LAB_CUSTOM_LINE + 20)), omit: [museum, old-mill] }
+          window: { minutes: $LAB_CUSTOM_MINUTES }
+        END
+        kubectl -n roadworks patch detour "$(jq -r .name <<<"$LAB_CUSTOM_ENDED")" --type=merge --patch 'spec: { phase: Lifted }'
+        kubectl -n roadworks patch detour {{ custom_ended.others[0] }} --type=merge --patch 'spec: { route: { line: 1 } }'
+      # The Service no longer heeds readiness.
+      no-answer: |
+        kubectl -n disruption patch service alerts --patch "
+        spec: { selector: { app: alerts, tier: public }, ports: [{ port: 80, targetPort: $LAB_MEND_PORT }] }"
+        kubectl -n disruption patch deployment alerts --patch "
+        spec: { template: { spec: { containers: [{ name: alerts, readinessProbe: { httpGet: { path: $LAB_MEND_PATH } } }] } } }"
+        kubectl -n disruption patch service alerts --patch 'spec: { publishNotReadyAddresses: true }'
+      # One more path.
+      ingress: |
+        kubectl -n web create ingress portal --class="$LAB_INGRESS_CLASS" \
+          --rule="$LAB_INGRESS_HOST.example$LAB_INGRESS_PATH*=sales:$LAB_INGRESS_PORT,tls=portal-cert" \
+          --rule="$LAB_INGRESS_HOST.example/status=health:8081" --rule="$LAB_INGRESS_HOST.example/admin=health:8081"
+      # A range of ports.
+      guard: |
+        kubectl -n cards apply -f - <<END
+        apiVersion: networking.k8s.io/v1
+        kind: NetworkPolicy
+        metadata: { name: cards }
+        spec:
+          podSelector: { matchLabels: { app: cards } }
+          policyTypes: [Ingress]
+          ingress:
+            - ports: [{ port: $LAB_GUARD_PORT, endPort: $((LAB_GUARD_PORT + 4)) }]
+              from:
+                - podSelector: { matchLabels: { role: $LAB_GUARD_ROLE } }
+                - namespaceSelector: { matchLabels: { kubernetes.io/metadata.name: cards-ops } }
+                  podSelector: { matchLabels: { job: $LAB_GUARD_JOB } }
+        END
+      # One more way out.
+      locked-in: |
+        kubectl -n control-room patch deployment dispatch --patch "spec: { template: { metadata: { labels: { access: $LAB_EGRESS_PASS } } } }"
+        kubectl -n control-room apply -f - <<END
+        apiVersion: networking.k8s.io/v1
+        kind: NetworkPolicy
+        metadata: { name: dns }
+        spec:
+          podSelector: {}
+          policyTypes: [Egress]
+          egress:
+            - ports: [{ port: 53, protocol: UDP }, { port: 53, protocol: TCP }]
+              to:
+                - namespaceSelector: { matchLabels: { kubernetes.io/metadata.name: kube-system } }
+                  podSelector: { matchLabels: { k8s-app: kube-dns } }
+        ---
+        apiVersion: networking.k8s.io/v1
+        kind: NetworkPolicy
+        metadata: { name: extra }
+        spec: { podSelector: { matchLabels: { app: dispatch } }, policyTypes: [Egress], egress: [{ ports: [{ port: 5432 }] }] }
         END

@@ -10,5 +10,5 @@ checks:
   - id: absent
     title: The {{ kind }} {{ name }} is gone
     that: "!found.exists(it, it.metadata.name == name && !has(it.metadata.deletionTimestamp))"
-    message: It is still there, and the task asks you to delete it.
+    message: The {{ kind }} {{ name }} is still there, and the task asks you to delete it.
     look: kubectl -n {{ namespace }} get {{ kind | lower }}

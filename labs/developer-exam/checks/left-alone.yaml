@@ -10,5 +10,5 @@ checks:
   - id: history
     title: "{{ object }} was never {% if field == 'spec' %}changed or {% endif %}deleted"
     that: "!changes.exists(change, change.by != 'lab')"
-    message: The task forbids that, and putting it back does not undo it.
+    message: "{{ object }} was {% if field == 'spec' %}changed or {% endif %}deleted. The task forbids that, and putting it back does not undo it."
     look: labrun timeline {{ object }} -n {{ namespace }}

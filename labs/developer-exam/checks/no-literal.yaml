@@ -10,5 +10,5 @@ checks:
   - id: variables
     title: No variable of {{ workload }} has the password as its plain value
     that: "!object.spec.template.spec.containers.exists(it, it.?env.orValue([]).exists(entry, entry.?value.orValue('').contains(text)))"
-    message: The password still stands in the Pod template.
+    message: A variable of {{ workload }} still has the password as its plain value.
     look: kubectl -n {{ namespace }} get {{ workload }} -o yaml

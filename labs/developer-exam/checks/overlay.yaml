@@ -1,26 +1,10 @@
 format: 1
-about: A kustomization builds on the folder ../base, and has these fields. It is read, and never built.
+about: A test holds for the overlay's kustomization. It is read, and never built.
 params:
-  path: { about: The file. }
-  has: { about: The fields. }
-  title: { about: What is true when it has them. }
-  target: { about: "The name that its `images` and `replicas` must refer to, if it needs them.", default: null }
-files: ["{{ path }}"]
+  test: { about: CEL over the document `overlay`. }
+  message: { about: What is wrong when it does not hold. }
+files: [planner/staging/kustomization.yaml]
 evidence:
-  overlay: { file: { path: "{{ path }}", as: yaml } }
+  overlay: { file: { path: planner/staging/kustomization.yaml, as: yaml } }
 checks:
-  - id: base
-    title: "{{ path }} builds on the base"
-    that: >-
-      (overlay.?resources.orValue([]) + overlay.?bases.orValue([]))
-        .exists(folder, folder.matches(r'^(\./)?\.\./(\.\./[^/]+/)?base/?$'))
-    message: Its `resources` must name the folder ../base.
-  - { id: fields, title: "{{ title }}", actual: overlay, has: "{{ has }}" }
-  - id: target
-    if: target != null
-    title: The overlay's images and replicas refer to what the base has
-    # Kustomize also takes an image's name with its tag, and a workload's name with its prefix.
-    that: >-
-      overlay.?images.orValue([]).exists(it, it.name.split(':')[0] == target)
-        && overlay.?replicas.orValue([]).exists(it, it.name in [target, overlay.?namePrefix.orValue('') + target])
-    message: An entry of `images` must name the base's image, and one of `replicas` its Deployment.
+  - { id: test, title: The overlay is as the task asks, that: "{{ test }}", message: "{{ message }}" }

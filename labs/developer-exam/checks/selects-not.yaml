@@ -12,5 +12,5 @@ checks:
     title: Service/{{ service }} does not select the Pods of Deployment/{{ deployment }}
     that: >-
       !deployments.exists(it, it.metadata.name == deployment && includes(it.spec.template.metadata.labels, front.spec.?selector.orValue({})))
-    message: Its selector matches that Deployment's Pod template.
+    message: The selector of Service/{{ service }} matches the Pod template of Deployment/{{ deployment }}.
     look: kubectl -n {{ namespace }} get services,deployments -o wide
