@@ -175,15 +175,18 @@ impl Access {
     async fn learner(&mut self, name: &str) -> Result<i64> {
         let ClassView { learners, .. } = self.perform(Order::View).await?;
         let is_it = |other: &str| text::caseless(other) == text::caseless(name.trim());
-        let by_id = learners.iter().find(|learner| learner.roster_id.as_deref().is_some_and(is_it));
         let fits = |learner: &&LearnerView| learner.ids.iter().chain([&learner.name]).any(|own| is_it(own));
-        let by_name = Vec::from_iter(learners.iter().filter(fits));
-        match (by_id, &by_name[..]) {
-            (Some(only), _) | (None, &[only]) => Ok(only.id),
-            (None, []) => Err(Error::usage(format!("the class has no learner `{name}`"))
+        match Vec::from_iter(learners.iter().filter(fits))[..] {
+            [only] => {
+                if !is_it(&only.name) {
+                    note!("That is {}.", report::sanitize(&only.name));
+                }
+                Ok(only.id)
+            }
+            [] => Err(Error::usage(format!("the class has no learner `{name}`"))
                 .with_help("`labrun class status` has their names and ids")),
             _ => Err(Error::usage(format!("several learners could be `{name}`"))
-                .with_help("give the id that `labrun class status` shows")),
+                .with_help("give a name, an id or an address that only one has")),
         }
     }
 }

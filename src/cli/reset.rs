@@ -19,7 +19,7 @@ Examples:
 pub struct Args {
     /// A step's number or id [default: the first]
     step: Option<String>,
-    /// In an exam: yes, lose the work of every task
+    /// In an exam or a pool of tasks: yes, lose the work of every task
     #[arg(long, conflicts_with = "step")]
     start_over: bool,
     #[command(flatten)]
@@ -30,11 +30,10 @@ impl Args {
     pub async fn run(self, engine: &Engine) -> Result<Exit> {
         let name = self.step.unwrap_or_else(|| "1".to_owned());
         let attempt = self.which.find(engine).await?;
-        if !self.start_over && attempt.is_exam().await? {
-            return Err(Error::usage(
-                "in an exam, the only reset is to start over, which loses the work of every task",
-            )
-            .with_help("if you mean that, run `labrun reset --start-over`. The clock runs on"));
+        let before = attempt.overview().await?;
+        if !self.start_over && (before.is_exam || before.is_pool) {
+            return Err(Error::usage("here the only reset is to start over, which loses the work of every task")
+                .with_help("if you mean that, run `labrun reset --start-over`"));
         }
         let (overview, failing) = attempt.reset(name.clone()).await?;
         report::print(&progress::take_kept_files())?;

@@ -36,6 +36,7 @@ pub struct AssignmentView {
     pub points: u32,
     /// Where tasks are drawn, the whole pool. A learner is told none of an exam's.
     pub steps: Vec<StepOutline>,
+    pub draws_tasks: bool,
     pub exam: Option<ExamView>,
 }
 
@@ -136,6 +137,7 @@ impl AssignmentView {
             closes: exam.map_or(*closes, |exam| exam.terms(assignment, learner).own_close()),
             state: exam.map_or_else(|| assignment.phase(), |exam| exam.phase(assignment, learner, Timestamp::now())),
             points: assignment.points(),
+            draws_tasks: lab.draws_tasks(),
             steps: steps.collect(),
             exam: exam.map(|exam| ExamView {
                 minutes: assignment.minutes.unwrap_or(0),
@@ -174,7 +176,7 @@ impl Classroom {
                 sitting: clock
                     .zip(standing.sitting)
                     .map(|(clock, sitting)| SittingView { clock, given_back_seconds: sitting.given_back.as_secs() }),
-                mark: standing.mark,
+                mark: standing.mark.filter(|mark| standing.is_marked || mark.is_fixed),
             };
             seats.entry(standing.learner).or_default().insert(seat.assignment.id.clone(), view);
         }

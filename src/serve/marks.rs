@@ -27,6 +27,9 @@ pub struct MarkSummary {
     pub score: Option<u32>,
     pub max_score: u32,
     pub overridden: bool,
+    /// The whole of it is, so no more work can change it.
+    #[serde(skip)]
+    pub is_fixed: bool,
 }
 
 /// What an LMS is told, and so the learner too.
@@ -52,7 +55,9 @@ impl Seat {
         let seen = standing.progress.iter().flat_map(|dated| &dated.progress.steps).filter(|_| lab.draws_tasks());
         let drawn = Vec::from_iter(seen.filter_map(|step| lab.step(&step.id).ok()));
         // If even its tasks are unknown, any draw has the right total.
-        Submission::unjudged("", if drawn.is_empty() { lab.steps_for("") } else { drawn }, why)
+        let mut mark = Submission::unjudged("", if drawn.is_empty() { lab.steps_for("") } else { drawn }, why);
+        mark.steps.iter_mut().zip(1..).for_each(|(step, number)| step.number = number);
+        mark
     }
 }
 
@@ -70,8 +75,9 @@ impl Classroom {
         let has_overrides = self.has_overrides(seat)?;
         let mark = if assignment.is_exam() || is_marked || has_overrides { self.stored_mark(seat)? } else { None };
         // An instructor's score for the whole tells nothing of hidden checks.
-        let is_due =
-            |mark: &Submission| assignment.is_exam() || mark.overridden.is_some() || assignment.may_publish_mark();
+        let is_due = |mark: &Submission| {
+            assignment.is_exam() || mark.overridden.is_some() || is_marked && assignment.may_publish_mark()
+        };
         if let Some(Submission { score, max_score, .. }) = mark.filter(is_due) {
             let has_time_left =
                 !assignment.is_exam() && assignment.closes.is_some() && assignment.phase() == Phase::Open;
@@ -100,8 +106,12 @@ impl Classroom {
         if let Some(mark) = mark.as_ref().filter(|_| is_exam && lock(&seat.standing).is_marked) {
             seat.note_progress(Progress { steps: mark.steps.iter().map(StepProgress::new).collect(), outage: None });
         }
-        lock(&seat.standing).mark =
-            mark.map(|mark| MarkSummary { score: mark.score, max_score: mark.max_score, overridden });
+        lock(&seat.standing).mark = mark.map(|mark| MarkSummary {
+            score: mark.score,
+            max_score: mark.max_score,
+            overridden,
+            is_fixed: mark.overridden.is_some(),
+        });
         self.score_changed(seat);
         Ok(())
     }

@@ -11,6 +11,7 @@ use crate::check::Submission;
 use crate::error::{Error, Result};
 use crate::lab::step_index;
 use crate::report::wording;
+use crate::seat::lock;
 
 impl Classroom {
     pub(super) fn has_overrides(&self, seat: &Seat) -> Result<bool> {
@@ -44,10 +45,13 @@ impl Classroom {
         origin: Origin,
     ) -> Result<String> {
         let (reason, assignment) = (log::reason(reason)?, &seat.assignment);
+        let marked = self.mark(seat).await;
+        // No sitting opens again from here on.
+        let _timekeeping = lock(&self.timekeeping);
         if seat.is_sitting() {
             return Err(Error::usage("that learner is still sitting the exam"));
         }
-        let judged = match self.mark(seat).await {
+        let judged = match marked {
             Err(error) if step.is_none() => seat.unjudged(&error),
             marked => marked?,
         };

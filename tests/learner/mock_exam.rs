@@ -3,7 +3,7 @@
 use jiff::{SignedDuration, Timestamp};
 use serde_json::Value;
 
-use crate::common::{User, eventually, project};
+use crate::common::{User, copy_dir, edit, eventually, project};
 
 #[test]
 fn a_mock_exam_is_marked_when_its_time_is_up_and_then_goes_on_as_practice() {
@@ -68,4 +68,8 @@ fn hand_ins_of_a_pool_are_graded_and_reported_by_the_tasks_that_each_drew() {
         ]
     );
     report("html").says("Tasks passed, of those who drew them").says("<b>0/2</b>");
+
+    copy_dir(quiz.as_ref(), &user.path("later"));
+    edit(&user.path("later/lab.yaml"), "draw: 3", "draw: 4");
+    user.run(&["grade", "./later", "one"]).expect(1).says("Not graded: The hand-in has other tasks");
 }

@@ -68,6 +68,7 @@ fn a_graded_assignment_is_marked_as_it_stood_at_the_close() {
     assert!(watcher.refusal(json!({ "type": "remove", "path": "kept" })).contains("can only look"));
     drop(watcher);
     seat.until("the learner is told again", |_, message| message["by"] == 0);
+    class(&["revoke", "102"]).expect(2).says("several learners could be `102`");
     class(&["reset", "one@example.invalid", "1", "--assignment", "homework"]).expect(0);
     seat.notice("Your instructor has reset you to step 1");
     seat.verdict("cook", "failed");

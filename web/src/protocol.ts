@@ -31,6 +31,7 @@ export interface Assignment {
   points: number;
   /** Where tasks are drawn, the instructor has the whole pool. A learner is told none of an exam's. */
   steps: { id: string; title: string; points: number }[];
+  draws_tasks: boolean;
   exam: Exam | null;
 }
 

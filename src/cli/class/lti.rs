@@ -64,8 +64,14 @@ impl Command {
             }
             Self::Relink { from, to, .. } => {
                 let (from, to) = (access.learner(&from).await?, access.learner(&to).await?);
-                access.perform::<Value>(Order::Lti(LtiOrder::Relink { from, to })).await?;
-                note!("Done. The first learner keeps any work until you remove them.");
+                let both: Vec<String> = access.perform(Order::Lti(LtiOrder::Relink { from, to })).await?;
+                note!("Done. You can now remove the first learner.");
+                if !both.is_empty() {
+                    note!(
+                        "Both had begun {}. There the second's work counts, and the first keeps theirs.",
+                        both.join(", ")
+                    );
+                }
             }
             Self::Unlink(one) => {
                 let learner = access.learner(&one.learner).await?;

@@ -97,6 +97,7 @@ async fn me(State(server): State<Arc<Server>>, _: SignedIn) -> Answer<Json<Me>> 
         title: overview.title.clone(),
         mode: if exam.is_some() { Mode::Exam } else { Mode::Practice },
         points,
+        draws_tasks: overview.draws_tasks,
         exam: exam.map(|exam| ExamView { minutes: exam.minutes, extra_minutes: 0, tasks, released: exam.is_marked }),
         opens: None,
         closes: None,

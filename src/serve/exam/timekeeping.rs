@@ -224,6 +224,10 @@ impl Classroom {
         let (seen, now) = (timekeeping.last_look, Timestamp::now());
         let (mut exams, mut looked_at) = (HashMap::new(), Vec::new());
         for seat in self.all_seats() {
+            // A wait counts for the learner, so it must not be theirs to prolong.
+            if lock(&seat.standing).waiting_since().is_some() {
+                self.keep_awake(&seat);
+            }
             let Some(before) = seat.sitting().filter(|sitting| sitting.ended.is_none()) else { continue };
             if !exams.contains_key(&seat.assignment.id) {
                 exams.insert(seat.assignment.id.clone(), self.database.exam(&seat.assignment)?);

@@ -78,13 +78,32 @@ impl Classroom {
     pub fn roster_misses_launches(&self) -> bool {
         let can_match = |roster: &Roster| {
             let has_email = roster.learners.iter().any(|row| roster.ids(row).any(|id| id.contains('@')));
-            has_email || ["Student", "SIS User ID"].iter().any(|heading| roster.column(heading).is_some())
+            let has_ids = ["Student", "SIS User ID"].iter().any(|heading| roster.column(heading).is_some());
+            has_email || has_ids && self.class.lti.len() == 1
         };
         !self.class.lti.is_empty() && self.class.roster.as_ref().is_some_and(|roster| !can_match(roster))
     }
 
     /// For someone who came by a link, and whom a launch has added a second time as `from`. That one is signed out.
-    pub(super) fn relink(&self, from: i64, to: i64) -> Result<()> {
+    /// Their work comes along, except where `to` has begun the same assignment. Gives the ids of those assignments.
+    pub(super) async fn relink(&self, from: i64, to: i64) -> Result<Vec<String>> {
+        self.move_account(from, to)?;
+        let mut left = Vec::new();
+        for seat in self.all_seats().into_iter().filter(|seat| seat.learner() == Some(from) && seat.has_begun()) {
+            let id = &seat.assignment.id;
+            self.remove_seats(|own| own.learner() == Some(to) && own.assignment.id == *id && !own.has_begun()).await?;
+            if self.seat_of(&seat.assignment, to).is_some() {
+                left.push(id.clone());
+                continue;
+            }
+            self.database.give_seat(seat.id, to)?;
+            lock(&seat.standing).learner = Some(to);
+        }
+        self.scores_changed();
+        Ok(left)
+    }
+
+    fn move_account(&self, from: i64, to: i64) -> Result<()> {
         let _alone = lock(&self.lti.enrolling);
         let has_account =
             |learner| self.database.one("SELECT 1 FROM lti_accounts WHERE learner = ?", [learner], |_| Ok(()));
@@ -95,9 +114,7 @@ impl Classroom {
             );
         }
         self.revoke(Holder::Learner(from))?;
-        self.database.execute("UPDATE lti_accounts SET learner = ? WHERE learner = ?", [to, from])?;
-        self.scores_changed();
-        Ok(())
+        self.database.execute("UPDATE lti_accounts SET learner = ? WHERE learner = ?", [to, from]).map(drop)
     }
 
     /// Forgets which account is the learner's, and their line items. Their next launch is matched with the roster anew.

@@ -29,7 +29,7 @@ pub enum LtiOrder {
     Retry {
         assignment: Option<String>,
     },
-    /// Gives the LMS account of one learner to another.
+    /// Gives the LMS account of one learner to another. Gives the assignments that both have begun.
     Relink {
         from: i64,
         to: i64,
@@ -93,7 +93,7 @@ impl Classroom {
     pub(in crate::serve) async fn perform_lti(self: &Arc<Self>, order: LtiOrder) -> Result<Value> {
         let assignment = match order {
             LtiOrder::Configuration { lms } => return Ok(json!(self.lti_configuration(lms)?)),
-            LtiOrder::Relink { from, to } => return self.relink(from, to).map(|()| json!({})),
+            LtiOrder::Relink { from, to } => return self.relink(from, to).await.map(|left| json!(left)),
             LtiOrder::Unlink { learner } => return self.unlink(learner).map(|()| json!({})),
             LtiOrder::Scores { assignment } => assignment,
             LtiOrder::Retry { assignment } => self.retry_now().await.map(|()| assignment)?,

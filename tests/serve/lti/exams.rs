@@ -27,8 +27,11 @@ fn an_exams_score_is_sent_only_once_it_is_released_and_again_when_it_is_overridd
     class(&["lti", "scores"], &["--retry"]).expect(0).says("One: no score to send, nothing delivered");
     assert_eq!(posted(), [""; 0]);
 
+    // The sitting follows the account.
+    class(&["add"], &["Earlier"]).expect(0);
+    class(&["lti", "relink"], &["One", "Earlier"]).expect(0);
     class(&["release"], &[]).expect(0);
     eventually("the score arrives", || posted() == ["6.0/25.0"]);
-    class(&["override"], &["One", "20", "--reason", "Appeal"]).expect(0);
+    class(&["override"], &["Earlier", "20", "--reason", "Appeal"]).expect(0);
     eventually("the override arrives", || posted() == ["6.0/25.0", "20.0/25.0"]);
 }

@@ -19,6 +19,7 @@ interface Props {
 export function Grid({ assignment, standings, formats, ahead }: Props) {
   const [search, setSearch] = useState("");
   const [sort, setSort] = useState<Sort>(assignment.exam ? "name" : "stuck");
+  const byId = assignment.exam !== null || assignment.draws_tasks;
   const found = standings.filter((standing) => matches(standing, search));
   return (
     <section class="card grid" aria-label={words().learners}>
@@ -58,10 +59,10 @@ export function Grid({ assignment, standings, formats, ahead }: Props) {
                   key={id}
                   scope="col"
                   class="step"
-                  title={assignment.exam ? `${id}: ${title}` : title}
-                  aria-label={assignment.exam ? id : `${words().step(index + 1)}: ${title}`}
+                  title={byId ? `${id}: ${title}` : title}
+                  aria-label={byId ? id : `${words().step(index + 1)}: ${title}`}
                 >
-                  {assignment.exam ? <span class="upright">{id}</span> : index + 1}
+                  {byId ? <span class="upright">{id}</span> : index + 1}
                 </th>
               ))}
               <th scope="col" class="number">
@@ -85,7 +86,7 @@ export function Grid({ assignment, standings, formats, ahead }: Props) {
         </table>
         {found.length === 0 && <p class="empty">{standings.length > 0 ? words().noMatches : words().noLearners}</p>}
       </div>
-      {assignment.exam ? <p class="legend">{examWords().ownNumbers}</p> : <Legend />}
+      {byId ? <p class="legend">{examWords().ownNumbers}</p> : <Legend />}
     </section>
   );
 }

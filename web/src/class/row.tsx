@@ -26,7 +26,7 @@ export function LearnerRow({ standing, assignment, formats, ahead }: Props) {
   const outage = seat?.progress?.outage;
   const { exam } = assignment;
   const isSitting = seat?.sitting?.ended === false;
-  const hasDrawn = steps.some(Boolean);
+  const byId = exam !== null || assignment.draws_tasks;
   const who = (
     <>
       <span>{learner.name}</span> {learner.roster_id && <small>{learner.roster_id}</small>}
@@ -51,9 +51,9 @@ export function LearnerRow({ standing, assignment, formats, ahead }: Props) {
         )}
       </td>
       {steps.map((step, index) =>
-        step && exam ? (
+        step && byId ? (
           <TaskCell key={index} step={step} number={(seat?.progress?.steps.indexOf(step) ?? 0) + 1} />
-        ) : step || !(hasDrawn || exam) ? (
+        ) : !byId ? (
           <Cell key={index} step={step} current={current?.number === index + 1} stuck={stuckFor !== null} />
         ) : (
           <td key={index} class="step" aria-label={examWords().notDrawn} />

@@ -32,9 +32,12 @@ export function standingOf(learner: ClassLearner, assignment: Assignment, now: n
   }
 
   // A task that the learner has not drawn has no progress.
-  const index = steps.findIndex((step) => (step ? !step.passed : progress.steps.length === 0));
+  const index = steps.findIndex((step) =>
+    step ? !step.passed : !assignment.draws_tasks || progress.steps.length === 0,
+  );
   const step = assignment.steps[index];
-  const current = step ? { number: index + 1, title: step.title, failing: steps[index]?.failing ?? [] } : null;
+  const number = assignment.draws_tasks ? steps.slice(0, index).filter(Boolean).length + 1 : index + 1;
+  const current = step ? { number, title: step.title, failing: steps[index]?.failing ?? [] } : null;
   const waited = now - Date.parse(progress.since);
   const canAdvance = seat.state === "awake" && !progress.outage && assignment.state !== "closed";
   const stuck = canAdvance && current !== null && waited >= STUCK_AFTER;
@@ -67,7 +70,7 @@ export function commonFailures(standings: Standing[]) {
   for (const { current } of standings) {
     if (!current) continue;
     for (const { id, title } of current.failing) {
-      const key = `${current.number}/${id}`;
+      const key = `${current.title}/${id}`;
       failures.set(key, { step: current.number, title, learners: (failures.get(key)?.learners ?? 0) + 1 });
     }
   }

@@ -56,8 +56,7 @@ fn read_as_seen(folder: &LabSource, seed: &str, unseen_seed: &str, language: &st
     problems.budget().renew();
     let messages = Messages::load(folder, language, problems);
     let lab = Loader { folder, language, messages: &messages, problems }.lab(seed, unseen_seed)?;
-    let lab = if lab.is_packed { lab.without_hidden_checks() } else { lab };
-    Some(if lab.is_packed || lab.exam.is_some() { lab.resetting_to_start() } else { lab })
+    Some(if lab.is_packed { lab.without_hidden_checks().resetting_to_start() } else { lab })
 }
 
 struct Loader<'a> {

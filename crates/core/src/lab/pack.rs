@@ -36,7 +36,7 @@ impl LabSource {
 }
 
 impl Lab {
-    /// In a pool, or without solutions, a reset can only start over, so that is what the lab's advice must say.
+    /// Without solutions a reset can only start over, so that is what the lab's advice must say.
     pub(super) fn resetting_to_start(mut self) -> Self {
         static RESET: LazyLock<Regex> =
             LazyLock::new(|| Regex::new(r"`labrun reset [\w-]+`").expect("the pattern is valid"));

@@ -148,11 +148,6 @@ impl Attempt {
         self.run(None, async |_, state| Ok(Summary::new(&state)))
     }
 
-    /// Whether it gives no verdicts.
-    pub fn is_exam(&self) -> Operation<bool> {
-        self.run(None, async |attempt, _| Ok(!attempt.policy.shows_verdicts()))
-    }
-
     pub fn overview(&self) -> Operation<Overview> {
         self.run(None, async |attempt, state| Ok(Overview::new(&state, &attempt.lab(&state)?, &attempt.policy)))
     }

@@ -50,6 +50,13 @@ impl Grader {
             )));
         }
 
+        if lab.draws_tasks() && !lab.steps.iter().map(|step| &step.id).eq(head.steps.iter().map(|step| &step.id)) {
+            return Err(Error::submission(
+                "The hand-in has other tasks than its seed draws from this pool. If tasks have been added or removed, \
+                 grade it with the pool that was given out.",
+            ));
+        }
+
         let mut solved = None;
         let cluster = async || {
             self.ensure_solutions("running a learner's script")?;
