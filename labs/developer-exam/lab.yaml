@@ -1,6 +1,5 @@
 format: 1
 id: developer-exam
-version: 2
 namespace: default
 needs: [nodes]
 
@@ -861,10 +860,10 @@ steps:
       - id: exact
         points: 8
         title: The ServiceAccount {{ rights_account }} has the rights that the task names, and no others
-        use: rights
+        use: access
         with:
-          account: "{{ rights_account }}"
-          namespace: crews
+          user: system:serviceaccount:crews:{{ rights_account }}
+          look_in: crews
           can:
             - get {{ rights_resource }} -n crews
             - list {{ rights_resource }} -n crews
@@ -884,7 +883,7 @@ steps:
         points: 3
         title: The ServiceAccount default has no rights
         checks:
-          - { use: rights, with: { account: default, namespace: crews, can: [] } }
+          - { use: access, with: { user: "system:serviceaccount:crews:default", look_in: crews, can: [] } }
           - { objects: { Deployment/roster: { metadata: { namespace: crews } } } }
 
   - id: restricted
