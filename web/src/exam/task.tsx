@@ -1,12 +1,11 @@
-import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Lab, Step } from "../protocol";
 import { useSeat } from "../seat/context";
 import type { Seat } from "../seat/seat";
+import { TaskPane } from "../task/pane";
 import { ProseView } from "../task/prose";
 import { Banner } from "../ui/banner";
 import { showDialog } from "../ui/dialog";
 import { Icon } from "../ui/icon";
-import { panelOf, Tabs } from "../ui/tabs";
 import { toastTrouble } from "../ui/toast";
 import { words } from "../words";
 import { examWords } from "../words/exam";
@@ -28,64 +27,50 @@ function pillClass(step: Step): string {
 export function ExamTask({ lab }: { lab: Lab }) {
   const seat = useSeat();
   const step = seat.step.value;
-  const selected = step?.id ?? "";
-  const panel = useRef<HTMLDivElement>(null);
-  useLayoutEffect(() => panel.current?.scrollTo({ top: 0, behavior: "instant" }), [selected]);
-
-  const go = (to?: Step) => {
-    seat.layout.change({ step: to?.id ?? "" });
-    panel.current?.focus();
-  };
   const tabOf = (each: Step) => ({
     id: each.id,
     class: pillClass(each),
     label: `${examWords().task(each.number)}: ${each.title}${each.flagged ? ` (${examWords().flagged})` : ""}`,
     content: face(each),
   });
-  const introduction = { id: "", class: "pill", label: words().introduction, content: <Icon name="info" /> };
   const number = step?.number ?? 0;
   const flag = ({ id, flagged }: Step) =>
     void seat.connection.request("flag", { step: id, flagged: !flagged }).catch(toastTrouble);
   return (
-    <section class="pane task" aria-label={words().task}>
-      <Tabs
-        name="step"
-        class="stepper"
-        label={examWords().tasks}
-        tabs={[introduction, ...lab.steps.map(tabOf)]}
-        selected={selected}
-        onSelect={(id) => seat.layout.change({ step: id })}
-      />
-      <div ref={panel} class="task-body" lang={lab.language} tabIndex={0} {...panelOf("step", selected)}>
-        {step ? <TaskText key={step.id} step={step} /> : <Introduction lab={lab} onGo={go} />}
-      </div>
-      <div class="task-footer">
-        {step && !seat.readOnly.value && (
+    <TaskPane
+      lab={lab}
+      label={examWords().tasks}
+      tabOf={tabOf}
+      body={(go) => (step ? <TaskText key={step.id} step={step} /> : <Introduction lab={lab} onGo={go} />)}
+      footer={(go) => (
+        <div class="task-footer">
+          {step && !seat.readOnly.value && (
+            <button
+              type="button"
+              aria-pressed={step.flagged}
+              disabled={!seat.connection.live.value}
+              onClick={() => flag(step)}
+            >
+              <Icon name="flag" />
+              {examWords().flag}
+            </button>
+          )}
+          <span class="spacer" />
+          <button type="button" disabled={!step} onClick={() => go(lab.steps[number - 2])}>
+            {examWords().previous}
+          </button>
           <button
             type="button"
-            aria-pressed={step.flagged}
-            disabled={!seat.connection.live.value}
-            onClick={() => flag(step)}
+            class="primary"
+            disabled={number === lab.steps.length}
+            onClick={() => go(lab.steps[number])}
           >
-            <Icon name="flag" />
-            {examWords().flag}
+            {examWords().next}
+            <Icon name="next" />
           </button>
-        )}
-        <span class="spacer" />
-        <button type="button" disabled={!step} onClick={() => go(lab.steps[number - 2])}>
-          {examWords().previous}
-        </button>
-        <button
-          type="button"
-          class="primary"
-          disabled={number === lab.steps.length}
-          onClick={() => go(lab.steps[number])}
-        >
-          {examWords().next}
-          <Icon name="next" />
-        </button>
-      </div>
-    </section>
+        </div>
+      )}
+    />
   );
 }
 

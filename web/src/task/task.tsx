@@ -1,15 +1,13 @@
-import { useLayoutEffect, useRef } from "preact/hooks";
 import { earned } from "../points";
 import type { Lab, Mode, Step } from "../protocol";
 import { useSeat } from "../seat/context";
 import { Banner } from "../ui/banner";
-import { Icon } from "../ui/icon";
-import { panelOf, Tabs } from "../ui/tabs";
 import { words } from "../words";
 import { Checks } from "./checks";
 import { StepFooter } from "./footer";
 import { Hints } from "./hints";
 import { Introduction, IntroductionFooter } from "./introduction";
+import { TaskPane } from "./pane";
 import { ProseView } from "./prose";
 import { Rescue } from "./rescue";
 import { StateIcon, stateOf } from "./step-state";
@@ -30,32 +28,19 @@ function tabOf(step: Step) {
 }
 
 export function Task({ lab, mode }: { lab: Lab; mode: Mode }) {
-  const seat = useSeat();
-  const step = seat.step.value;
-  const selected = step?.id ?? "";
-  const panel = useRef<HTMLDivElement>(null);
-  useLayoutEffect(() => panel.current?.scrollTo({ top: 0, behavior: "instant" }), [selected]);
-
-  const go = ({ id }: Step) => {
-    seat.layout.change({ step: id });
-    panel.current?.focus();
-  };
-  const introduction = { id: "", class: "pill", label: words().introduction, content: <Icon name="info" /> };
+  const step = useSeat().step.value;
   return (
-    <section class="pane task" aria-label={words().task}>
-      <Tabs
-        name="step"
-        class="stepper"
-        label={words().steps}
-        tabs={[introduction, ...lab.steps.map(tabOf)]}
-        selected={selected}
-        onSelect={(id) => seat.layout.change({ step: id })}
-      />
-      <div ref={panel} class="task-body" lang={lab.language} tabIndex={0} {...panelOf("step", selected)}>
-        {step ? <StepView key={step.id} lab={lab} step={step} mode={mode} /> : <Introduction lab={lab} onGo={go} />}
-      </div>
-      {step ? <StepFooter lab={lab} step={step} onGo={go} /> : <IntroductionFooter lab={lab} onGo={go} />}
-    </section>
+    <TaskPane
+      lab={lab}
+      label={words().steps}
+      tabOf={tabOf}
+      body={(go) =>
+        step ? <StepView key={step.id} lab={lab} step={step} mode={mode} /> : <Introduction lab={lab} onGo={go} />
+      }
+      footer={(go) =>
+        step ? <StepFooter lab={lab} step={step} onGo={go} /> : <IntroductionFooter lab={lab} onGo={go} />
+      }
+    />
   );
 }
 
