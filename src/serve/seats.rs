@@ -183,6 +183,10 @@ impl Classroom {
         lock(&self.seats).clone()
     }
 
+    pub(super) fn seats_of(&self, assignment: &Assignment) -> Vec<Arc<Seat>> {
+        lock(&self.seats).iter().filter(|seat| seat.assignment.id == assignment.id).cloned().collect()
+    }
+
     pub(super) fn seat_of(&self, assignment: &Assignment, learner: i64) -> Option<Arc<Seat>> {
         find(&lock(&self.seats), assignment, Some(learner))
     }

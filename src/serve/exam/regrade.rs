@@ -52,7 +52,7 @@ fn changed_tasks(before: Option<&Submission>, after: &Submission) -> Vec<String>
 impl Classroom {
     fn ended_sittings(&self, assignment: &Assignment) -> Vec<Arc<Seat>> {
         let has_ended = |seat: &Arc<Seat>| seat.sitting().is_some_and(|sitting| sitting.ended.is_some());
-        self.all_seats().into_iter().filter(|seat| seat.assignment.id == assignment.id && has_ended(seat)).collect()
+        self.seats_of(assignment).into_iter().filter(has_ended).collect()
     }
 
     fn change(&self, seat: &Seat, proposed: &Submission) -> Result<Option<MarkChange>> {

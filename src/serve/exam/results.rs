@@ -90,8 +90,7 @@ impl Classroom {
         if exam.is_released != undo {
             return Err(Error::usage(format!("the results are {} released", if undo { "not" } else { "already" })));
         }
-        let seats = self.all_seats().into_iter().filter(|seat| seat.assignment.id == assignment.id);
-        let seats = Vec::from_iter(seats.filter(|seat| seat.sitting().is_some()));
+        let seats = Vec::from_iter(self.seats_of(assignment).into_iter().filter(|seat| seat.sitting().is_some()));
         if let running @ 1.. = seats.iter().filter(|seat| seat.is_sitting()).count() {
             return Err(Error::usage(format!("the exam is still being sat, by {}", count(running, "learner")))
                 .with_help("wait until their time is up, or end their sittings"));

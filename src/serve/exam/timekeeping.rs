@@ -156,10 +156,8 @@ impl Classroom {
         *extra = total;
 
         let (now, mut changed, mut still_ended, mut reopened) = (Timestamp::now(), Vec::new(), 0, 0);
-        let is_meant = |seat: &Arc<Seat>| {
-            seat.assignment.id == assignment.id && learner.is_none_or(|id| seat.learner() == Some(id))
-        };
-        for seat in self.all_seats().into_iter().filter(is_meant) {
+        let is_meant = |seat: &Arc<Seat>| learner.is_none_or(|id| seat.learner() == Some(id));
+        for seat in self.seats_of(assignment).into_iter().filter(is_meant) {
             let Some(mut sitting) = seat.sitting() else { continue };
             let terms = exam.terms(assignment, seat.learner());
             // An override is of the work as it was.
