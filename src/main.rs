@@ -1,4 +1,4 @@
-//! labrun runs and grades hands-on Kubernetes labs. This crate is its front end: `docs/architecture.md` is the map.
+//! labrun runs and grades hands-on Kubernetes labs. This crate is its front end: `docs/contributor/architecture.md` is the map.
 
 // These macros panic when nobody reads any more. `report::print` and `note!` do not.
 #![deny(clippy::print_stdout, clippy::print_stderr)]

@@ -29,7 +29,7 @@ fn findings(ran: &Ran, trial: &str) -> Vec<String> {
 
 #[test]
 fn the_tutorial_works_as_written() {
-    let (user, page) = (User::new(), fs::read_to_string(project("docs/writing-a-lab.md")).unwrap());
+    let (user, page) = (User::new(), fs::read_to_string(project("docs/instructor/writing-a-lab.md")).unwrap());
     let mut script: String = page.split("```sh\n").skip(1).map(|block| block.split_once("```").unwrap().0).collect();
     // With the list of seeds, the marker no longer counts.
     script +=

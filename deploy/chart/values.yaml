@@ -1,4 +1,4 @@
-# docs/kubernetes.md explains these. `image`, `url` and `class` must be given.
+# docs/operator/kubernetes.md explains these. `image`, `url` and `class` must be given.
 
 # What you built from deploy/Containerfile, as in registry.example.edu/labrun:1.
 image: ""

@@ -1,4 +1,4 @@
-# Grades a class as an Indexed Job, one shard in each Pod. See docs/large-classes.md.
+# Grades a class as an Indexed Job, one shard in each Pod. See docs/operator/large-classes.md.
 # The claim `class` holds submissions/NAME/ for each learner, and reports/, which user 65532 must be able to write.
 apiVersion: batch/v1
 kind: Job

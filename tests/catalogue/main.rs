@@ -1,4 +1,4 @@
-//! The checks of `docs/exam-checks.md` on a real cluster, with the API server's defaults and the real controllers.
+//! The checks of `docs/reference/exam-checks.md` on a real cluster, with the API server's defaults and the real controllers.
 //! The core's own tests have the many cases that need no cluster.
 
 #[path = "../common/mod.rs"]
@@ -24,7 +24,7 @@ fn right_work_passes_and_wrong_work_fails_until_it_is_mended_and_a_hand_in_agree
     let cases = Document::parse(include_str!("cases.yaml")).unwrap().value;
     let cases: Vec<(String, Value, String)> = serde_json::from_value(cases).unwrap();
     let names = |passes| cases.iter().filter(move |case| (case.2 == "passes") == passes).map(|case| case.0.as_str());
-    let page = include_str!("../../docs/exam-checks.md");
+    let page = include_str!("../../docs/reference/exam-checks.md");
     let documented: BTreeSet<&str> =
         page.split("(../checks/").skip(1).filter_map(|rest| rest.split('.').next()).collect();
     assert_eq!([names(true).collect::<BTreeSet<_>>(), names(false).collect()], [documented.clone(), documented]);

@@ -96,7 +96,7 @@ fn make_class(user: &User) {
     fs::write(folder("ed/scale-audit.sh"), "#!/bin/sh\ncat scale-audit.txt\n").unwrap();
 }
 
-/// Builds the image as docs/large-classes.md says to. `LABRUN_GRADER_BASE` names another base.
+/// Builds the image as docs/operator/large-classes.md says to. `LABRUN_GRADER_BASE` names another base.
 fn build_image(user: &User, image: &str) {
     user.run(&["setup", "op-scale", "--copy-to", "context/programs"]).expect(0);
     fs::copy(BINARY, user.path("context/labrun")).unwrap();

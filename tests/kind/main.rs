@@ -1,4 +1,4 @@
-//! The tests that need Docker. Plain `cargo test` leaves them out; `cargo test --test kind` runs them. See docs/kind.md.
+//! The tests that need Docker. Plain `cargo test` leaves them out; `cargo test --test kind` runs them. See docs/operator/kind.md.
 #![allow(clippy::unwrap_used)]
 
 #[path = "../common/mod.rs"]

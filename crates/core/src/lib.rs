@@ -1,4 +1,4 @@
-//! labrun's pure part: labs, expressions, text, checks and the record's types. `docs/architecture.md` is the map.
+//! labrun's pure part: labs, expressions, text, checks and the record's types. `docs/contributor/architecture.md` is the map.
 //!
 //! Nothing here touches a file, the environment, a terminal or a cluster. It promises no Rust API.
 

@@ -1,4 +1,4 @@
-//! labrun's engine: clusters, attempts, grading and testing labs. `docs/architecture.md` is the map.
+//! labrun's engine: clusters, attempts, grading and testing labs. `docs/contributor/architecture.md` is the map.
 //!
 //! It never prints and never reads the environment. It promises no Rust API.
 

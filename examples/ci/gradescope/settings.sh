@@ -4,7 +4,7 @@
 # A built-in lab's name, or the path of a lab folder in the zip, such as ./my-lab.
 lab=op-scale
 
-# More flags for `labrun grade`. Read docs/ci.md before adding --unconfined.
+# More flags for `labrun grade`. Read docs/instructor/ci.md before adding --unconfined.
 flags=(--require-hand-in)
 
 export XDG_CACHE_HOME=${XDG_CACHE_HOME:-$PWD/cache}

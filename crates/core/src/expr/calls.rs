@@ -27,7 +27,7 @@ pub(super) fn objection(call: &CallExpr) -> Option<(String, String)> {
     Scope::new(false).is_undeclared(&probe).then(|| {
         let meant = text::nearest(name, FUNCTIONS.iter().map(|own| own.name));
         let fix = meant.map_or_else(
-            || "docs/catalogue.md lists the functions".to_owned(),
+            || "docs/reference/catalogue.md lists the functions".to_owned(),
             |meant| format!("did you mean `{meant}`?"),
         );
         (format!("CEL has no such function as `{name}`"), fix)

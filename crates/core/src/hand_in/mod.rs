@@ -1,6 +1,6 @@
 //! A hand-in: the record of an attempt, as `labrun submit` writes it and `labrun grade` reads it.
 //!
-//! `docs/hand-ins.md` describes the format. A field once released must stay, and one that is added needs a default.
+//! `docs/instructor/hand-ins.md` describes the format. A field once released must stay, and one that is added needs a default.
 
 mod encoding;
 mod evidence;

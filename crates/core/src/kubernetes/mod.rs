@@ -1,4 +1,4 @@
-//! What Kubernetes makes of its objects, for the checks in `docs/exam-checks.md`.
+//! What Kubernetes makes of its objects, for the checks in `docs/reference/exam-checks.md`.
 //!
 //! Each rule takes one map, of evidence and of what the task asks, and passes or gives a sentence for the learner.
 //! A parameter that is null is not asked. Objects stay JSON, where a field that is absent reads as null.

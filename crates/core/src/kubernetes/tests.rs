@@ -1,4 +1,4 @@
-//! The checks of `docs/exam-checks.md`, through their own files, on the made-up objects in `cases/`.
+//! The checks of `docs/reference/exam-checks.md`, through their own files, on the made-up objects in `cases/`.
 
 use serde::Deserialize;
 use serde_json::{Value, json};

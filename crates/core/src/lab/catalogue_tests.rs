@@ -1,4 +1,4 @@
-//! docs/catalogue.md and docs/exam-checks.md are whole, and their examples are true.
+//! docs/reference/catalogue.md and docs/reference/exam-checks.md are whole, and their examples are true.
 
 use std::collections::BTreeSet;
 
@@ -6,8 +6,8 @@ use super::{DEFAULT_LANGUAGE, Lab, LabSource};
 use crate::expr::{Expr, FUNCTIONS, Scope};
 use crate::kubernetes::RULES;
 
-const PAGE: &str = include_str!("../../../../docs/catalogue.md");
-const EXAM_PAGE: &str = include_str!("../../../../docs/exam-checks.md");
+const PAGE: &str = include_str!("../../../../docs/reference/catalogue.md");
+const EXAM_PAGE: &str = include_str!("../../../../docs/reference/exam-checks.md");
 
 #[test]
 fn every_function_has_an_example_that_is_true() {
@@ -32,7 +32,7 @@ fn every_built_in_check_is_described_and_the_example_loads() {
     assert_eq!(Lab::load(&folder, "", DEFAULT_LANGUAGE).unwrap().steps[0].checks.len(), 2);
     for name in folder.check_names() {
         let link = format!("[`{name}`](../checks/{name}.yaml)");
-        assert!(PAGE.contains(&link) || EXAM_PAGE.contains(&link), "docs/catalogue.md lacks {name}");
+        assert!(PAGE.contains(&link) || EXAM_PAGE.contains(&link), "docs/reference/catalogue.md lacks {name}");
     }
 }
 

@@ -1,4 +1,4 @@
-//! How large a lab may be, and how much work loading it may take. `docs/lab-format.md` lists the limits.
+//! How large a lab may be, and how much work loading it may take. `docs/reference/lab-format.md` lists the limits.
 
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;

@@ -1,4 +1,4 @@
-//! A Killercoda scenario, read as a lab. `docs/killercoda.md` describes it for authors.
+//! A Killercoda scenario, read as a lab. `docs/instructor/killercoda.md` describes it for authors.
 //!
 //! Its scripts are kept here and never in [`Lab::files`], so nothing that runs a lab's own scripts can run them unconfined.
 
