@@ -88,6 +88,7 @@ impl Observer for Console {
                 show(DOWNLOAD, &format!("Fetching {file}"), Some((*bytes, *total)))
             }
             Progress::Fetched => clear(),
+            Progress::WaitingToRetry { why, seconds } => spin(&format!("Trying again in {seconds} s ({why})")),
             Progress::PullingImage { image } => spin(&format!("Pulling {image}")),
             Progress::BuildingPage => spin("Building the web page"),
             Progress::StartingCluster => spin("Starting the cluster"),

@@ -77,6 +77,11 @@ pub enum Progress {
         total: u64,
     },
     Fetched,
+    /// A download has failed, and is tried again after this many seconds.
+    WaitingToRetry {
+        why: String,
+        seconds: u64,
+    },
     PullingImage {
         image: String,
     },

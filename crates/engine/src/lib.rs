@@ -30,7 +30,7 @@ mod zipping;
 use labrun_core::{check, error, event, expr, lab, policy, random, record, replay, text};
 
 pub use attempt::language::choose as choose_language;
-pub use cluster::Backend;
+pub use cluster::{Backend, retry_after};
 pub use config::{Config, KindConfig, Limits};
 pub use engine::{Engine, abandon_all, supervise};
 pub use host::tls_provider;

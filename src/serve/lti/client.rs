@@ -2,7 +2,6 @@
 
 use std::time::Duration;
 
-use reqwest::header::RETRY_AFTER;
 use reqwest::{Client, RequestBuilder, StatusCode, redirect};
 use tokio::sync::OnceCell;
 
@@ -35,7 +34,8 @@ pub async fn send(what: &str, request: impl FnOnce(&Client) -> RequestBuilder) -
         Client::builder().user_agent(agent).timeout(TIMEOUT).redirect(redirect::Policy::none()).build()
     };
     let mut response = request(CLIENT.get_or_try_init(build).await.context(what)?).send().await.context(what)?;
-    let retry_after = response.headers().get(RETRY_AFTER).and_then(|value| value.to_str().ok()?.parse().ok());
+    let retry_after = labrun_engine::retry_after(response.headers(), jiff::Timestamp::now());
+    let retry_after = retry_after.map(|wait| wait.as_secs_f64().ceil() as u32);
     let mut body = Vec::new();
     while let Some(chunk) = response.chunk().await.context(what)? {
         body.extend(chunk);

@@ -6,6 +6,7 @@ mod api;
 mod blank_store;
 mod directory;
 mod discovery;
+mod download;
 mod flags;
 mod hpa_nudge;
 mod hpa_rest;
@@ -29,6 +30,7 @@ mod wait;
 
 pub use api::{Address, Api, Refusal, Reply, escape};
 pub use directory::Cluster;
+pub use download::retry_after;
 pub use lifecycle::{Running, TemporaryCluster};
 pub use local::free_port;
 pub use mirror::Mirror;

@@ -1,24 +1,17 @@
 //! Finding pinned programs in the cache, and fetching those that are missing.
 
 use std::fs::{self, File};
-use std::io::{self, Read, Seek, Write};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
-use rattler_conda_types::{Channel, ChannelConfig};
-use sha2::{Digest, Sha256};
-
+use super::download::download;
 use super::pins::{Bundle, Package};
 use crate::config::Config;
 use crate::error::{Context, Error, Result};
-use crate::event::Progress;
 use crate::host::Host;
 use crate::store;
 
-const CHANNEL: &str = "conda-forge";
-const CHANNEL_SETTING: &str = Config::CHANNEL_VARIABLE;
 const FOLDER_SETTING: &str = Config::PROGRAMS_VARIABLE;
-const DOWNLOAD_TRIES: usize = 3;
 
 /// The channel's name for this platform.
 fn platform() -> &'static str {
@@ -146,70 +139,6 @@ impl Bundle {
         }
         Ok(())
     }
-}
-
-/// Downloads a package into a nameless file, and gives it back only if its digest is the pinned one.
-async fn download(host: &Host, package: &Package, scratch: &Path) -> Result<File> {
-    let name = host.config.channel.as_deref().unwrap_or(CHANNEL);
-    let config = ChannelConfig::default_with_root_dir(host.config.current_dir.clone());
-    let channel = Channel::from_str(name, &config).context(format!("read {CHANNEL_SETTING}"))?;
-    let url = channel.base_url.url().join(&format!("{}/{}", package.platform, package.file));
-    let url = url.context(format!("read {CHANNEL_SETTING}"))?;
-
-    let mut tries = 1;
-    let mut file = loop {
-        match transfer(host, &url, package.file, scratch).await {
-            Ok(file) => break file,
-            Err(_) if tries < DOWNLOAD_TRIES => tries += 1,
-            Err(error) => {
-                return Err(error.with_help(format!(
-                    "check the network and HTTPS_PROXY; {CHANNEL_SETTING} names a mirror of {CHANNEL}, and {FOLDER_SETTING} a folder of programs"
-                )));
-            }
-        }
-    };
-    let digest = sha256(&mut file).context(format!("read {}", package.file))?;
-    if digest != package.sha256 {
-        let message =
-            format!("{} has SHA-256 {digest}, not the pinned {}, so it was not unpacked", package.file, package.sha256);
-        return Err(Error::environment(message).with_help("the download was damaged or the mirror holds another build"));
-    }
-    Ok(file)
-}
-
-async fn transfer(host: &Host, url: &reqwest::Url, name: &str, scratch: &Path) -> Result<File> {
-    let what = format!("fetch {name}");
-    if url.scheme() == "file" {
-        return File::open(url.to_file_path().unwrap_or_default()).context(what);
-    }
-    let client =
-        reqwest::Client::builder().connect_timeout(Duration::from_secs(20)).read_timeout(Duration::from_secs(120));
-    let response = client.build().context(&what)?.get(url.clone()).send().await;
-    let mut response =
-        response.and_then(reqwest::Response::error_for_status).map_err(reqwest::Error::without_url).context(&what)?;
-
-    let total = response.content_length().unwrap_or(0);
-    let mut bytes = 0;
-    host.tell(Progress::Fetching { file: name.to_owned(), bytes, total });
-    let mut file = tempfile::tempfile_in(scratch).context(&what)?;
-    while let Some(chunk) = response.chunk().await.context(&what)? {
-        file.write_all(&chunk).context(&what)?;
-        bytes += chunk.len() as u64;
-        host.tell(Progress::Fetching { file: name.to_owned(), bytes, total });
-    }
-    host.tell(Progress::Fetched);
-    Ok(file)
-}
-
-fn sha256(file: &mut File) -> io::Result<String> {
-    file.rewind()?;
-    let mut digest = Sha256::new();
-    let mut buffer = vec![0; 1 << 16];
-    while let count @ 1.. = file.read(&mut buffer)? {
-        digest.update(&buffer[..count]);
-    }
-    file.rewind()?;
-    Ok(hex::encode(digest.finalize()))
 }
 
 /// A `.conda` file is a zip that holds a zstd tarball; the older kind is a plain bzip2 tarball.
