@@ -1,5 +1,6 @@
 //! Which nodes the cluster could do without.
 
+use jiff::{SignedDuration, Timestamp};
 use serde_json::Value;
 
 use super::fit::{Room, has_other_rules, place};
@@ -8,6 +9,8 @@ use crate::addon::eviction::budgets_of;
 use crate::addon::object::{annotation, items, name, namespace, text, workload_of};
 
 const UTILISATION_THRESHOLD: f64 = 0.5;
+/// How old a Pod in kube-system can be and still keep its node with no budget.
+const SYSTEM_POD_TIMEOUT: SignedDuration = SignedDuration::from_hours(1);
 const SAFE_TO_EVICT: &str = "cluster-autoscaler.kubernetes.io/safe-to-evict";
 const SAFE_VOLUMES: &str = "cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes";
 const DISABLED: &str = "cluster-autoscaler.kubernetes.io/scale-down-disabled";
@@ -41,27 +44,31 @@ pub fn unneeded<'a>(pools: &[Pool], mut rooms: Vec<Room<'a>>, budgets: &[Value])
     going
 }
 
+/// The first rule that applies decides, in the order that Cluster Autoscaler 1.34 has them.
 fn holds_its_node(pod: &Value, budgets: &[Value]) -> bool {
-    let covering: Vec<_> = budgets_of(pod, budgets).collect();
-    if has_other_rules(pod)
-        || covering.iter().any(|budget| budget["status"]["disruptionsAllowed"].as_i64().unwrap_or(0) < 1)
-    {
+    if has_other_rules(pod) {
         return true;
+    }
+    // The Eviction API still heeds the Pod's budget, so the drain may fail.
+    if annotation(pod, SAFE_TO_EVICT) == Some("true") {
+        return false;
+    }
+    if workload_of(pod).is_none() {
+        return true;
+    }
+    let covering: Vec<_> = budgets_of(pod, budgets).collect();
+    if namespace(pod) == "kube-system" && covering.is_empty() {
+        let created = text(&pod["metadata"]["creationTimestamp"]).parse().ok();
+        return created.is_none_or(|created| Timestamp::now().duration_since(created) <= SYSTEM_POD_TIMEOUT);
     }
     let is_kept_locally = |volume: &Value| {
         let local = volume["hostPath"].is_object()
             || (volume["emptyDir"].is_object() && volume["emptyDir"]["medium"] != "Memory");
         local && !annotation(pod, SAFE_VOLUMES).unwrap_or_default().split(',').any(|safe| safe == text(&volume["name"]))
     };
-    match annotation(pod, SAFE_TO_EVICT) {
-        Some("true") => false,
-        Some("false") => true,
-        _ => {
-            workload_of(pod).is_none()
-                || (namespace(pod) == "kube-system" && covering.is_empty())
-                || items(&pod["spec"]["volumes"]).iter().any(is_kept_locally)
-        }
-    }
+    annotation(pod, SAFE_TO_EVICT) == Some("false")
+        || items(&pod["spec"]["volumes"]).iter().any(is_kept_locally)
+        || covering.iter().any(|budget| budget["status"]["disruptionsAllowed"].as_i64().unwrap_or(0) < 1)
 }
 
 #[cfg(test)]
@@ -105,7 +112,23 @@ mod tests {
             pod[part][key] = value;
             assert!(holds_its_node(&pod, &[]), "{key}");
             pod["metadata"]["annotations"] = json!({ SAFE_TO_EVICT: "true" });
-            assert!(!holds_its_node(&pod, &[]), "{key}");
+            assert!(!holds_its_node(&pod, &budget(0)), "{key}");
         }
+    }
+
+    #[test]
+    fn a_system_pod_with_no_budget_holds_its_node_for_an_hour() {
+        let spent = [json!({
+            "metadata": { "namespace": "kube-system" }, "spec": { "selector": {} }, "status": { "disruptionsAllowed": 0 },
+        })];
+        let aged = |minutes| {
+            let mut pod = pod("1m", "a");
+            pod["metadata"]["namespace"] = "kube-system".into();
+            pod["metadata"]["creationTimestamp"] = json!(Timestamp::now() - SignedDuration::from_mins(minutes));
+            pod
+        };
+        assert!(holds_its_node(&aged(50), &[]));
+        assert!(!holds_its_node(&aged(61), &[]));
+        assert!(holds_its_node(&aged(61), &spent));
     }
 }
