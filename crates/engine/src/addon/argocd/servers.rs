@@ -1,24 +1,24 @@
 //! Argo CD's controller, repository server and API server, and the valkey that is their cache.
 
 use std::net::Ipv4Addr;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use tokio::net::TcpStream;
 
 use super::repository::Access;
 use super::settings::Secrets;
 use super::{ARGOCD, NAMESPACE, USER, VALKEY, home};
-use crate::cluster::{Cluster, Program, Services, free_port, wait_until};
-use crate::error::Result;
-use crate::process::ServerSandbox;
+use crate::cluster::{Cluster, Program, Services, free_port, path_string, wait_until};
+use crate::error::{Error, Result};
+use crate::process::{self, ServerSandbox};
 use crate::store;
 
 /// Another program can take a free port before a server binds it.
 const PORT_TRIES: usize = 4;
 const PORTS: std::ops::Range<u16> = 12_000..30_000;
 const CACHE_SOCKET: &str = "valkey.sock";
-/// Argo CD takes only an absolute path for a socket, and the real one may be over the limit on a socket's path.
-const OWN_FOLDER: &str = "/proc/self/cwd";
+/// In bytes. Linux allows four more than macOS.
+const MAX_SOCKET_PATH: usize = 103;
 /// For services that are not run. Their default names would be looked up in DNS.
 const NOWHERE: &str = "127.0.0.1:1";
 
@@ -134,8 +134,9 @@ impl Servers<'_> {
         store::private_dir(&own.join("plugins"))?;
         sandbox.read.push(program.clone());
         sandbox.write.push(own.clone());
-        let flags = format!("{flags} --redis={OWN_FOLDER}/../{CACHE_SOCKET} --loglevel=warn --logformat=text");
-        let command = duct::cmd(program, flags.split_whitespace())
+        let cache = cache_address(&self.dir, process::CURRENT_DIR_LINK)?;
+        let common = ["--redis", &cache, "--loglevel=warn", "--logformat=text"];
+        let command = duct::cmd(program, flags.split_whitespace().chain(common))
             .dir(&own)
             .env("ARGOCD_BINARY_NAME", name)
             .env("ARGOCD_GPG_ENABLED", "false")
@@ -148,4 +149,31 @@ impl Servers<'_> {
 
 fn listen_on(port: u16) -> String {
     format!("--address=127.0.0.1 --port={port} --metrics-address=127.0.0.1 --metrics-port=0")
+}
+
+/// valkey's socket in `dir`, for a server that runs in a folder just below that. Argo CD takes only an absolute path.
+fn cache_address(dir: &Path, current_dir_link: Option<&str>) -> Result<String> {
+    let path = path_string(&dir.join(CACHE_SOCKET))?;
+    if path.len() <= MAX_SOCKET_PATH {
+        return Ok(path);
+    }
+    current_dir_link.map(|link| format!("{link}/../{CACHE_SOCKET}")).ok_or_else(|| {
+        Error::environment(format!("{path} is longer than the {MAX_SOCKET_PATH} bytes that a socket's path can have"))
+            .with_help("name shorter folders in XDG_STATE_HOME and TMPDIR")
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_long_path_to_the_cache_needs_the_link() {
+        let long = PathBuf::from(format!("/{}", "x".repeat(100)));
+        for link in [None, Some("/link")] {
+            assert_eq!(cache_address(Path::new("/Users/a b/run"), link).unwrap(), "/Users/a b/run/valkey.sock");
+        }
+        assert_eq!(cache_address(&long, Some("/link")).unwrap(), "/link/../valkey.sock");
+        assert!(cache_address(&long, None).unwrap_err().help.unwrap().contains("XDG_STATE_HOME"));
+    }
 }

@@ -21,6 +21,8 @@ const NO_SEATS: &str = "seats and scenarios need Linux's namespaces";
 pub struct MacOs;
 
 impl Platform for MacOs {
+    const CURRENT_DIR_LINK: Option<&str> = None;
+
     fn confinement_gap() -> Option<String> {
         Some(CONFINEMENT_GAP.to_owned())
     }

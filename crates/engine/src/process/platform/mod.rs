@@ -24,6 +24,9 @@ compile_error!("labrun runs only on Linux and macOS. On Windows, build it in WSL
 
 /// A platform that lacks one of these does the nearest thing and warns of the rest, or fails.
 pub trait Platform {
+    /// A short absolute path that leads every process to its own current folder.
+    const CURRENT_DIR_LINK: Option<&str>;
+
     /// Why scripts cannot be confined on this machine, if they cannot.
     fn confinement_gap() -> Option<String>;
 
@@ -48,7 +51,7 @@ pub trait Platform {
     fn enter_seat(folders: &[&Path]) -> io::Result<()>;
 
     /// Makes this process and its children those of a scenario's machine: in the namespaces of the process `holder`, below
-    /// `root` there, and with no more rights than a seat's learner. It must have one thread.
+    /// `root` there, and with no more rights or processes than a seat's learner. It must have one thread.
     fn enter_machine(holder: i32, root: &Path) -> io::Result<()>;
 
     /// Opens ports on that machine's loopback network, which this process joins. It must have one thread.

@@ -16,7 +16,7 @@ use super::{HOLDER, ROOT};
 use crate::error::{Context, Error, Result};
 use crate::process::{Os, Platform};
 use crate::sandbox::layout;
-use crate::sandbox::usage::{DISK_IS_FULL, MAX_DATA, MAX_FILE, MAX_TASKS};
+use crate::sandbox::usage::{DISK_IS_FULL, MAX_DATA, MAX_FILE};
 
 /// The exit code when the command could not be run, or the machine stopped under it.
 pub const ENTRY_FAILED: i32 = 125;
@@ -58,12 +58,8 @@ pub fn enter(dir: &Path, command: &[OsString]) -> Result<i32> {
     Os::enter_machine(holder, Path::new(ROOT))
         .context(what)
         .map_err(|error| error.with_help(layout::NAMESPACES_REMEDY))?;
-    let limits = [
-        (Resource::RLIMIT_CORE, 0),
-        (Resource::RLIMIT_NPROC, MAX_TASKS),
-        (Resource::RLIMIT_DATA, MAX_DATA),
-        (Resource::RLIMIT_FSIZE, largest_file),
-    ];
+    let limits =
+        [(Resource::RLIMIT_CORE, 0), (Resource::RLIMIT_DATA, MAX_DATA), (Resource::RLIMIT_FSIZE, largest_file)];
     for (resource, most) in limits {
         let most = most.min(getrlimit(resource).context(what)?.1);
         setrlimit(resource, most, most).context(what)?;

@@ -11,11 +11,13 @@ use caps::{CapSet, Capability};
 use nix::fcntl::{OFlag, openat};
 use nix::libc;
 use nix::sched::{CloneFlags, setns, unshare};
+use nix::sys::resource::{Resource, getrlimit, setrlimit};
 use nix::sys::stat::Mode;
 use nix::unistd::{chdir, chroot, getegid, geteuid};
 
 use super::{seat, seccomp};
 use crate::sandbox::layout::NOBODY;
+use crate::sandbox::usage::MAX_TASKS;
 
 /// With these, root's files are root's whatever their modes. They reach no file of another user's.
 const KEPT: [Capability; 3] = [Capability::CAP_DAC_OVERRIDE, Capability::CAP_FOWNER, Capability::CAP_CHOWN];
@@ -63,6 +65,8 @@ pub(super) fn enter(holder: i32, root: &Path) -> io::Result<()> {
     if unsafe { libc::syscall(libc::SYS_close_range, 3, u32::MAX, libc::CLOSE_RANGE_CLOEXEC) } != 0 {
         return Err(io::Error::last_os_error());
     }
+    let tasks = MAX_TASKS.min(getrlimit(Resource::RLIMIT_NPROC)?.1);
+    setrlimit(Resource::RLIMIT_NPROC, tasks, tasks)?;
     let present = caps::read(None, CapSet::Bounding).map_err(io::Error::other)?;
     for capability in present.into_iter().filter(|capability| !KEPT.contains(capability)) {
         caps::drop(None, CapSet::Bounding, capability).map_err(io::Error::other)?;

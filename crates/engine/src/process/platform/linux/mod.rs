@@ -27,6 +27,8 @@ const SINKS: [&str; 2] = ["/dev/null", "/dev/zero"];
 pub struct Linux;
 
 impl Platform for Linux {
+    const CURRENT_DIR_LINK: Option<&str> = Some("/proc/self/cwd");
+
     fn confinement_gap() -> Option<String> {
         script::confinement_gap()
     }
