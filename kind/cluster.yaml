@@ -1,11 +1,11 @@
 # The cluster behind `--backend kind`. kind runs in the cluster's state folder, so host paths are relative to that.
-# labrun adds one patch, with the flags that both back ends share (src/cluster/flags.rs).
-# For simulated nodes it also mounts the folder of the socket through which the API server calls them (src/cluster/tunnel.rs).
+# labrun adds one patch, with the flags that both back ends share (crates/engine/src/cluster/flags.rs).
+# For simulated nodes it also mounts the folder of the socket through which the API server calls them (tunnel.rs there).
 kind: Cluster
 apiVersion: kind.x-k8s.io/v1alpha4
 networking:
   apiServerAddress: 127.0.0.1
-  # The engine picks a port at each start, so a stopped cluster never finds its own taken.
+  # The engine picks the port, and labrun asks for it at each start. Docker picks anew each time; Podman keeps its first.
   apiServerPort: -1
 nodes:
   - role: control-plane

@@ -6,7 +6,6 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Context, Error, Result};
-use crate::event::Progress;
 use crate::host::Host;
 use crate::process::{Child, Lifetime};
 use crate::text;
@@ -14,7 +13,6 @@ use crate::text;
 const ENGINES: [&str; 2] = ["docker", "podman"];
 /// For a request that moves no image.
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(90);
-const TRANSFER_TIMEOUT: Duration = Duration::from_secs(3600);
 
 /// The name of the engine's command.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -73,26 +71,6 @@ impl ContainerEngine {
     /// Returns once `container` has stopped.
     pub async fn wait(&self, container: &str) -> Result<()> {
         output(&format!("{} wait", self.0), &duct::cmd!(&self.0, "wait", container), Duration::MAX).await.map(drop)
-    }
-
-    /// Pulls `image`, unless the engine has it.
-    pub async fn pull(&self, host: &Host, image: &str) -> Result<()> {
-        if self.run(&["image", "inspect", "--format", "{{.Id}}", "--", image]).await.is_ok() {
-            return Ok(());
-        }
-        host.tell(Progress::PullingImage { image: image.to_owned() });
-        let pull = duct::cmd!(&self.0, "pull", "--quiet", "--", image);
-        output(&format!("{} pull {image}", self.0), &pull, TRANSFER_TIMEOUT).await.map(drop)
-    }
-
-    /// Copies `images` into a node. `kind load` asks for every platform of an image, which an engine seldom holds.
-    pub async fn load(&self, images: &[String], node: &str) -> Result<()> {
-        for image in images {
-            let save = duct::cmd!(&self.0, "save", "--", image);
-            let import = duct::cmd!(&self.0, "exec", "-i", node, "ctr", "--namespace=k8s.io", "images", "import", "-");
-            output(&format!("load {image}"), &save.pipe(import), TRANSFER_TIMEOUT).await?;
-        }
-        Ok(())
     }
 }
 

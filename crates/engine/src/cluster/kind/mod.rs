@@ -5,6 +5,7 @@
 
 mod config;
 mod container_engine;
+mod images;
 
 use std::path::Path;
 use std::time::{Duration, Instant};
