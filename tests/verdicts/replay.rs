@@ -99,3 +99,25 @@ steps:
     let statuses: Vec<_> = report["submissions"].as_array().unwrap().iter().map(|one| &one["status"]).collect();
     assert_eq!(statuses, ["failed", "passed", "passed", "passed", "failed"], "{report:#}");
 }
+
+#[test]
+fn a_built_in_role_has_its_rights_from_a_clusters_first_moment() {
+    let user = User::new();
+    user.write(
+        "lab/lab.yaml",
+        "format: 1\nid: viewer\nnamespace: default\nworkloads: false\nsteps:\n- id: bind\n  manifests: { bind.yaml: RoleBinding/viewer }\n  \
+         evidence: { may: { access: { as: guest, to: [list pods] } } }\n  \
+         checks: [{ title: The guest has no access, that: \"!may['list pods']\", message: The guest can list pods. }]\n",
+    );
+    user.write("lab/text/en/lab.md", "# Viewer\n");
+    user.write("lab/text/en/bind.md", "# Bind\n\nWrite `bind.yaml`.\n");
+    let binding = |role: &str| {
+        format!(
+            "apiVersion: rbac.authorization.k8s.io/v1\nkind: RoleBinding\nmetadata: {{ name: viewer }}\n\
+             roleRef: {{ kind: ClusterRole, name: '{role}' }}\nsubjects: [{{ kind: User, name: guest }}]\n"
+        )
+    };
+    user.write("lab/steps/bind/solution/bind.yaml", binding("system:basic-user"));
+    user.write("work/bind.yaml", binding("admin"));
+    user.run(&["grade", "./lab", "work"]).expect(1).says("The guest can list pods.");
+}

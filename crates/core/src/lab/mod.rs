@@ -375,10 +375,19 @@ impl Lab {
     }
 
     pub fn runs_learner_scripts(&self) -> bool {
-        self.steps
-            .iter()
-            .flat_map(|step| &step.checks)
-            .flat_map(|check| &check.reads)
-            .any(|source| matches!(source, Source::Run(_)))
+        self.sources().any(|source| matches!(source, Source::Run(_)))
+    }
+
+    /// Whether a check asks what some user may do.
+    pub fn checks_rights(&self) -> bool {
+        self.sources().any(|source| matches!(source, Source::Access(_) | Source::Rights(_)))
+    }
+
+    pub fn uses_workloads(&self) -> bool {
+        self.workloads || !self.needs.is_empty()
+    }
+
+    fn sources(&self) -> impl Iterator<Item = &Source> {
+        self.steps.iter().flat_map(|step| &step.checks).flat_map(|check| &check.reads)
     }
 }

@@ -224,6 +224,18 @@ impl Api {
         .await
     }
 
+    /// Makes that ServiceAccount as its controller would, unless it is there already or the namespace is not.
+    pub async fn make_default_account(&self, namespace: &str) -> Result<()> {
+        let path = format!("/api/v1/namespaces/{}", escape(namespace));
+        // A refused request would stand in the history.
+        if self.get_path(&path).await?.is_err() {
+            return Ok(());
+        }
+        let create = format!("{path}/serviceaccounts?fieldManager=kube-controller-manager");
+        let account = json!({ "metadata": { "name": "default" } });
+        self.request(Method::POST, &create, Some(("application/json", &account))).await.map(drop)
+    }
+
     /// Deletes an object and waits until it is gone, lifting any finalizer that holds it for long.
     pub async fn remove(&self, address: Address<'_>) -> Result<()> {
         if self.send(Method::DELETE, address, "?gracePeriodSeconds=0", None).await?.is_err() {

@@ -37,7 +37,7 @@ pub(super) fn api_server(needs: &[Need]) -> Vec<Flag> {
 pub(super) fn controller_manager(lean: bool) -> Vec<Flag> {
     vec![
         // A new HPA waits one period for its first look. Without workloads, nothing else depends on the pace.
-        Flag::new("horizontal-pod-autoscaler-sync-period", if lean { "200ms" } else { "1s" }),
+        Flag::new("horizontal-pod-autoscaler-sync-period", if lean { "100ms" } else { "1s" }),
         // There is nobody else to elect, and a lease lost on a busy machine would end it.
         Flag::new("leader-elect", "false"),
         Flag::new("kube-api-qps", "200"),

@@ -163,9 +163,9 @@ fn etcd(cluster: &Cluster) -> Result<duct::Expression> {
         format!("--listen-peer-urls=unix://{ETCD_PEERS}"),
         format!("--initial-advertise-peer-urls=unix://{ETCD_PEERS}"),
         format!("--initial-cluster=default=unix://{ETCD_PEERS}"),
-        // A lone member only ever elects itself, and need not wait long to.
-        "--heartbeat-interval=50".to_owned(),
-        "--election-timeout=250".to_owned(),
+        // A lone member only ever elects itself, and the API server waits until it has. A faster tick costs more when idle.
+        "--heartbeat-interval=20".to_owned(),
+        "--election-timeout=100".to_owned(),
         "--enable-grpc-gateway=false".to_owned(),
         "--logger=zap".to_owned(),
         "--log-level=error".to_owned(),

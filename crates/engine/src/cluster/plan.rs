@@ -104,7 +104,7 @@ impl Plan {
 
     /// As much of a cluster as replaying `lab` takes.
     pub fn for_replay(backend: Backend, lab: &Lab) -> Self {
-        Self { lean: !lab.workloads && lab.needs.is_empty(), ..Self::new(backend, lab, false) }
+        Self { lean: !lab.uses_workloads(), ..Self::new(backend, lab, false) }
     }
 }
 

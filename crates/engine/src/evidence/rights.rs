@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 
 use super::access::groups_of;
 use super::{Fact, LabCluster};
+use crate::cluster::{Api, wait_until};
 use crate::error::{Context, Result};
 use crate::lab::format::RightsSource;
 use crate::lab::request::Request;
@@ -35,6 +36,16 @@ pub(super) async fn gather(lab_cluster: &LabCluster<'_>, source: &RightsSource) 
         futures::try_join!(list("roles"), list("clusterroles"), list("rolebindings"), list("clusterrolebindings"))?;
     let (roles, bindings) = ([roles, cluster_roles].concat(), [bindings, cluster_bindings].concat());
     Ok(Value::from(rights(source, &lab_cluster.lab.namespace, &roles, &bindings)).into())
+}
+
+/// In a new cluster `view`, `edit` and `admin` are empty until a controller fills each in from the one before.
+pub(super) async fn await_aggregated_roles(api: &Api) -> Result<()> {
+    wait_until("fill in its built-in roles", || async {
+        let admin = api.get_path("/apis/rbac.authorization.k8s.io/v1/clusterroles/admin").await?.unwrap_or_default();
+        // Only `view` has this.
+        Ok(items(&admin["rules"]).iter().any(|rule| items(&rule["resources"]).iter().any(|it| it == "pods/log")))
+    })
+    .await
 }
 
 fn items(list: &Value) -> &[Value] {

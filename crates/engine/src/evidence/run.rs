@@ -65,23 +65,23 @@ pub(super) async fn gather(
     };
     // Once a case has hit a limit the verdict is settled, and each further one would take as long.
     let stopped = Cell::new(false);
-    let attempt = async |case| {
+    let attempt = async |(index, case)| {
         if stopped.get() {
             return Ok(None);
         }
         let outcome = trial.run(case).await?;
         stopped.set(stopped.get() || outcome["limit"] != "");
-        Ok(Some(outcome))
+        Ok(Some((index, outcome)))
     };
-    let outcomes: Result<Vec<Option<Value>>> =
-        stream::iter(&source.cases).map(attempt).buffered(CASES_AT_ONCE).try_collect().await;
+    let cases = stream::iter(source.cases.iter().enumerate());
+    let outcomes: Result<Vec<_>> = cases.map(attempt).buffer_unordered(CASES_AT_ONCE).try_collect().await;
 
     lab_cluster.ensure_working().await?;
     if lab_cluster.replayed && step.number == lab_cluster.lab.steps.len() {
         fixtures.abandon();
     }
     fixtures.remove().await?;
-    let outcomes = Vec::from_iter(outcomes?.into_iter().flatten());
+    let outcomes = Vec::from_iter(BTreeMap::from_iter(outcomes?.into_iter().flatten()).into_values());
     let timed_out = Limit::Time(Duration::from_secs(source.timeout)).to_string();
     if lab_cluster.cluster.host.config.in_pod && outcomes.iter().any(|outcome| outcome["limit"] == timed_out) {
         ensure_fair_share().await?;
