@@ -26,7 +26,7 @@ use crate::serve::orders::Order;
 use crate::serve::{Capacity, Class, Classroom, address_to};
 use crate::text;
 
-/// See or change a served class, whether or not its server is running
+/// See or change a served class, even while its server is stopped
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  labrun class status op-scale\n  labrun class links class.yaml --output links.csv\n  \

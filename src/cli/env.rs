@@ -7,7 +7,7 @@ use crate::error::{Exit, Result};
 use crate::report;
 use crate::text::shell_word;
 
-/// Print the variables that point your own shell at the lab's cluster
+/// Print the variables that point your shell at the lab's cluster
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  eval \"$(labrun env)\"    # bash and zsh\n  labrun env | source     # fish")]
 pub struct Args {

@@ -5,7 +5,7 @@ use super::Which;
 use crate::error::{Error, Exit, Result};
 use crate::report;
 
-/// Show the evidence that a step's checks see in a running attempt, or try an expression on it
+/// Show what a step's checks see, or try an expression on it
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  labrun eval 3\n  labrun eval 3 'writes[0].code'")]
 pub struct Args {

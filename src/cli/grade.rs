@@ -11,7 +11,7 @@ use crate::error::{Error, Exit, Result};
 use crate::terminal::signals::Interruption;
 use crate::terminal::{self, progress};
 
-/// Grade hand-ins by their records, and other submissions by replaying their files
+/// Grade hand-ins, folders of files, or an LMS's download
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  labrun grade op-scale class/*/ --format json --output results.json\n  \
     labrun grade op-scale download.zip --roster roster.csv --format canvas --output marks.csv")]

@@ -11,6 +11,7 @@ mod exec;
 mod finish;
 mod flag;
 mod grade;
+mod help;
 mod hint;
 mod in_seat;
 mod internal;
@@ -42,7 +43,7 @@ use std::path::PathBuf;
 
 use std::sync::Arc;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use jiff::Timestamp;
 use labrun_core::policy::{Action, Policy};
 use labrun_engine::Engine;
@@ -55,7 +56,11 @@ use crate::terminal::signals::Interruption;
 
 /// Hands-on Kubernetes labs, checked against a real cluster
 #[derive(Parser)]
-#[command(version, max_term_width = 100, after_help = "Begin with: labrun start op-scale")]
+#[command(
+    version,
+    max_term_width = 100,
+    after_help = "Begin with: labrun start op-scale\nFor a command's flags and examples: labrun help COMMAND"
+)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -186,7 +191,8 @@ impl From<Backend> for labrun_engine::Backend {
 }
 
 pub fn main() -> Exit {
-    let command = Cli::parse().command;
+    let matches = help::grouped(Cli::command()).get_matches();
+    let command = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()).command;
     let done = settings::start_logging().and_then(|()| match command {
         // The keeper forks, so it must not have the runtime's threads.
         Command::Keep => labrun_engine::keep().map(|()| Exit::Passed),
@@ -285,8 +291,6 @@ async fn run_on_engine(command: Command, engine: &Engine) -> Result<Exit> {
 
 #[cfg(test)]
 mod tests {
-    use clap::CommandFactory;
-
     use super::*;
 
     #[test]

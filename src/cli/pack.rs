@@ -7,7 +7,7 @@ use crate::lab::Lab;
 use crate::report::{self, Destination, sanitize};
 use crate::text::shell_word;
 
-/// Make the learners' copy of a lab: no solutions, no tests and no hidden checks
+/// Make the learners' copy, without solutions or hidden checks
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  labrun pack ./my-lab\n  labrun pack ./my-lab --output handout")]
 pub struct Args {

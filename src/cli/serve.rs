@@ -16,7 +16,7 @@ use crate::serve::{Capacity, Class, Classroom, Holder, PodOptions, control};
 use crate::text::{shell_word, shorten};
 use crate::{page, report};
 
-/// Serve a lab or a course to browsers, with a sandboxed seat for each learner
+/// Serve labs to browsers, with a sandbox for each learner
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  labrun serve op-scale\n  \
     labrun serve class.yaml --listen 0.0.0.0:8443 --url https://labs.example.edu:8443 --tls-cert chain.pem --tls-key key.pem")]
@@ -124,7 +124,7 @@ impl Args {
         let room = Classroom::open(engine, class, &dir, capacity, pods).await?;
         room.try_sandbox().await?;
         room.adopt_pods().await?;
-        let site = Site::new(&engine.build_page(page::sources()).await?, listener.origins.clone())?;
+        let site = Site::new(page::load(engine).await?, listener.origins.clone());
         let (router, commands) = (http::router(Arc::clone(&room), site)?, control::bind(&room).await?);
         room.set_url(&listener.origins[0])?;
 

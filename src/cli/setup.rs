@@ -5,8 +5,9 @@ use labrun_engine::upkeep::SetupOptions;
 
 use super::Backend;
 use crate::error::{Exit, Result};
+use crate::page;
 
-/// Fetch the programs ahead of time, and try them
+/// Fetch Kubernetes and the other programs now, and try them
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  labrun setup op-scale")]
 pub struct Args {
@@ -18,7 +19,7 @@ pub struct Args {
     /// For kind, do not pull images, which takes a running container engine
     #[arg(long)]
     no_images: bool,
-    /// Also build the web page, and fetch what `serve` needs
+    /// Also prepare the web page, and fetch what `serve` needs
     #[arg(long)]
     web: bool,
     /// Also copy the programs into this folder, for LABRUN_PROGRAMS to name where there is no network
@@ -29,8 +30,9 @@ pub struct Args {
 impl Args {
     pub async fn run(self, engine: &Engine) -> Result<Exit> {
         let Self { lab, backend, no_images, web, copy_to } = self;
-        let page = web.then(crate::page::sources);
-        engine.setup(SetupOptions { lab, backend: backend.map(Into::into), images: !no_images, page, copy_to }).await?;
+        let page = (web && page::BUILT.is_none()).then(page::sources);
+        let backend = backend.map(Into::into);
+        engine.setup(SetupOptions { lab, backend, images: !no_images, seats: web, page, copy_to }).await?;
         note!("The programs{} are ready.", if web { " and the web page" } else { "" });
         Ok(Exit::Passed)
     }

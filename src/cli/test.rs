@@ -8,13 +8,13 @@ use super::Backend;
 use crate::error::{Error, Exit, Result};
 use crate::report::{self, proof, scenarios};
 
-/// Prove a lab on real clusters: its checks fail before each solution and pass after it
+/// Test that a lab's checks fail before its solutions and pass after
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  labrun test ./my-lab --mutate\n  labrun test ./my-scenarios --junit results.xml")]
 pub struct Args {
     /// A lab's name, or the path to a lab, a Killercoda scenario or a folder of scenarios
     lab: String,
-    /// Also damage each solved file in turn, and list what no check notices
+    /// Also change each solved file in small ways, and list the changes that no check notices
     #[arg(long)]
     mutate: bool,
     /// A seed to try; may be repeated [default: `seeds` in tests.yaml, or 1, 2 and 3]

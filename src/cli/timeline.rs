@@ -7,7 +7,7 @@ use crate::report;
 
 const USUAL_FIELDS: [&str; 2] = ["spec.replicas", "spec.template.spec.containers[0].image"];
 
-/// Show every value that an object's fields have had, and who wrote each
+/// Show each value that an object's fields had, and who wrote it
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  labrun timeline deployment/web\n  labrun timeline hpa/web status.desiredReplicas")]
 pub struct Args {

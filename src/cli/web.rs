@@ -16,7 +16,7 @@ use crate::{page, report};
 pub(super) async fn serve(engine: &Engine, options: StartOptions, port: u16) -> Result<Exit> {
     let listener = Listener::bind((Ipv4Addr::LOCALHOST, port).into(), None, None).await;
     let listener = listener.map_err(|error| error.with_help("choose another with --port"))?;
-    let site = Site::new(&engine.build_page(page::sources()).await?, listener.origins.clone())?;
+    let site = Site::new(page::load(engine).await?, listener.origins.clone());
     // This start shows its progress in the terminal. What happens later is for the page to show.
     let (_, overview, _) = engine.start(options.clone(), Policy::PRACTICE).await?;
     let policy = overview.summary.mock_exam.map_or(Policy::PRACTICE, |exam| exam.policy().within(Policy::PRACTICE));

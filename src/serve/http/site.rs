@@ -1,6 +1,5 @@
 //! What is the same for a class and for one learner: the page itself, the checks on every request, cookies and errors.
 
-use std::path::Path;
 use std::sync::Arc;
 
 use axum::body::Bytes;
@@ -13,9 +12,10 @@ use axum::routing::get;
 use axum::{Json, Router};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use cookie::{Cookie, SameSite};
-use labrun_core::random;
+use labrun_core::{lab, random};
 
-use crate::error::{Context, Error, Fault, Result};
+use crate::error::{Error, Fault, Result};
+use crate::page::Page;
 use crate::serve::lti::{LAUNCH_PATH, LOGIN_PATH};
 
 const MAX_BODY: usize = 16 << 10;
@@ -83,15 +83,12 @@ pub fn cookies<'a>(headers: &'a HeaderMap, name: &'a str) -> impl Iterator<Item 
 }
 
 impl Site {
-    /// `page` is the folder that the page was built in.
-    pub fn new(page: &Path, origins: Vec<String>) -> Result<Self> {
-        let read = |name: &str| std::fs::read_to_string(page.join(name)).context(format!("read the page's {name}"));
+    pub fn new(Page { index, script, style }: Page, origins: Vec<String>) -> Self {
         // The addresses change with the files, so browsers may keep them.
-        let version = page.file_name().unwrap_or_default().to_string_lossy();
-        let index = read("index.html")?
-            .replace("app.js", &format!("app.js?{version}"))
-            .replace("app.css", &format!("app.css?{version}"));
-        Ok(Self { origins, index, script: read("app.js")?.into(), style: read("app.css")?.into() })
+        let version = lab::digest([&script, &style]);
+        let index =
+            index.replace("app.js", &format!("app.js?{version}")).replace("app.css", &format!("app.css?{version}"));
+        Self { origins, index, script: script.into(), style: style.into() }
     }
 
     /// The header that sets a cookie, or without a value removes it.

@@ -17,7 +17,9 @@ pub struct SetupOptions {
     pub backend: Option<Backend>,
     /// Whether to pull kind's images, which takes a running container engine.
     pub images: bool,
-    /// The sources of the web page, if it is to be built too. Bubblewrap is then fetched as well.
+    /// Whether to fetch what a seat needs.
+    pub seats: bool,
+    /// The sources of the web page, if it is to be built too.
     pub page: Option<BTreeMap<String, Vec<u8>>>,
     /// A folder that gets a copy of the programs and the page, to serve as [`crate::Config::programs_dir`].
     pub copy_to: Option<PathBuf>,
@@ -27,7 +29,7 @@ impl Engine {
     pub fn setup(&self, options: SetupOptions) -> Operation<()> {
         self.run(async move |Self { host, library, .. }| {
             let lab = options.lab.map(|name| Lab::load(&library.find(&name)?, "", DEFAULT_LANGUAGE)).transpose()?;
-            let has_sandbox = options.page.is_some() || lab.as_ref().is_some_and(|lab| lab.scenario.is_some());
+            let has_sandbox = options.seats || lab.as_ref().is_some_and(|lab| lab.scenario.is_some());
             let (needs, images) = lab.map(|lab| (lab.needs, lab.images)).unwrap_or_default();
             let backend = Backend::choose(host, options.backend, &needs)?;
             let for_seats = has_sandbox.then_some(&pins::BUBBLEWRAP).filter(|bundle| bundle.can_be_had(host));
