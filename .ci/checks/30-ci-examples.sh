@@ -1,33 +1,17 @@
 #!/usr/bin/env bash
-# The set-ups in examples/ci: lints them, and runs their grading commands on real submissions.
+# The GitHub Action and the set-ups in examples/ci: lints them, and runs them on the sample class with stand-ins for their hosts.
 set -euo pipefail
 
-examples=$PWD/examples/ci
-learner=$(realpath ../shared/acceptance/learner.sh)
+project=$PWD examples=$PWD/examples/ci class=$PWD/examples/class
 labrun=$(realpath "${LABRUN:?}")
+python=$(.ci/python-tools .ci/requirements.txt)/python
 scratch=$(mktemp -d)
-trap '"$labrun" stop --delete --dir "$scratch/work" 2>/dev/null || true; rm -rf "$scratch"' EXIT
-export XDG_CACHE_HOME=${XDG_CACHE_HOME:-$HOME/.cache} XDG_STATE_HOME=$scratch/state LAB=op-scale
-mkdir "$scratch/bin"
-ln -s "$labrun" "$scratch/bin/labrun"
-PATH=$scratch/bin:$PATH
+trap 'rm -rf "$scratch"' EXIT
+export XDG_CACHE_HOME=${XDG_CACHE_HOME:-$HOME/.cache} XDG_STATE_HOME=$scratch/state
 
-actionlint "$examples"/github/*.yml
-shellcheck "$examples"/gradescope/*
-
-# The lab is done once, with one wrong answer in step 3.
-work=$scratch/work
-labrun start "$LAB" --dir "$work" --no-shell >/dev/null
-labrun exec --dir "$work" -- bash "$learner" >"$scratch/log" 2>&1 || { cat "$scratch/log"; exit 1; }
-printf 'spec.replicas=4\nstatus.replicas=0\n' >"$work/after-scale.txt"
-labrun submit --dir "$work" --git --output "$scratch/hand-in.zip" >/dev/null
-labrun stop --delete --dir "$work"
-
-# hand_in DIR: what that learner commits.
-hand_in() {
-    mkdir -p "$1"
-    cp -r "$work/." "$1"
-}
+actionlint=$XDG_CACHE_HOME/labrun-ci/actionlint
+[ -x "$actionlint/bin/actionlint" ] || micromamba create -q -y -p "$actionlint" -c conda-forge actionlint
+"$actionlint/bin/actionlint" "$examples"/github/*.yml .github/workflows/*.yml
 
 # exits CODE COMMAND...
 exits() {
@@ -41,54 +25,100 @@ holds() {
     grep -Eq -- "$2" "$1" || { cat "$1"; echo "$1 does not match $2"; exit 1; }
 }
 
+# Unpacks what a learner with one wrong answer, in step 3, commits or uploads.
+hand_in() {
+    "$python" -m zipfile --extract "$class/s1002.zip" "$1"
+}
+
 echo "Gradescope"
 export AUTOGRADER=$scratch/autograder
 mkdir -p "$AUTOGRADER/results"
 cp -r "$examples/gradescope" "$AUTOGRADER/source"
 cp "$labrun" "$AUTOGRADER/source/labrun"
 cp "$examples/gradescope/run_autograder" "$AUTOGRADER"
-# Gradescope unpacks an uploaded zip.
-python3 -m zipfile --extract "$scratch/hand-in.zip" "$AUTOGRADER/submission"
+hand_in "$AUTOGRADER/submission"
 cd "$AUTOGRADER"
 exits 0 source/setup.sh
 exits 0 ./run_autograder
 holds results/results.json '^  "score": 70,'
-exits 3 env LABRUN_PROGRAMS="$scratch/bin" ./run_autograder
+exits 3 env LABRUN_PROGRAMS="$AUTOGRADER/results" ./run_autograder
 [[ ! -e results/results.json ]] || { echo "a broken environment left results.json"; exit 1; }
 
-echo "GitHub, one submission"
-export GITHUB_STEP_SUMMARY=$scratch/summary.md
+echo "GitLab, on a kernel without Landlock"
 hand_in "$scratch/repository"
 cd "$scratch/repository"
-exits 1 bash -ec "$(sed -n 's/^ *run: \(labrun grade .*\)/\1/p' "$examples/github/submission.yml")"
-holds "$scratch/log" '^::error file=after-scale.txt,line=1,title=3\. '
-holds "$GITHUB_STEP_SUMMARY" '^## op-scale: 70/80'
-mv hand-in.labrun "$scratch"
-exits 1 bash -ec "$(sed -n 's/^ *run: \(labrun grade .*\)/\1/p' "$examples/github/submission.yml")"
-holds "$scratch/log" 'labrun submit'
-holds "$GITHUB_STEP_SUMMARY" '^## op-scale: 0/80'
-mv "$scratch/hand-in.labrun" .
-
-echo "GitLab"
 git init --quiet
 git add .
 git -c user.name=learner -c user.email=learner@example.com commit --quiet --message "Do the lab"
-exits 1 env CI_PROJECT_NAME=ada TMPDIR="$scratch" bash -ec "$(sed -n '/^  script:/,/^  artifacts:/s/^    - //p' "$examples/gitlab/gitlab-ci.yml")"
-holds junit.xml '<testsuite name="ada" tests="8" .*errors="0" failures="1"'
+exits 1 env PATH="${labrun%/*}:$PATH" LAB=op-scale CI_PROJECT_NAME=s1002 TMPDIR="$scratch" "$python" "$project/.ci/hosts/without_landlock.py" \
+    bash -ec "$(sed -n '/^  script:/,/^  artifacts:/s/^    - //p' "$examples/gitlab/gitlab-ci.yml")"
+holds "$scratch/log" 'not fully confined'
+holds junit.xml '<testsuite name="s1002" tests="8" .*errors="0" failures="1"'
+
+export GITHUB_STEP_SUMMARY=$scratch/summary.md GITHUB_SERVER_URL=file://$scratch/github
+release=$scratch/github/course/labrun/releases/download/v1.2.3
+mkdir -p "$release"
+tar --create --use-compress-program 'gzip -1' --file "$release/labrun-x86_64-linux.tar.gz" --transform 's|.*|labrun/labrun|' -C "${labrun%/*}" "${labrun##*/}"
+(cd "$release" && sha256sum ./*.gz | sed 's| \./| |' >SHA256SUMS)
+
+# job WORKFLOW JOB [EXPRESSION=VALUE...]
+job() {
+    "$python" "$project/.ci/hosts/github.py" "$1" "$2" github.action_repository=course/labrun github.action_ref=v1.2.3 "${@:3}"
+}
+
+echo "GitHub, one submission"
+exits 1 job "$examples/github/submission.yml" grade
+holds "$scratch/log" '^::error file=after-scale.txt,line=1,title=3\. '
+holds "$scratch/log" '^output exit-code=1$'
+holds "$GITHUB_STEP_SUMMARY" '^## op-scale: 70/80'
+rm hand-in.labrun
+exits 1 job "$examples/github/submission.yml" grade
+holds "$scratch/log" 'labrun submit'
+holds "$GITHUB_STEP_SUMMARY" '^## op-scale: 0/80'
 
 echo "GitHub, a class"
-hand_in "$scratch/class/submissions/bo/unpacked"
-cp "$scratch/hand-in.zip" "$scratch/class/submissions/ada.zip"
+mkdir -p "$scratch/class/submissions"
 cd "$scratch/class"
-exits 0 bash -ec "$(sed -n '/mkdir -p reports/,/--format github/p' "$examples/github/class.yml")"
-holds "$scratch/log" '^::error file=submissions/bo/unpacked/after-scale.txt,line=1,'
-holds reports/class.csv '^ada,failed,70,80,.*same uid as those of bo'
-holds reports/class.html '<dt>expected</dt>'
+exits 2 job "$examples/github/class.yml" grade
+holds "$scratch/log" 'no submission matches submissions/\*'
+# shellcheck disable=SC2016
+hand_in 'submissions/--a b $(touch ran)/unpacked'
+cp "$class/s1002.zip" submissions
+exits 0 job "$examples/github/class.yml" grade
+holds "$scratch/log" '^::error file=submissions/--a b .\(touch ran\)/unpacked/after-scale.txt,line=1,'
+holds class.csv '^s1002,failed,70,80,.*same uid as those of --a b'
+holds class.html '<dt>expected</dt>'
+[[ ! -e ran ]]
 
 echo "GitHub, a class in shards"
-sharded() { sed -n "s/^ *run: \(labrun $1 .*\)/\1/p" "$examples/github/class-in-shards.yml"; }
-exits 0 env SHARD=1 SHARDS=2 bash -ec "$(sharded grade)"
-exits 2 bash -ec "$(sharded report)"
-exits 0 env SHARD=2 SHARDS=2 bash -ec "$(sharded grade)"
-exits 0 bash -ec "$(sharded report)"
-holds class.csv '^ada,failed,70,80,.*same uid as those of bo'
+rm class.*
+sharded=$examples/github/class-in-shards.yml
+exits 0 job "$sharded" grade matrix.shard=1 strategy.job-total=2
+exits 2 job "$sharded" merge
+exits 0 job "$sharded" grade matrix.shard=2 strategy.job-total=2
+exits 0 job "$sharded" merge
+holds class.csv '^s1002,failed,70,80,.*same uid as those of --a b'
+
+echo "GitHub, testing a scenario"
+cp -r "$project/tests/scenarios/bakery" my-lab
+exits 0 job "$examples/github/test-lab.yml" test
+holds "$scratch/log" 'proved'
+
+echo "GitHub, with a release that is missing or damaged"
+exits 3 job "$sharded" merge github.action_ref=v9.9.9
+holds "$scratch/log" 'v9.9.9/SHA256SUMS could not be downloaded'
+echo >>"$release/labrun-x86_64-linux.tar.gz"
+exits 3 job "$sharded" merge
+holds "$scratch/log" 'does not match SHA256SUMS'
+
+echo "GitHub, from source, with a stand-in for rustup that copies labrun"
+mkdir "$scratch/bin"
+cat >"$scratch/bin/rustup" <<END
+#!/bin/sh
+[ "\$1" = run ] || exit 0
+grep -q '^name = "labrun"' Cargo.toml || exit
+until [ "\$1" = --root ]; do shift; done
+install -D "$labrun" "\$2/bin/labrun"
+END
+chmod +x "$scratch/bin/rustup"
+PATH=$scratch/bin:$PATH exits 0 job "$sharded" merge github.action_ref=main

@@ -20,7 +20,9 @@ grade:
   script:
     - work="$(mktemp -d)/$CI_PROJECT_NAME"
     - git worktree add --quiet --detach "$work"
-    - labrun grade "$LAB" "$work" --require-hand-in --format junit --output junit.xml --format text
+    # --unconfined lets the job run where the kernel lacks Landlock. The learner's script gains nothing by it here,
+    # since they can edit this file too. Do not copy the flag to a job that grades other people's work.
+    - labrun grade "$LAB" "$work" --require-hand-in --unconfined --format junit --output junit.xml --format text
   artifacts:
     when: always
     reports:
