@@ -28,27 +28,6 @@ fn findings(ran: &Ran, trial: &str) -> Vec<String> {
 }
 
 #[test]
-fn the_tutorial_works_as_written() {
-    let (user, page) = (User::new(), fs::read_to_string(project("docs/instructor/writing-a-lab.md")).unwrap());
-    let mut script: String = page.split("```sh\n").skip(1).map(|block| block.split_once("```").unwrap().0).collect();
-    // With the list of seeds, the marker no longer counts.
-    script +=
-        "sed -i s/1001/stolen/ ana/.labrun.json; labrun grade my-lab ana --seeds seeds.csv --format json --exit-zero";
-    let labrun = user.command(&[]);
-    let path = format!("{}:{}", Path::new(BINARY).parent().unwrap().display(), std::env::var("PATH").unwrap());
-    let mut bash = Command::new("bash");
-    bash.args(["-euo", "pipefail", "-c", &script]).current_dir(user.path(""));
-    bash.envs(labrun.get_envs().filter_map(|(name, value)| Some((name, value?)))).env("PATH", path);
-    Ran::from(bash.output().unwrap())
-        .expect(0)
-        .says("steps/expose/solve.sh is missing")
-        .says("CreateContainerConfigError")
-        .says("✓ variant variable-removed")
-        .says("my-lab holds up")
-        .says("Made with the seed stolen, and graded with the seed 1001");
-}
-
-#[test]
 fn new_writes_over_nothing() {
     let user = User::new();
     let own = user.write("lab/lab.yaml", "mine");

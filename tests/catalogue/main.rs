@@ -26,7 +26,7 @@ fn right_work_passes_and_wrong_work_fails_until_it_is_mended_and_a_hand_in_agree
     let names = |passes| cases.iter().filter(move |case| (case.2 == "passes") == passes).map(|case| case.0.as_str());
     let page = include_str!("../../docs/reference/exam-checks.md");
     let documented: BTreeSet<&str> =
-        page.split("(../checks/").skip(1).filter_map(|rest| rest.split('.').next()).collect();
+        page.split("(../../checks/").skip(1).filter_map(|rest| rest.split('.').next()).collect();
     assert_eq!([names(true).collect::<BTreeSet<_>>(), names(false).collect()], [documented.clone(), documented]);
 
     let faults = Document::parse(include_str!("faults.yaml")).unwrap().value;

@@ -31,7 +31,7 @@ fn every_built_in_check_is_described_and_the_example_loads() {
     let folder = LabSource::of(files);
     assert_eq!(Lab::load(&folder, "", DEFAULT_LANGUAGE).unwrap().steps[0].checks.len(), 2);
     for name in folder.check_names() {
-        let link = format!("[`{name}`](../checks/{name}.yaml)");
+        let link = format!("[`{name}`](../../checks/{name}.yaml)");
         assert!(PAGE.contains(&link) || EXAM_PAGE.contains(&link), "docs/reference/catalogue.md lacks {name}");
     }
 }
@@ -44,7 +44,10 @@ fn every_check_for_exams_has_an_example_that_loads_and_its_parameters_are_its_ow
     let folder = LabSource::of([("lab.yaml", lab.as_str()), ("text/en/lab.md", "# A"), ("text/en/s.md", "# B")]);
     Lab::load(&folder, "", DEFAULT_LANGUAGE).unwrap();
     for name in folder.check_names() {
-        let Some((_, rest)) = EXAM_PAGE.split_once(&format!("(../checks/{name}.yaml): ")) else { continue };
+        if PAGE.contains(&format!("/checks/{name}.yaml)")) {
+            continue;
+        }
+        let (_, rest) = EXAM_PAGE.split_once(&format!("/checks/{name}.yaml): ")).expect(name);
         assert!(examples.contains(&format!("use: {name},")), "{name} has no example");
         for parameter in rest.lines().next().unwrap().split('`').skip(1).step_by(2).filter(|word| *word != "dns") {
             assert!(folder.check(name).unwrap().1.contains(&format!("\n  {parameter}: ")), "{name} has no {parameter}");
