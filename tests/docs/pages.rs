@@ -80,7 +80,7 @@ fn readme(user: &User, script: &str) {
     assert!(!ran.stderr.contains("With other notes"), "{}", ran.stderr);
     assert!(
         read(user, "marks.csv")
-            .contains("one,A,80\r\n\"Two, Student\",102,s1002,two,A,70\r\n\"Three, Student\",103,s1003,three,A,40")
+            .contains("one,A,80\n\"Two, Student\",102,s1002,two,A,70\n\"Three, Student\",103,s1003,three,A,40")
     );
     assert!(read(user, "class.html").contains("It is a guess"));
 }
@@ -115,7 +115,7 @@ fn exams(user: &User, script: &str) {
     drop(server);
     edit(&user.path("quiz/lab.yaml"), ": present", ": absent");
     let _server = Server::run(user.command(&["serve", "class.yaml", "--listen", "127.0.0.1:0"]));
-    shell(user, script).says("/240").says("flagged").says("from 0/");
+    shell(user, script).says("/240").says("Flagged: 7").says("from 0/25 to 8/25");
 }
 
 fn gradebook(user: &User, script: &str) {
@@ -141,7 +141,7 @@ fn killercoda(user: &User, script: &str) {
     copy_dir(&project("tests/scenarios/bakery"), &user.path("scenarios/first-pod"));
     // A scenario's shell is its sandbox, so the reader leaves it before going on.
     shell(user, &format!("enter_lab_shell() {{ :; }}\n{script}"))
-        .says("1 proved")
+        .says("✓ first-pod proved")
         .says("first-pod is ready")
         .says("Instructor's link");
 }
@@ -156,12 +156,12 @@ fn serving(user: &User, script: &str) {
     shell(user, "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=labs.example.edu -keyout key.pem -out chain.pem");
     drop(begin(user, "rollouts"));
     shell(user, script).says("https://labs.example.edu:8443/enter#").says("15/20").says("Restored");
-    assert!(read(user, "links.csv").contains("s1002"));
+    assert!(read(user, "links.csv").contains("Two, Student"));
     assert!(read(user, "marks.csv").contains("s1001,one,A,0"));
 }
 
 fn testing_labs(user: &User, script: &str) {
-    copy_dir(&project("tests/labs/notes"), &user.path("my-lab"));
+    copy_dir(&project("tests/labs/greeting"), &user.path("my-lab"));
     user.write("my-lab/tests.yaml", "format: 1\nseeds: ['1']\n");
     shell(user, script).says("holds up");
 }
@@ -211,13 +211,10 @@ fn settings(user: &User, script: &str) {
 }
 
 fn add_ons(user: &User, script: &str) {
-    // As a person is slower to type the second command than the load is to show.
-    let script = script.replace(
-        "\nkubectl top",
-        "\ntimeout 120 sh -c 'until kubectl top pods | grep -q 600m; do sleep 0.2; done'\nkubectl top",
-    );
-    let web = "kubectl create deployment web --image=nginx:1.27; kubectl rollout status deployment/web";
-    shell(user, &format!("labrun start hpa-math\n{web}\n{script}")).says("annotated").says("600m");
+    // A person is slower to type the second command than the load is to show.
+    let wait = "timeout 120 sh -c 'until kubectl top pods -l app=web | grep -q 300m; do sleep 0.2; done'";
+    let script = script.replace("\nkubectl top", &format!("\n{wait}\nkubectl top"));
+    shell(user, &format!("labrun start hpa-math\n{script}")).says("web annotated").says("300m");
 }
 
 fn reports(user: &User, script: &str) {
