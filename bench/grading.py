@@ -61,8 +61,8 @@ def failed_steps(bench: Bench) -> list[list[int]]:
 def one(bench: Bench) -> None:
     base, workspace = baseline(bench.scratch)
     command: Command = [bench.binary, "grade", "op-scale", workspace]
-    taken = seconds(lambda: output(command), times=3)
-    bench.row("One submission, start to report", f"{taken:.1f} s, {base / taken:.1f}x", "7x", base / taken >= 7)
+    taken = seconds(lambda: output(command), times=7)
+    bench.row("One submission, start to report", f"{taken:.2f} s, {base / taken:.1f}x", "20x", base / taken >= 20)
     peak = max(watched(command, 0.1)[1])
     bench.row("Its peak memory, all processes", f"{peak:.0f} MB", "under 600 MB", peak < 600)
     (bench.scratch / "empty").mkdir()

@@ -102,15 +102,20 @@ def start(bench: Bench) -> None:
     bench.labrun("setup", "--backend", "kind")
     kind = [str(program("kind")), "--name", f"labrun-bench-{os.getpid()}", "--kubeconfig", str(bench.scratch / "kind.kubeconfig")]
     image = ["--image", os.environ["LABRUN_KIND_IMAGE"]] if "LABRUN_KIND_IMAGE" in os.environ else []
-    try:
-        base = seconds(lambda: output([kind[0], "create", "cluster", *kind[1:], *image]))
-    finally:
-        output([kind[0], "delete", "cluster", *kind[1:]])
-
-    times = []
-    for number in range(5):
+    bases, times, boots = [], [], []
+    # They take turns, so that a change in the machine's speed meets both.
+    for number in range(9):
+        if number % 3 == 0:
+            try:
+                bases.append(seconds(lambda: output([kind[0], "create", "cluster", *kind[1:], *image])))
+            finally:
+                output([kind[0], "delete", "cluster", *kind[1:]])
         started = time.monotonic()
         with bench.attempt("op-scale", f"started-{number}"):
             times.append(time.monotonic() - started)
-    taken = sorted(times)[2]
-    bench.row("`labrun start op-scale` against `kind create cluster`", f"{taken:.2f} s against {base:.1f} s, {base / taken:.1f}x", "7x", base / taken >= 7)
+            # labrun writes one just before it runs the API server, and the other once that is ready.
+            launched, ready = ((cluster_folder() / name).stat().st_mtime for name in ("endpoint.json", "bootstrapped"))
+            boots.append(ready - launched)
+    base, taken, boot = (statistics.median(figures) for figures in (bases, times, boots))
+    bench.row("`labrun start op-scale` against `kind create cluster`", f"{taken:.2f} s against {base:.1f} s, {base / taken:.1f}x", "20x", base / taken >= 20)
+    bench.row("Of that, the API server's own boot", f"{boot:.2f} s, {boot / taken:.0%}, which allows at most {base / boot:.1f}x")

@@ -68,7 +68,7 @@ job() {
 
 echo "GitHub, one submission"
 exits 1 job "$examples/github/submission.yml" grade
-holds "$scratch/log" '^::error file=after-scale.txt,line=1,title=3\. '
+holds "$scratch/log" '^::error file=after-scale.txt,line=2,title=3\. '
 holds "$scratch/log" '^output exit-code=1$'
 holds "$GITHUB_STEP_SUMMARY" '^## op-scale: 70/80'
 rm hand-in.labrun
@@ -85,7 +85,7 @@ holds "$scratch/log" 'no submission matches submissions/\*'
 hand_in 'submissions/--a b $(touch ran)/unpacked'
 cp "$class/s1002.zip" submissions
 exits 0 job "$examples/github/class.yml" grade
-holds "$scratch/log" '^::error file=submissions/--a b .\(touch ran\)/unpacked/after-scale.txt,line=1,'
+holds "$scratch/log" '^::error file=submissions/--a b .\(touch ran\)/unpacked/after-scale.txt,line=2,'
 holds class.csv '^s1002,failed,70,80,.*same uid as those of --a b'
 holds class.html '<dt>expected</dt>'
 [[ ! -e ran ]]

@@ -3,7 +3,7 @@
 set -euo pipefail
 setting() { "$PROGRAMS"/jq-*/bin/jq -r "$1" .devcontainer/devcontainer.json; }
 .ci/containers/build-image ".devcontainer/$(setting .build.dockerfile)" dev-container
-docker run --rm --init --network none --user "$(setting .remoteUser)" --volume "$PWD:/source:ro" dev-container bash -euo pipefail -c '
+docker run --rm --network none --user "$(setting .remoteUser)" --volume "$PWD:/source:ro" dev-container bash -euo pipefail -c '
   labrun start op-scale --dir op-scale >/dev/null
   labrun exec -- /source/tests/common/do-op-scale.sh >/dev/null
   labrun check | grep "8 of 8"

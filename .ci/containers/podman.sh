@@ -1,9 +1,21 @@
 #!/usr/bin/env bash
 # A lab whose image has a short name runs on Podman, and resumes. Podman has no engine to restart, so the node is killed.
 set -euo pipefail
-scratch=$(mktemp -d)
+if [ $# = 0 ]; then
+  scratch=$(mktemp -d)
+  trap 'rm -rf --one-file-system "$scratch"' EXIT
+  unshare --mount --propagation private "$0" "$scratch"
+  exit
+fi
+
+# Podman gets its own /run, and the folder of kernel modules that kind mounts, which a virtual machine may lack.
+scratch=$1
+mkdir "$scratch"/{upper,work}
+mount -t overlay overlay -o "lowerdir=/usr,upperdir=$scratch/upper,workdir=$scratch/work" /usr
+mount -t tmpfs tmpfs /run
+mkdir -p /lib/modules
 export CONTAINERS_CONF=$scratch/containers.conf CONTAINERS_STORAGE_CONF=$scratch/storage.conf KIND_EXPERIMENTAL_PROVIDER=podman
-trap 'podman rm --all --force --volumes >/dev/null; umount "$scratch/graph/overlay" || true; rm -rf --one-file-system "$scratch"' EXIT
+trap 'podman rm --all --force --volumes >/dev/null' EXIT
 cat >"$CONTAINERS_STORAGE_CONF" <<END
 [storage]
 driver = "overlay"
@@ -18,6 +30,7 @@ network_backend = "netavark"
 network_config_dir = "$scratch/networks"
 [engine]
 cgroup_manager = "cgroupfs"
+runtime = "runc"
 events_logger = "file"
 tmp_dir = "$scratch/engine"
 END

@@ -114,7 +114,7 @@ impl Judge<'_> {
                 return Ok((verdict, facts, Some(check)));
             }
             on_wait(check);
-            tokio::time::sleep((started.elapsed() / 10).clamp(Duration::from_millis(40), Duration::from_millis(400)))
+            tokio::time::sleep((started.elapsed() / 25).clamp(Duration::from_millis(25), Duration::from_millis(400)))
                 .await;
         }
     }

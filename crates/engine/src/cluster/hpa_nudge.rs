@@ -8,6 +8,7 @@ use futures::future::OptionFuture;
 use futures::{StreamExt, stream};
 use k8s_openapi::api::autoscaling::v2::HorizontalPodAutoscaler;
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
+use kube::api::ListParams;
 use kube::runtime::{WatchStreamExt, watcher};
 
 use super::api::Api;
@@ -25,14 +26,17 @@ enum Seen {
 
 /// `rest` is for a controller manager that runs nothing but the HPA controller.
 pub(super) async fn run(api: Api, mut rest: Option<Rest>, launch: impl Fn() -> Result<Program>) -> Result<()> {
+    // A controller manager knows the kinds that were there when it started.
+    let listed = kube::Api::all(api.client()).list(&ListParams::default()).await;
+    let mut known: HashSet<Kind> = listed.into_iter().flat_map(|list| list.items).filter_map(served).collect();
     let mut manager = launch()?;
     let crds = watcher(kube::Api::all(api.client()), watcher::Config::default()).default_backoff().applied_objects();
     let hpas = watcher(kube::Api::all(api.client()), watcher::Config::default()).default_backoff().applied_objects();
-    let crds = crds.filter_map(|crd| async { served(crd.ok()?) });
-    let hpas = hpas.filter_map(|hpa| async { targeted(hpa.ok()?) });
+    let crds = crds.filter_map(|crd| async { served(crd.ok()?).map(Seen::Served) });
+    let hpas = hpas.filter_map(|hpa| async { targeted(hpa.ok()?).map(Seen::Targeted) });
     let mut events = std::pin::pin!(stream::select(crds, hpas));
 
-    let (mut served, mut targeted, mut known) = (HashSet::new(), HashSet::new(), HashSet::new());
+    let (mut served, mut targeted) = (HashSet::new(), HashSet::new());
     loop {
         tokio::select! {
             failure = manager.failure() => return Err(failure),
@@ -50,13 +54,13 @@ pub(super) async fn run(api: Api, mut rest: Option<Rest>, launch: impl Fn() -> R
     }
 }
 
-fn served(crd: CustomResourceDefinition) -> Option<Seen> {
+fn served(crd: CustomResourceDefinition) -> Option<Kind> {
     let established =
         crd.status?.conditions?.iter().any(|found| found.type_ == "Established" && found.status == "True");
-    established.then_some(Seen::Served((crd.spec.group, crd.spec.names.kind)))
+    established.then_some((crd.spec.group, crd.spec.names.kind))
 }
 
-fn targeted(hpa: HorizontalPodAutoscaler) -> Option<Seen> {
+fn targeted(hpa: HorizontalPodAutoscaler) -> Option<Kind> {
     let target = hpa.spec?.scale_target_ref;
-    Some(Seen::Targeted((target.api_version?.split_once('/')?.0.to_owned(), target.kind)))
+    Some((target.api_version?.split_once('/')?.0.to_owned(), target.kind))
 }

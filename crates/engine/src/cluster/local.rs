@@ -247,5 +247,6 @@ fn controller_manager(cluster: &Cluster, controllers: &str) -> Result<duct::Expr
         };
         sandbox.around(&duct::cmd(program, flags))
     };
-    Ok(command.env("GOMAXPROCS", "1"))
+    // A lean one has little to keep in memory, and is restarted while a grading waits for it.
+    Ok(command.env("GOMAXPROCS", "1").env("GOGC", if cluster.plan().lean { "400" } else { "100" }))
 }

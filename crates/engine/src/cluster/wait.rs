@@ -18,7 +18,7 @@ pub async fn wait_until<F: Future<Output = Result<bool>>>(what: &str, done: impl
     let started = Instant::now();
     within_time(what, async {
         while !done().await? {
-            let pause = (started.elapsed() / 10).clamp(Duration::from_millis(10), Duration::from_millis(50));
+            let pause = (started.elapsed() / 100).clamp(Duration::from_millis(10), Duration::from_millis(50));
             tokio::time::sleep(pause).await;
         }
         Ok(())
