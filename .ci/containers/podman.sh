@@ -35,6 +35,8 @@ events_logger = "file"
 tmp_dir = "$scratch/engine"
 END
 podman --version
+# Podman gives a node a new address at each start. The official image adapts to that and this one does not, so there is only one to give.
+podman network create --subnet 10.89.0.0/30 kind
 
 docker save "$LABRUN_KIND_IMAGE" | podman load --quiet
 docker save busybox:local | podman load --quiet
