@@ -13,7 +13,7 @@ inputs:
     description: What `grade` grades, with one path or pattern on each line
     default: "."
   args:
-    description: More arguments for the command, quoted as in a shell. Nothing in them is expanded
+    description: More arguments for the command, separated by spaces or lines. Put one that has spaces in quotes. Nothing is expanded
     default: ""
   release-url:
     description: >-

@@ -15,7 +15,7 @@ grade | test) ;;
 esac
 [[ -n $INPUT_LAB ]] || refuse "lab must name the lab to $INPUT_COMMAND"
 
-words=$(xargs -r printf '%s\n' <<<"$INPUT_ARGS") || refuse "args has a quote that is not closed"
+words=$(xargs -r printf '%s\n' <<<"${INPUT_ARGS//$'\\\n'/ }") || refuse "args has a quote that is not closed"
 args=()
 [[ -z $words ]] || mapfile -t args <<<"$words"
 

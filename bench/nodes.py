@@ -17,6 +17,8 @@ WITH_NODES = "hpa-math"
 # It begins with no Pod, so it shows what the nodes themselves cost.
 EMPTY_NODES = "workloads"
 STARTS = 5
+# `labrun start` returns before the controllers of a lab without workloads have started.
+SETTLE = 2
 # Long enough to hold the collection of garbage that an idle Go program makes every two minutes.
 IDLE = 120
 TARGET = 1.5
@@ -37,6 +39,7 @@ def started(bench: Bench, lab: str, name: str) -> Iterator[tuple[list[int], floa
     others = supervisors()
     before = cpu_of_commands()
     with bench.attempt(lab, f"{lab}-{name}"):
+        time.sleep(SETTLE)
         (supervisor,) = supervisors() - others
         processes = family(supervisor)
         yield processes, cpu_of_commands() - before + cpu_seconds(processes)

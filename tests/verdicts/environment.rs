@@ -135,3 +135,18 @@ fn settling_a_reset_does_not_take_back_a_later_solve() {
     user.run(&["start", "--no-shell"]).expect(0);
     user.run(&["status"]).says("solved for you");
 }
+
+#[test]
+fn a_start_that_does_not_wait_for_the_controllers_takes_pods_and_later_tells_of_their_failure() {
+    let user = with_lab("greeting");
+    let gate = user.path("gate");
+    let prelude = format!("until [ -e '{}' ]; do /bin/sleep 0.1; done; exit 7", gate.display());
+    let programs = user.programs_with("kube-controller-manager", &prelude);
+    let _ = std::fs::remove_file(user.path("lab/setup.sh"));
+    let start = user.command(&["start", "./lab", "--dir", "work"]).env("LABRUN_PROGRAMS", programs).output();
+    Ran::from(start.unwrap()).expect(0);
+    user.sh("kubectl -n default run early --image=a");
+    user.write("gate", "");
+    eventually("the cluster stops", || user.processes().is_empty());
+    user.run(&["check", "--dir", "work"]).expect(3).says("kube-controller-manager ended");
+}

@@ -375,19 +375,26 @@ impl Lab {
     }
 
     pub fn runs_learner_scripts(&self) -> bool {
-        self.sources().any(|source| matches!(source, Source::Run(_)))
+        self.steps
+            .iter()
+            .flat_map(|step| &step.checks)
+            .flat_map(|check| &check.reads)
+            .any(|source| matches!(source, Source::Run(_)))
     }
 
-    /// Whether a check asks what some user may do.
-    pub fn checks_rights(&self) -> bool {
-        self.sources().any(|source| matches!(source, Source::Access(_) | Source::Rights(_)))
+    /// Whether a check, even one that is withheld, may ask what some user is allowed to do.
+    pub fn may_check_rights(&self) -> bool {
+        let mut sources = self.steps.iter().flat_map(Step::sources);
+        sources.any(|source| matches!(source, Source::Access(_) | Source::Rights(_) | Source::Script(_)))
     }
 
     pub fn uses_workloads(&self) -> bool {
         self.workloads || !self.needs.is_empty()
     }
 
-    fn sources(&self) -> impl Iterator<Item = &Source> {
-        self.steps.iter().flat_map(|step| &step.checks).flat_map(|check| &check.reads)
+    /// Whether a new cluster is of no use to the lab until its controllers are running.
+    pub fn needs_controllers_at_once(&self) -> bool {
+        let has_setup = self.files.contains_key("setup.sh") || self.steps.iter().any(|step| step.setup.is_some());
+        self.uses_workloads() || self.may_check_rights() || has_setup
     }
 }

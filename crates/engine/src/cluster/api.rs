@@ -224,16 +224,19 @@ impl Api {
         .await
     }
 
-    /// Makes that ServiceAccount as its controller would, unless it is there already or the namespace is not.
-    pub async fn make_default_account(&self, namespace: &str) -> Result<()> {
-        let path = format!("/api/v1/namespaces/{}", escape(namespace));
+    /// Makes that ServiceAccount in the namespace `default`, unless its controller already has.
+    pub async fn make_default_account(&self) -> Result<()> {
+        let accounts = "/api/v1/namespaces/default/serviceaccounts";
         // A refused request would stand in the history.
-        if self.get_path(&path).await?.is_err() {
+        if self.get_path(&format!("{accounts}/default")).await?.is_ok() {
             return Ok(());
         }
-        let create = format!("{path}/serviceaccounts?fieldManager=kube-controller-manager");
+        let create = format!("{accounts}?fieldManager=kube-controller-manager");
         let account = json!({ "metadata": { "name": "default" } });
-        self.request(Method::POST, &create, Some(("application/json", &account))).await.map(drop)
+        match self.request(Method::POST, &create, Some(("application/json", &account))).await? {
+            Err(refusal) if refusal.code == 409 => Ok(()),
+            made => made.map(drop).context("make the default ServiceAccount"),
+        }
     }
 
     /// Deletes an object and waits until it is gone, lifting any finalizer that holds it for long.

@@ -124,25 +124,23 @@ impl<'a> LabCluster<'a> {
 
     /// Brings a new cluster to where the lab begins.
     pub async fn set_up(&self) -> Result<()> {
-        self.ready_for_pods("default").await?;
-        if self.lab.checks_rights() {
+        let plan = self.cluster.plan();
+        // The controllers start a second after the API server, which is before a person has read the first task.
+        if plan.lasting && !self.lab.needs_controllers_at_once() {
+            return self.cluster.api(User::Controller).await?.make_default_account().await;
+        }
+        // A lean cluster runs no Pod.
+        let await_account = async |namespace: &str| {
+            if plan.lean { Ok(()) } else { self.api.await_default_account(namespace).await }
+        };
+        await_account("default").await?;
+        if !plan.lean || self.lab.may_check_rights() {
             super::rights::await_aggregated_roles(&self.api).await?;
         }
         if let Some((name, script)) = self.lab.files.get_key_value("setup.sh") {
             self.run_or_fail(name, script, User::Lab, self.cluster.host.scratch_dir()?.path()).await?;
         }
-        self.ready_for_pods(&self.lab.namespace).await
-    }
-
-    /// The controllers start a second after the API server, and only a lab with workloads waits for them.
-    async fn ready_for_pods(&self, namespace: &str) -> Result<()> {
-        if self.lab.uses_workloads() {
-            self.api.await_default_account(namespace).await
-        } else if self.cluster.plan().lean {
-            Ok(())
-        } else {
-            self.cluster.api(User::Controller).await?.make_default_account(namespace).await
-        }
+        await_account(&self.lab.namespace).await
     }
 
     /// Does a step as the learner: writes its solution's files into `dir`, over any that are there, and runs its commands.

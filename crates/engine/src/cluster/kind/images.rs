@@ -2,12 +2,11 @@
 
 use std::time::Duration;
 
-use oci_spec::distribution::Reference;
-
 use super::container_engine::{ContainerEngine, output};
 use crate::error::{Context, Error, Result};
 use crate::event::Progress;
 use crate::host::Host;
+use crate::lab::split_registry;
 
 const TRANSFER_TIMEOUT: Duration = Duration::from_secs(3600);
 const CTR_IMAGES: [&str; 3] = ["ctr", "--namespace=k8s.io", "images"];
@@ -23,17 +22,17 @@ impl ContainerEngine {
     }
 
     /// The name by which this engine holds `image`, or else would pull it.
-    async fn name_for(&self, image: &str) -> Result<String> {
+    async fn name_for(&self, image: &str) -> String {
         if !self.is_podman() {
-            return Ok(image.to_owned());
+            return image.to_owned();
         }
-        let own = full_name(&format!("localhost/{image}"))?;
-        if self.has_image(&own).await { Ok(own) } else { full_name(image) }
+        let own = full_name(&format!("localhost/{image}"));
+        if self.has_image(&own).await { own } else { full_name(image) }
     }
 
     /// Pulls `image`, unless the engine has it.
     pub async fn pull(&self, host: &Host, image: &str) -> Result<()> {
-        let name = self.name_for(image).await?;
+        let name = self.name_for(image).await;
         if self.has_image(&name).await {
             return Ok(());
         }
@@ -51,12 +50,12 @@ impl ContainerEngine {
         let snapshotter = snapshotter(&self.run(&["exec", node, "containerd", "config", "dump"]).await?)?;
         let ctr = [&["exec", "-i", node][..], &CTR_IMAGES].concat();
         for image in images {
-            let name = self.name_for(image).await?;
+            let name = self.name_for(image).await;
             let save = duct::cmd!(&self.0, "save", "--", &name);
             let import = duct::cmd(&self.0, [&ctr[..], &["import", "--snapshotter", &snapshotter, "-"]].concat());
             output(&format!("load {image}"), &save.pipe(import), TRANSFER_TIMEOUT).await?;
-            if self.is_podman() && name != full_name(image)? {
-                self.run(&[&ctr[..], &["tag", "--force", &name, &full_name(image)?]].concat()).await?;
+            if self.is_podman() && name != full_name(image) {
+                self.run(&[&ctr[..], &["tag", "--force", &name, &full_name(image)]].concat()).await?;
             }
         }
         Ok(())
@@ -64,9 +63,14 @@ impl ContainerEngine {
 }
 
 /// With the registry that Docker and the kubelet assume. As kind does for Podman, it drops a tag that comes with a digest.
-fn full_name(image: &str) -> Result<String> {
-    let name: Reference = image.parse().context(format!("read the image name {image}"))?;
-    Ok(name.digest().map_or_else(|| name.whole(), |digest| name.clone_with_digest(digest.to_owned()).whole()))
+fn full_name(image: &str) -> String {
+    let (registry, rest) = split_registry(image);
+    let path = rest.split([':', '@']).next().unwrap_or_default();
+    match rest.split_once('@') {
+        Some((_, digest)) => format!("{registry}/{path}@{digest}"),
+        None if path == rest => format!("{registry}/{path}:latest"),
+        None => format!("{registry}/{rest}"),
+    }
 }
 
 /// The snapshotter that the node's Pods use, from what `containerd config dump` printed.
@@ -90,14 +94,14 @@ mod tests {
         for (short, path) in
             [(KIND_NODE_IMAGE, format!("kindest/node@{digest}")), ("busybox", "library/busybox:latest".into())]
         {
-            let full = full_name(short).unwrap();
+            let full = full_name(short);
             assert!(
                 full.split_once('/').is_some_and(|(registry, rest)| registry.contains('.') && rest == path),
                 "{full}"
             );
         }
         for full in ["mirror.invalid/kindest/node:v1", "mirror:5000/app:1", "localhost/app:1"] {
-            assert_eq!(full_name(full).unwrap(), full);
+            assert_eq!(full_name(full), full);
         }
     }
 
