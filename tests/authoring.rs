@@ -4,10 +4,8 @@
 mod common;
 
 use std::fs;
-use std::path::Path;
-use std::process::Command;
 
-use common::{BINARY, Ran, User, copy_dir, edit, project};
+use common::{Ran, User, copy_dir, edit, project};
 
 /// A user with a small lab in the folder `lab`.
 fn with_lab() -> User {

@@ -11,8 +11,9 @@ rust=$(rustc --version | cut -d' ' -f2)
 library=$cache/rust-src-$rust/lib/rustlib/src/rust/library
 [ -d "$library" ] || micromamba create -q -y -p "$cache/rust-src-$rust" -c conda-forge --no-deps "rust-src=$rust"
 
+# In a folder of its own, since RUSTC_BOOTSTRAP would make Cargo rebuild the macros that the other builds use.
 cross() {
-  PATH=$tools:$PATH RUSTC_BOOTSTRAP=1 __CARGO_TESTS_ONLY_SRC_ROOT=$library \
+  CARGO_TARGET_DIR=target/cross PATH=$tools:$PATH RUSTC_BOOTSTRAP=1 __CARGO_TESTS_ONLY_SRC_ROOT=$library \
     cargo-zigbuild "$1" --locked --quiet -Zbuild-std --config .ci/cross.toml "${@:2}"
 }
 
@@ -21,8 +22,10 @@ cross clippy --target aarch64-apple-darwin --target aarch64-unknown-linux-gnu --
 
 cross clippy --target x86_64-apple-darwin -- -D warnings
 cross build --target aarch64-unknown-linux-gnu
-command -v qemu-aarch64 >/dev/null && [ -d /usr/aarch64-linux-gnu/lib ] ||
-  { apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq qemu-user libc6-arm64-cross; }
-arm=(qemu-aarch64 -L /usr/aarch64-linux-gnu target/aarch64-unknown-linux-gnu/debug/labrun)
+if ! command -v qemu-aarch64 >/dev/null || [ ! -d /usr/aarch64-linux-gnu/lib ]; then
+  apt-get update -qq
+  DEBIAN_FRONTEND=noninteractive apt-get install -y -qq qemu-user libc6-arm64-cross
+fi
+arm=(qemu-aarch64 -L /usr/aarch64-linux-gnu target/cross/aarch64-unknown-linux-gnu/debug/labrun)
 diff <("${arm[@]}" list) <("${LABRUN:?}" list)
 "${arm[@]}" lint op-scale

@@ -12,8 +12,8 @@ use crate::text::shorten;
 /// Write a hand-in of your work, and see what it scores
 #[derive(clap::Args)]
 #[command(after_help = "\
-A hand-in holds your files, what the checks need to know of your cluster, and the hints, solves and resets
-that you used. You can go on working, and submit again.
+A hand-in holds your files, what the checks need to know of your cluster, and the hints, solves
+and resets that you used. You can go on working, and submit again.
 
 Examples:
   labrun submit
@@ -69,6 +69,9 @@ impl Args {
         }
         if self.git {
             note!("Wrote {}. Commit it with your files.", record_path.display());
+            if !workspace.ancestors().any(|folder| folder.join(".git").exists()) {
+                note!("That folder is not in a Git repository. Copy hand-in.labrun into yours, and commit it there.");
+            }
         }
         note!("What you change from now on counts only if you submit again.");
         Ok(Exit::Passed)

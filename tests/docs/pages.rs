@@ -86,6 +86,15 @@ fn readme(user: &User, script: &str) {
 }
 
 fn ci(user: &User, script: &str) {
+    let (learners, script) = script.split_once("labrun grade").unwrap();
+    let clone = "git init -q submissions/s1001; cd submissions/s1001; git config user.name a; git config user.email a@lab.invalid";
+    let ran = shell(user, &format!("{clone}\n{learners}")).says("create mode 100644 hand-in.labrun");
+    assert!(!ran.stderr.contains("not in a Git repository"), "{}", ran.stderr);
+
+    let (marking, script) = script.split_once('\n').unwrap();
+    shell(user, &format!("cp examples/class/roster.csv .; labrun grade{marking}"));
+    assert!(read(user, "marks.csv").contains("s1001,one,A,0"));
+
     // The function in reader.sh would hide the program, and a debug build is slow to compress.
     shell(user, &format!("unset -f labrun; export ZIPOPT=-0\n{script}"))
         .says("adding: labrun")

@@ -35,6 +35,11 @@ serve_briefly() {
   wait "$server" || true
 }
 
+# Leaves the lab shell, and not this one.
+exit() {
+  unset KUBECONFIG
+}
+
 # With no terminal, `start` opens no shell.
 enter_lab_shell() {
   local exports

@@ -50,7 +50,7 @@ fn a_packed_lab_is_done_handed_in_and_graded_with_its_hidden_checks() {
     copy_dir(&user.path("lab/steps/list/solution"), &work);
     user.sh(&format!("kubectl label configmap shelf room=pantry; {COOK}; kubectl apply -f list.yaml"));
     user.sh(r#"cp "$KUBECONFIG" kubeconfig; grep token kubeconfig >line.txt; echo PRIVATE >.env"#);
-    user.run(&["submit", "--git", "--output", "done.zip"]).expect(0).says("23/23");
+    user.run(&["submit", "--git", "--output", "done.zip"]).expect(0).says("23/23").says("not in a Git repository");
     let record = fs::read_to_string(work.join("hand-in.labrun")).unwrap();
     let read = |name: &str| fs::read_to_string(work.join(name)).unwrap();
     let (own, issued) = (read("line.txt"), read("token.txt"));

@@ -3,8 +3,8 @@
 use super::{CheckVerdict, Status, StepVerdict};
 use crate::lab::{Lab, Step};
 
-const NEEDS_HAND_IN: &str =
-    "This needs a hand-in: files alone cannot show it. Run `labrun submit`, and hand in what it writes.";
+const NEEDS_HAND_IN: &str = "This needs a hand-in: files alone cannot show it. Run `labrun submit`, and hand in what it writes. \
+     In a Git repository, run `labrun submit --git`, and commit hand-in.labrun.";
 
 /// The points of a `use` go with the first of its checks that did not pass, so a score is always the sum of those that did.
 pub(super) fn give_points(step: &Step, verdicts: &mut [CheckVerdict]) {

@@ -71,8 +71,9 @@ impl Bundle {
         if host.config.programs_dir.is_some() {
             let message =
                 format!("{FOLDER_SETTING} names {}, which does not hold {}", root.display(), self.programs.join(", "));
-            return Err(Error::environment(message)
-                .with_help(format!("add them, or unset {FOLDER_SETTING} to have them fetched")));
+            return Err(Error::environment(message).with_help(format!(
+                "add them with `labrun setup LAB --copy-to DIR`, or unset {FOLDER_SETTING} to have them fetched"
+            )));
         }
         if self.packages_here().next().is_none() {
             return Err(Error::environment(format!("labrun has no pinned {} for {}", self.name, platform()))
