@@ -3,13 +3,11 @@
 use std::collections::BTreeMap;
 
 use include_dir::{Dir, DirEntry, include_dir};
-use labrun_engine::Engine;
+use labrun_engine::{Engine, PAGE_FILES};
 
 use crate::error::{Context, Result};
 
-const FILES: [&str; 3] = ["index.html", "app.js", "app.css"];
-
-/// The texts of [`FILES`]. `release/build` names their folder when it compiles labrun.
+/// The texts of [`PAGE_FILES`]. `release/build` names their folder when it compiles labrun.
 #[cfg(built_page)]
 pub const BUILT: Option<[&str; 3]> = Some([
     include_str!(concat!(env!("LABRUN_BUILT_PAGE"), "/index.html")),
@@ -39,7 +37,7 @@ pub async fn load(engine: &Engine) -> Result<Page> {
     }
     let folder = engine.build_page(sources()).await?;
     let [index, script, style] =
-        FILES.map(|name| std::fs::read_to_string(folder.join(name)).context(format!("read the page's {name}")));
+        PAGE_FILES.map(|name| std::fs::read_to_string(folder.join(name)).context(format!("read the page's {name}")));
     Ok(Page { index: index?, script: script?, style: style? })
 }
 

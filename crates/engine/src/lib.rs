@@ -38,4 +38,5 @@ pub use library::{Library, embedded_files};
 pub use machine::{free_memory, memory_per_seat};
 pub use operations::Operation;
 pub use pack::{Packed, pack};
+pub use page::FILES as PAGE_FILES;
 pub use process::keep;

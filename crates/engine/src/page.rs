@@ -19,7 +19,8 @@ use crate::process::{Child, Lifetime};
 use crate::{lab, store, text};
 
 const INDEX: &str = "index.html";
-const FILES: [&str; 3] = [INDEX, "app.js", "app.css"];
+/// The files of a built page.
+pub const FILES: [&str; 3] = [INDEX, "app.js", "app.css"];
 const TIMEOUT: Duration = Duration::from_secs(600);
 const BUNDLE: &[&str] = &[
     "app=src/main.ts",

@@ -16,6 +16,3 @@ pub use sandbox::ServerSandbox;
 pub fn confinement_gap() -> Option<String> {
     Os::confinement_gap()
 }
-
-/// See [`Platform::CURRENT_DIR_LINK`].
-pub const CURRENT_DIR_LINK: Option<&str> = Os::CURRENT_DIR_LINK;

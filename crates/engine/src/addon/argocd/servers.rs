@@ -10,7 +10,7 @@ use super::settings::Secrets;
 use super::{ARGOCD, NAMESPACE, USER, VALKEY, home};
 use crate::cluster::{Cluster, Program, Services, free_port, path_string, wait_until};
 use crate::error::{Error, Result};
-use crate::process::{self, ServerSandbox};
+use crate::process::{Os, Platform, ServerSandbox};
 use crate::store;
 
 /// Another program can take a free port before a server binds it.
@@ -134,7 +134,7 @@ impl Servers<'_> {
         store::private_dir(&own.join("plugins"))?;
         sandbox.read.push(program.clone());
         sandbox.write.push(own.clone());
-        let cache = cache_address(&self.dir, process::CURRENT_DIR_LINK)?;
+        let cache = cache_address(&self.dir, Os::CURRENT_DIR_LINK)?;
         let common = ["--redis", &cache, "--loglevel=warn", "--logformat=text"];
         let command = duct::cmd(program, flags.split_whitespace().chain(common))
             .dir(&own)
